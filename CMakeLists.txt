@@ -1,0 +1,33 @@
+cmake_minimum_required(VERSION 3.18)
+project(myoscale VERSION 0.1.0 LANGUAGES C)
+
+option(MYO_TESTS "Build the tests" OFF)
+option(MYO_WERROR "Treat compiler warnings as errors" OFF)
+option(MYO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
+
+include(cmake/Compiler.cmake)
+include(cmake/Layers.cmake)
+
+find_package(PkgConfig REQUIRED)
+find_package(OpenMP REQUIRED COMPONENTS C)
+find_package(PNG REQUIRED)
+pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
+pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+
+# What every source of the library is compiled and linked with.
+add_library(myoscale_settings INTERFACE)
+target_include_directories(myoscale_settings INTERFACE include src)
+target_link_libraries(myoscale_settings INTERFACE
+    OpenMP::OpenMP_C PNG::PNG PkgConfig::YAML PkgConfig::JANSSON m)
+
+# The whole library with its private names visible, for the command and the tests.
+add_library(myoscale_core STATIC)
+target_link_libraries(myoscale_core PUBLIC myoscale_settings)
+
+# Each layer may use only those before it.
+myo_add_layers(base lane device grid formats cells dyad measure report solver tissue study)
+
+if(MYO_TESTS)
+    enable_testing()
+    add_subdirectory(tests)
+endif()

@@ -1,0 +1,152 @@
+/* myoscale: a cardiac simulator from the ion channel to tissue.
+ *
+ * The library never prints, exits or aborts. A function that can fail returns a status and
+ * writes the reason to `error`. One handle may be used by one thread at a time. */
+#ifndef MYOSCALE_H
+#define MYOSCALE_H
+
+#include <stdint.h>
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+#if defined(__GNUC__)
+#define MYO_API __attribute__((visibility("default")))
+#else
+#define MYO_API
+#endif
+
+typedef enum {
+    MYO_OK,
+    MYO_BAD_INPUT,   /**< the study, an argument or the output folder cannot be used */
+    MYO_UNAVAILABLE, /**< this machine or build lacks what was asked for */
+    MYO_IO,
+    MYO_NO_MEMORY,
+    MYO_DIVERGED,   /**< a state variable stopped being finite */
+    MYO_INTERRUPTED /**< myo_run_interrupt was called */
+} myo_status;
+
+/** Owned by the caller and written only on failure. Pass NULL to get the status alone. */
+typedef struct {
+    char message[512];
+} myo_error;
+
+/* ---- A study: what to simulate, and on which part of the machine ---- */
+
+typedef struct myo_study myo_study;
+
+/** Reads a study file, or makes a default study if `path` names a built-in cell model.
+ *  On failure *out is NULL. Keys are checked later, by myo_run_open_study. */
+MYO_API myo_status myo_study_load(const char *path, myo_study **out, myo_error *error);
+
+/** Reads a study from YAML text; `name` stands for the file in messages and in the report. */
+MYO_API myo_status myo_study_parse(const char *yaml, const char *name, myo_study **out,
+                                   myo_error *error);
+
+/** Sets a dotted key, such as "cell.scale.IKr" or "stimuli.0.start", to a YAML value. */
+MYO_API myo_status myo_study_set(myo_study *study, const char *key, const char *value,
+                                 myo_error *error);
+
+/** The most threads to use; the default is one per processor. Results do not depend on it. */
+MYO_API myo_status myo_study_use_threads(myo_study *study, int threads, myo_error *error);
+
+/** "avx512", "avx2", "neon" or "generic"; the default is the best that the processor has.
+ *  Results do not depend on it. */
+MYO_API myo_status myo_study_use_isa(myo_study *study, const char *isa, myo_error *error);
+
+/** Where kernels run; "cpu" is the default. */
+MYO_API myo_status myo_study_use_device(myo_study *study, const char *device, myo_error *error);
+
+/** Accepts NULL. */
+MYO_API void myo_study_close(myo_study *study);
+
+/* ---- A run of a study ---- */
+
+typedef struct myo_run myo_run;
+
+/** Checks the whole study and sizes the run, without allocating its state or writing anything.
+ *  The study is not changed and may be closed. On failure *out is NULL. */
+MYO_API myo_status myo_run_open_study(const myo_study *study, myo_run **out, myo_error *error);
+
+/** myo_study_load, then myo_run_open_study. */
+MYO_API myo_status myo_run_open(const char *path, myo_run **out, myo_error *error);
+
+/** The study as YAML, with every default filled in. It lives as long as the run. */
+MYO_API const char *myo_run_resolved_study(const myo_run *run);
+
+/** Advice about a study that is valid but may surprise; NULL past the last. */
+MYO_API const char *myo_run_warning(const myo_run *run, int index);
+
+/** One line on the size of the problem, for people. */
+MYO_API const char *myo_run_description(const myo_run *run);
+
+/** Estimates of the memory that the run needs and of the files that it writes. */
+MYO_API uint64_t myo_run_memory_bytes(const myo_run *run);
+MYO_API uint64_t myo_run_output_bytes(const myo_run *run);
+
+MYO_API double myo_run_duration_ms(const myo_run *run);
+MYO_API double myo_run_time_ms(const myo_run *run);
+
+/** Allocates the state and claims `folder`, which must be missing or empty, for the results.
+ *  With a NULL folder nothing is written. A run that cannot fit in memory is refused first. */
+MYO_API myo_status myo_run_start(myo_run *run, const char *folder, myo_error *error);
+
+/** Called from the advancing thread, several times a second. */
+typedef void myo_progress(const myo_run *run, void *context);
+MYO_API void myo_run_on_progress(myo_run *run, myo_progress *callback, void *context);
+
+/** Advances by a time, rounded to whole steps, but not past the study's duration; pass INFINITY
+ *  for all the rest. A run that was not started is started with no folder. */
+MYO_API myo_status myo_run_advance(myo_run *run, double duration_ms, myo_error *error);
+
+/** Makes myo_run_advance return MYO_INTERRUPTED soon. Safe in a signal handler or other thread. */
+MYO_API void myo_run_interrupt(myo_run *run);
+
+/** The latest value of a probe's trace column, such as "V_mV". */
+MYO_API myo_status myo_run_probe(const myo_run *run, const char *probe, const char *column,
+                                 double *value, myo_error *error);
+
+/** What summary.json would hold now. Release the text with myo_free. */
+MYO_API myo_status myo_run_summary(const myo_run *run, char **json, myo_error *error);
+
+/** Writes the summary, the maps and the report for the time reached, also after an interruption
+ *  or a divergence. The run cannot advance afterwards. */
+MYO_API myo_status myo_run_finish(myo_run *run, myo_error *error);
+
+/** Accepts NULL, so that a single clean-up path serves success and failure. */
+MYO_API void myo_run_close(myo_run *run);
+
+/* ---- What the library holds ---- */
+
+MYO_API const char *myo_version(void);
+
+/** The memory that a run could have now, within any limit set on the process. */
+MYO_API uint64_t myo_available_memory_bytes(void);
+
+/** The threads that a run uses unless told otherwise. */
+MYO_API int myo_default_threads(void);
+
+/** The instruction sets that this build and this processor share, best first; then NULL. */
+MYO_API const char *myo_isa_name(int index);
+
+/** The built-in examples and cell models, by index from 0; NULL past the last. */
+MYO_API const char *myo_example_name(int index);
+MYO_API const char *myo_example_summary(int index);
+MYO_API const char *myo_model_name(int index);
+MYO_API const char *myo_model_summary(int index);
+
+/** An example's study file. The text is static. */
+MYO_API myo_status myo_example_study(const char *name, const char **yaml, myo_error *error);
+
+/** A model's parameters, currents and states, as Markdown tables. Release with myo_free. */
+MYO_API myo_status myo_model_describe(const char *name, char **markdown, myo_error *error);
+
+/** Accepts NULL. */
+MYO_API void myo_free(void *memory);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif

@@ -1,0 +1,72 @@
+#include "base/file.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <string.h>
+#include <sys/stat.h>
+
+#include "base/number.h"
+
+myo_status file_path_printf(file_path *out, myo_error *error, const char *format, ...)
+{
+    va_list values;
+    va_start(values, format);
+    const int length = portable_vsnprintf(out->text, sizeof out->text, format, values);
+    va_end(values);
+    if (length < 0 || length >= FILE_PATH_SIZE)
+        return FAIL(error, MYO_IO, "%.200s...: the path is too long", out->text);
+    return MYO_OK;
+}
+
+myo_status file_begin(file_draft *draft, const char *path, myo_error *error)
+{
+    draft->stream = NULL;
+    TRY(file_path_printf(&draft->path, error, "%s", path));
+    TRY(file_path_printf(&draft->temporary, error, "%s.part", path));
+    draft->stream = fopen(draft->temporary.text, "wb");
+    if (!draft->stream)
+        return FAIL(error, MYO_IO, "%s: cannot write: %s", path, strerror(errno));
+    return MYO_OK;
+}
+
+myo_status file_commit(file_draft *draft, myo_error *error)
+{
+    const bool written = !ferror(draft->stream);
+    const bool closed = fclose(draft->stream) == 0;
+    draft->stream = NULL;
+    if (written && closed && rename(draft->temporary.text, draft->path.text) == 0)
+        return MYO_OK;
+    const int cause = errno;
+    (void)remove(draft->temporary.text);
+    return FAIL(error, MYO_IO, "%s: cannot write: %s", draft->path.text, strerror(cause));
+}
+
+myo_status file_write(const char *path, const void *bytes, size_t length, myo_error *error)
+{
+    file_draft draft;
+    TRY(file_begin(&draft, path, error));
+    (void)fwrite(bytes, 1, length, draft.stream);
+    return file_commit(&draft, error);
+}
+
+static bool is_folder(const char *path)
+{
+    struct stat found;
+    return stat(path, &found) == 0 && S_ISDIR(found.st_mode);
+}
+
+myo_status file_make_folder(const char *path, myo_error *error)
+{
+    file_path prefix;
+    TRY(file_path_printf(&prefix, error, "%s/", path));
+    for (char *slash = strchr(prefix.text + 1, '/'); slash; slash = strchr(slash + 1, '/')) {
+        *slash = '\0';
+        if (mkdir(prefix.text, 0777) != 0) {
+            const int cause = errno == EEXIST ? ENOTDIR : errno;
+            if (!is_folder(prefix.text))
+                return FAIL(error, MYO_IO, "%s: cannot make the folder: %s", path, strerror(cause));
+        }
+        *slash = '/';
+    }
+    return MYO_OK;
+}

@@ -1,0 +1,37 @@
+/* Writing files so that a full disk or a kill never leaves a half-written one under its name. */
+#ifndef BASE_FILE_H
+#define BASE_FILE_H
+
+#include <stddef.h>
+#include <stdio.h>
+
+#include "base/error.h"
+
+enum { FILE_PATH_SIZE = 4096 };
+
+typedef struct {
+    char text[FILE_PATH_SIZE];
+} file_path;
+
+/* Formats a path, and fails if it is too long. */
+myo_status file_path_printf(file_path *out, myo_error *error, const char *format, ...)
+    PRINTF_LIKE(3, 4);
+
+/* A file under a temporary name. Write to `stream` unchecked: file_commit sees any failure. */
+typedef struct {
+    FILE *stream;
+    file_path path, temporary;
+} file_draft;
+
+myo_status file_begin(file_draft *draft, const char *path, myo_error *error);
+
+/* Closes the draft and renames it. On failure it is removed, and an older file stays whole. */
+myo_status file_commit(file_draft *draft, myo_error *error);
+
+/* file_begin, one write, file_commit. */
+myo_status file_write(const char *path, const void *bytes, size_t length, myo_error *error);
+
+/* Makes a folder and its parents; one that exists is fine. */
+myo_status file_make_folder(const char *path, myo_error *error);
+
+#endif

@@ -1,0 +1,135 @@
+/* The cells interface: a batch of cells of one model, as tissue sees it.
+ *
+ * Tissue owns the voltages and the sweep. The batch owns all other state, and advances the cells
+ * that it is handed. */
+#ifndef CELLS_CELLS_H
+#define CELLS_CELLS_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "device/machine.h"
+#include "device/team.h"
+#include "formats/document.h"
+
+enum { CELLS_MAX_VARIABLES = 48, CELLS_MAX_SECTIONS = 8 };
+
+typedef enum { PRECISION_MIXED, PRECISION_DOUBLE } cells_precision;
+
+/* What the rest of the study says to a cell model. */
+typedef struct {
+    int64_t count;
+    double dt_ms;
+    doc_node *dt_key;            /* for messages about the step */
+    int64_t steps;               /* in the whole run */
+    int64_t first_stimulus_step; /* negative if the study has no stimulus */
+    uint64_t seed;
+    cells_precision precision;
+    machine machine;
+} cells_request;
+
+/* Something that can be recorded. */
+typedef struct {
+    const char *name;   /* "ICaL" */
+    const char *column; /* the name with its unit, for files: "ICaL_A_per_F" */
+    const char *unit;   /* for people: "A/F" */
+    const char *label;  /* "L-type calcium current" */
+} cell_variable;
+
+typedef enum {
+    BEAT_AT_START, /* the value when the beat's window opens */
+    BEAT_AT_END,
+    BEAT_MAXIMUM,
+    BEAT_MINIMUM,
+    BEAT_TIME_OF_MAXIMUM, /* ms since the window opened */
+    BEAT_INTEGRAL         /* the sum of value times dt */
+} beat_statistic;
+
+/* A number that the model wants measured for each beat, besides those of the voltage. */
+typedef struct {
+    const char *key; /* in the summary: "Cai_peak_uM" */
+    int variable;    /* an index into the batch's variables */
+    beat_statistic statistic;
+} beat_measure;
+
+/* The grid inside a spatially resolved cell. */
+typedef struct {
+    int64_t size[3]; /* all zero for a model that has none */
+    double spacing_um[3];
+    const cell_variable *fields; /* the first is the one that a line scan shows */
+    int field_count;
+} cell_interior;
+
+typedef struct cell_model cell_model;
+
+/* The head of every batch: facts that are fixed once it is configured. */
+typedef struct {
+    const cell_model *model;
+    const cell_variable *variables; /* what `sample` gives; the voltage is not among them */
+    int variable_count;
+    const beat_measure *measures;
+    int measure_count;
+    cell_interior interior;
+    const char *const *sections; /* the parts of a step, for `section_shares` */
+    int section_count;
+    double memory_bytes;    /* what `start` will allocate */
+    double cell_volume_mm3; /* of one myocyte */
+    double step_seconds;    /* rough cost of one step of one cell, to decide how to divide work */
+    int64_t grain;          /* `advance` is most efficient on multiples of this many cells */
+    int sharing_threads;    /* how many threads `advance_together` can keep busy; 1 if none */
+    const char *caution;    /* what a reader of the results must know about the model, or NULL */
+} cells;
+
+struct cell_model {
+    const char *name, *summary;
+    double default_dt_ms;
+
+    /* Writes the model's keys, parameters, currents and states as Markdown. */
+    void (*describe)(text *out);
+
+    /* Reads and checks the study's `cell` map, `model` included. Allocates nothing large. */
+    myo_status (*configure)(doc_node *cell, const cells_request *request, cells **out,
+                            myo_error *error);
+
+    /* Allocates and fills the state, and writes each cell's first voltage. */
+    myo_status (*start)(cells *batch, double *V_mV, myo_error *error);
+
+    /* Takes cells [first, first + count) from time step `step` to the next. The arrays begin at
+     * cell `first`; a positive stimulus depolarises. Members may advance disjoint ranges at once.
+     */
+    void (*advance)(cells *batch, const team_member *self, int64_t step, int64_t first,
+                    int64_t count, double *V_mV, const double *stimulus_A_per_F);
+
+    /* The same for one cell, called by the whole team, and with the same result. It has barriers
+     * inside. The member of rank 0 writes the voltage; others may read it after their next barrier.
+     */
+    void (*advance_together)(cells *batch, const team_member *self, int64_t step, int64_t cell,
+                             double *V_mV, double stimulus_A_per_F);
+
+    /* Says, after `start` and before the first step, that a cell will be sampled. */
+    void (*watch)(cells *batch, int64_t cell);
+
+    /* A watched cell's variables: its state now, and the currents of the last step. Cheap enough
+     * to call at every step. */
+    void (*sample)(const cells *batch, int64_t cell, double *values);
+
+    /* One interior field over the box from `low` to `high`, both included, x fastest. */
+    void (*sample_interior)(const cells *batch, int64_t cell, int field, const int64_t low[3],
+                            const int64_t high[3], float *values);
+
+    /* Names a state variable of the cell that is not finite, such as "c_ss of dyad (3, 0, 1)".
+     * Returns false if there is none. A fault in any variable reaches the voltage in a few steps.
+     */
+    bool (*find_fault)(const cells *batch, int64_t cell, char *name, size_t size);
+
+    /* A hash of one cell's whole state but its voltage, keyed by the cell's index. */
+    uint64_t (*hash)(const cells *batch, int64_t cell);
+
+    /* The fraction of the batch's time so far that went to each of its sections. */
+    void (*section_shares)(const cells *batch, double *shares);
+
+    /* Accepts a batch that was never started. */
+    void (*close)(cells *batch);
+};
+
+#endif

@@ -1,0 +1,68 @@
+#include "device/team.h"
+
+#include <omp.h>
+#include <sched.h>
+#include <stdalign.h>
+#include <stdatomic.h>
+
+#include "lane/float_mode.h"
+
+enum { CACHE_LINE = 64, SPINS_BEFORE_YIELDING = 2000 };
+
+struct team {
+    alignas(CACHE_LINE) atomic_int arrived;
+    alignas(CACHE_LINE) atomic_uint barriers_passed;
+    alignas(CACHE_LINE) atomic_llong claimed;
+};
+
+static void work_in_kernel_mode(team_member self, void (*work)(const team_member *, void *),
+                                void *context)
+{
+    const float_mode callers = float_mode_enter();
+    work(&self, context);
+    float_mode_leave(callers);
+}
+
+void team_run(int threads, void (*work)(const team_member *self, void *context), void *context)
+{
+    team shared = {0};
+#pragma omp parallel num_threads(threads) if (threads > 1)
+    work_in_kernel_mode((team_member){&shared, omp_get_thread_num(), omp_get_num_threads()}, work,
+                        context);
+}
+
+/* OpenMP's own barrier spins for a whole time slice. With barriers microseconds apart, that makes
+ * two runs on the same cores stall each other, so this one soon offers its core to others. */
+void team_barrier(const team_member *self)
+{
+    team *shared = self->team;
+    const unsigned passed = atomic_load_explicit(&shared->barriers_passed, memory_order_relaxed);
+    if (self->size == 1 || atomic_fetch_add(&shared->arrived, 1) == self->size - 1) {
+        atomic_store_explicit(&shared->arrived, 0, memory_order_relaxed);
+        atomic_store_explicit(&shared->claimed, 0, memory_order_relaxed);
+        atomic_store_explicit(&shared->barriers_passed, passed + 1, memory_order_release);
+        return;
+    }
+    int spins = 0;
+    while (atomic_load_explicit(&shared->barriers_passed, memory_order_acquire) == passed) {
+        if (spins < SPINS_BEFORE_YIELDING)
+            spins++;
+        else
+            sched_yield();
+    }
+}
+
+int64_t team_claim(const team_member *self)
+{
+    return atomic_fetch_add_explicit(&self->team->claimed, 1, memory_order_relaxed);
+}
+
+team_range team_share(const team_member *self, int64_t count)
+{
+    return (team_range){count * self->rank / self->size, count * (self->rank + 1) / self->size};
+}
+
+int team_default_threads(void)
+{
+    return omp_get_max_threads();
+}
