@@ -1,0 +1,49 @@
+/* All that the report of a cell or tissue run shows. Everything is borrowed from the run. */
+#ifndef TISSUE_TISSUE_RESULTS_H
+#define TISSUE_TISSUE_RESULTS_H
+
+#include "cells/cells.h"
+#include "grid/grid.h"
+#include "measure/beat.h"
+#include "measure/history.h"
+#include "report/report.h"
+
+typedef struct {
+    const char *name; /* letters, digits, '_' and '-' only */
+    grid_node node;
+    double activation_ms; /* NaN if the node never rose through 0 mV */
+    const beat *beats;
+    int64_t beat_count;
+
+    /* Curve 0 is V in mV, and curve 1 + i is the model's variable i. It holds only finite values,
+     * and may have as few as one point, or none, if the run ended at once. */
+    const trace_history *traces;
+
+    /* The model's first interior field along x, through the middle of the cell; NULL if the model
+     * has no interior. Lines are scan->every_steps * dt_ms apart, from t = 0. */
+    const line_history *scan;
+    double scan_spacing_um;
+} probe_results;
+
+typedef struct {
+    bool single_cell; /* `kind: cell`, which has one node, no spacing, no map and no velocity */
+    grid grid;
+    double dt_ms, time_ms; /* the step, and the time reached */
+
+    /* The model's name, variables, beat measures, interior and caution. */
+    const cells *cells;
+
+    const probe_results *probes;
+    int probe_count;
+
+    const float *activation_ms; /* for each node, x fastest; NaN where there was none */
+    int64_t nodes_activated;
+    double conduction_velocity_cm_per_s; /* NaN if no wave travelled */
+    double myocytes_per_node;
+} tissue_results;
+
+/* Adds the solver's own sections to the page. The title, the status, the warnings, the time per
+ * section and the study are added by the run loop. */
+myo_status tissue_report(const tissue_results *results, report *page, myo_error *error);
+
+#endif
