@@ -23,7 +23,8 @@ doc_node *document_root(document *doc);
 /* The path or name that the document was read under. */
 const char *document_name(const document *doc);
 
-/* Sets a dotted key to a YAML value, making the maps on the way. Messages about the value then
+/* Sets a dotted key to a YAML value, making the maps and lists on the way; a list index one past
+ * the end appends, and null removes. A failure changes nothing. Messages about the value then
  * name the setting instead of a line. */
 myo_status document_set(document *doc, const char *key, const char *yaml, myo_error *error);
 
