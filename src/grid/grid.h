@@ -5,9 +5,15 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+typedef enum {
+    WALLS_AT_FACES, /* nodes are the centres of voxels, and N of them span N spacings */
+    WALLS_AT_NODES  /* the outer nodes lie on the walls, and N of them span N - 1 spacings */
+} grid_walls;
+
 typedef struct {
     int64_t size[3];
     double spacing_mm;
+    grid_walls walls;
 } grid;
 
 typedef struct {
@@ -44,6 +50,18 @@ static inline grid_node grid_node_at(const grid *box, int64_t index)
 static inline grid_block grid_whole(const grid *box)
 {
     return (grid_block){{0, 0, 0}, {box->size[0] - 1, box->size[1] - 1, box->size[2] - 1}};
+}
+
+/* Along any axis, from the low wall. */
+static inline double grid_position_mm(const grid *box, int64_t node)
+{
+    return ((double)node + (box->walls == WALLS_AT_FACES ? 0.5 : 0)) * box->spacing_mm;
+}
+
+/* From wall to wall. */
+static inline double grid_length_mm(const grid *box, int axis)
+{
+    return grid_position_mm(box, 0) + grid_position_mm(box, box->size[axis] - 1);
 }
 
 #endif
