@@ -10,6 +10,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "base/number.h"
 
 typedef struct report report;
 
@@ -40,6 +41,12 @@ void report_notice(report *page, report_severity severity, const char *format, .
 
 /* ---- Text ---- */
 
+/* A number as it is set in print: a true minus sign, and a dash if it is not finite. */
+number_text report_number(double value, int decimals);
+
+/* The decimals that show a value to this many significant digits. */
+int report_decimals(double value, int digits);
+
 void report_section(report *page, const char *format, ...) PRINTF_LIKE(2, 3);
 void report_paragraph(report *page, const char *format, ...) PRINTF_LIKE(2, 3);
 
@@ -60,7 +67,7 @@ enum { REPORT_MAX_COLUMNS = 32 };
 void report_table(report *page, const report_column *columns, int column_count);
 void report_cell(report *page, const char *format, ...) PRINTF_LIKE(2, 3);
 
-/* A value that is not finite is shown as a dash. */
+/* A cell that holds report_number(value, decimals). */
 void report_number_cell(report *page, double value, int decimals);
 
 /* ---- Figures: consecutive ones share rows ---- */
@@ -78,6 +85,7 @@ typedef struct {
     const char *label;
     const char *unit; /* or NULL */
     double low, high; /* leave them equal to fit the data */
+    bool whole;       /* it counts something, so ticks fall on whole numbers */
 } report_axis;
 
 /* A labelled point. */

@@ -1,0 +1,79 @@
+#include "formats/xml.h"
+
+#include <stdint.h>
+
+/* The bytes in the character at `at`, or 0 if XML 1.0 does not allow what is there. */
+static size_t character_length(const char *at)
+{
+    static const uint32_t smallest[] = {0, 0, 0x80, 0x800, 0x10000};
+    const unsigned char *bytes = (const unsigned char *)at;
+    if (bytes[0] < 0x80)
+        return bytes[0] >= ' ' || bytes[0] == '\n' || bytes[0] == '\t' || bytes[0] == '\r';
+    if (bytes[0] < 0xc0 || bytes[0] >= 0xf8)
+        return 0;
+    const size_t length = 2 + (size_t)(bytes[0] >= 0xe0) + (size_t)(bytes[0] >= 0xf0);
+    uint32_t code = bytes[0] & (0x7fu >> length);
+    for (size_t i = 1; i < length; i++) {
+        if ((bytes[i] & 0xc0) != 0x80)
+            return 0;
+        code = code << 6 | (bytes[i] & 0x3fu);
+    }
+    const bool reserved = (code >= 0xd800 && code <= 0xdfff) || code == 0xfffe || code == 0xffff;
+    return code < smallest[length] || code > 0x10ffff || reserved ? 0 : length;
+}
+
+static const char *entity(char character)
+{
+    switch (character) {
+    case '<':
+        return "&lt;";
+    case '>':
+        return "&gt;";
+    case '&':
+        return "&amp;";
+    case '"':
+        return "&quot;";
+    case '\'':
+        return "&#39;";
+    default:
+        return NULL;
+    }
+}
+
+static void add_characters(text *out, const char *string, size_t count)
+{
+    for (; *string && count > 0; count--) {
+        const size_t length = character_length(string);
+        const char *replacement = length ? entity(*string) : "\uFFFD";
+        if (replacement)
+            text_add(out, replacement);
+        else
+            text_add_bytes(out, string, length);
+        string += length ? length : 1;
+    }
+}
+
+void xml_add(text *out, const char *string)
+{
+    add_characters(out, string, SIZE_MAX);
+}
+
+void xml_add_shortened(text *out, const char *string, size_t limit)
+{
+    if (xml_characters(string) <= limit) {
+        xml_add(out, string);
+    } else if (limit > 0) {
+        add_characters(out, string, limit - 1);
+        text_add(out, "…");
+    }
+}
+
+size_t xml_characters(const char *string)
+{
+    size_t count = 0;
+    for (; *string; count++) {
+        const size_t length = character_length(string);
+        string += length ? length : 1;
+    }
+    return count;
+}

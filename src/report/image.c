@@ -1,0 +1,112 @@
+/* Images, with axes and a colour bar. */
+#include <stdlib.h>
+
+#include "report/isolines.h"
+#include "report/page.h"
+#include "report/raster.h"
+#include "report/style.h"
+
+enum { MOST_COLUMNS = 1024, MOST_ROWS = 384, BAR_GAP = 12, BAR_WIDTH = 12, SHORTEST_SIDE = 100 };
+
+typedef struct {
+    const report_image *image;
+    scale colour;
+    bool has_values, has_gaps;
+    text picture, bar; /* data URIs */
+} coloured_image;
+
+static void draw_picture(canvas *sheet, const char *role, const panel *area, const text *uri)
+{
+    text_printf(&sheet->svg,
+                "<image class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" "
+                "preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" "
+                "style=\"image-rendering:pixelated\" xlink:href=\"",
+                role, area->left, area->top, area->width, area->height);
+    text_add(&sheet->svg, text_string(uri));
+    text_add(&sheet->svg, "\"/>\n");
+    sheet->svg.failed |= uri->failed;
+}
+
+static panel lay_out(const canvas *sheet, const coloured_image *coloured)
+{
+    const report_image *image = coloured->image;
+    const bool wide = sheet->width > style_figure_widths[REPORT_THIRD];
+    panel area = {.top = CANVAS_TOP, .height = wide ? 220 : 160};
+    area.y = scale_fit(&image->y, SPAN_EMPTY, area.height / 32, false);
+    area.left = canvas_axis_room(&area.y);
+    area.width =
+        sheet->width - area.left - BAR_GAP - BAR_WIDTH - canvas_axis_room(&coloured->colour);
+    if (image->to_scale) {
+        const double shape = (image->y.high - image->y.low) / (image->x.high - image->x.low);
+        area.height = round(fmax(SHORTEST_SIDE, fmin(area.width * shape, wide ? 300 : 200)));
+        area.width = round(fmin(area.width, fmax(SHORTEST_SIDE, area.height / shape)));
+        area.y = scale_fit(&image->y, SPAN_EMPTY, area.height / 32, false);
+        area.left = canvas_axis_room(&area.y);
+    }
+    area.x = canvas_fit_x(&image->x, SPAN_EMPTY, area.width);
+    return area;
+}
+
+static void paint_image(canvas *sheet, const void *content)
+{
+    const coloured_image *coloured = content;
+    const report_image *image = coloured->image;
+    const panel area = lay_out(sheet, coloured);
+    sheet->height = area.top + area.height + CANVAS_BOTTOM;
+    draw_picture(sheet, "picture", &area, &coloured->picture);
+    if (image->isolines)
+        isolines_draw(sheet, &area, image, &coloured->colour);
+    canvas_x_axis(sheet, &area, &image->x);
+    canvas_y_axis(sheet, &area, &image->y, SIDE_LEFT);
+    canvas_marks(sheet, &area, image->marks, image->mark_count);
+
+    if (coloured->has_values) {
+        const panel bar = {area.left + area.width + BAR_GAP, area.top, BAR_WIDTH, area.height,
+                           .y = coloured->colour};
+        draw_picture(sheet, "colour-bar", &bar, &coloured->bar);
+        canvas_y_axis(sheet, &bar, &image->colour, SIDE_RIGHT);
+    }
+    if (coloured->has_gaps) {
+        canvas_rectangle(sheet, area.left, sheet->height + 2, BAR_WIDTH, BAR_WIDTH,
+                         RASTER_MISSING_COLOUR);
+        canvas_text(sheet, area.left + BAR_WIDTH + 6, sheet->height + 8, ALIGN_START,
+                    sheet->width - area.left, image->missing ? image->missing : "no data");
+        sheet->height += CANVAS_LINE;
+    }
+}
+
+static void add_colour_bar(text *out, report_colours map)
+{
+    float ramp[255];
+    for (int i = 0; i < COUNT_OF(ramp); i++)
+        ramp[i] = (float)i;
+    raster_add_png(out, &(raster){ramp, 1, COUNT_OF(ramp)}, &(scale){0, COUNT_OF(ramp) - 1}, map);
+}
+
+static void colour_in(coloured_image *coloured, const raster *picture)
+{
+    const report_image *image = coloured->image;
+    span range = SPAN_EMPTY;
+    for (int i = 0; i < picture->columns * picture->rows; i++) {
+        span_include(&range, picture->values[i]);
+        coloured->has_gaps |= isnan(picture->values[i]) != 0;
+    }
+    coloured->has_values = range.low <= range.high;
+    coloured->colour = scale_fit(&image->colour, range, 6, false);
+    raster_add_png(&coloured->picture, picture, &coloured->colour, image->colours);
+    add_colour_bar(&coloured->bar, image->colours);
+}
+
+void report_add_image(report *page, const report_image *image)
+{
+    const raster picture = raster_reduce(image, MOST_COLUMNS, MOST_ROWS);
+    coloured_image coloured = {.image = image, .colour = {0, 1, 1}};
+    if (picture.values)
+        colour_in(&coloured, &picture);
+    else
+        coloured.picture.failed = true;
+    page_add_figure(page, &image->figure, paint_image, &coloured);
+    text_free(&coloured.picture);
+    text_free(&coloured.bar);
+    free(picture.values);
+}
