@@ -1,11 +1,22 @@
 pkg_check_modules(CMOCKA REQUIRED IMPORTED_TARGET cmocka)
 
-# One cmocka program for each unit/test_NAME.c.
-file(GLOB unit_tests CONFIGURE_DEPENDS unit/test_*.c)
-foreach(source IN LISTS unit_tests)
-    get_filename_component(name ${source} NAME_WE)
-    add_executable(${name} ${source})
-    target_include_directories(${name} PRIVATE .)
-    target_link_libraries(${name} PRIVATE myoscale_core PkgConfig::CMOCKA)
-    add_test(NAME ${name} COMMAND ${name})
-endforeach()
+# One cmocka program for each NAME.c. If there is a NAME_lanes.c beside it, that is compiled for
+# every instruction set and linked in.
+function(myo_add_tests folder label)
+    file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.c)
+    list(FILTER sources EXCLUDE REGEX "_lanes\\.c$")
+    foreach(source IN LISTS sources)
+        get_filename_component(name ${source} NAME_WE)
+        add_executable(${name} ${source})
+        target_link_libraries(${name} PRIVATE myoscale_core PkgConfig::CMOCKA)
+        if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${name}_lanes.c)
+            myo_add_lane_sources(${name} ${folder}/${name}_lanes.c)
+        endif()
+        add_test(NAME ${name} COMMAND ${name})
+        set_tests_properties(${name} PROPERTIES LABELS ${label})
+    endforeach()
+endfunction()
+
+include_directories(.)
+myo_add_tests(unit quick)
+myo_add_tests(validate slow)

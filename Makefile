@@ -1,0 +1,84 @@
+# make            build/myoscale and build/libmyoscale.so
+# make demo       a beat of a small slab of full cells, with its report
+# make test       the unit and end-to-end tests
+# make validate   those, and the long checks
+# make sanitize   the quick tests, under AddressSanitizer and UndefinedBehaviorSanitizer
+# make lint       formatting and static analysis; `make format` mends the formatting
+# make clean
+#
+# Missing Debian packages are installed first, unless PACKAGES=no. CMAKE_FLAGS go to CMake.
+
+BUILD ?= build
+JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
+MAKEFLAGS += --no-print-directory
+
+VENV := $(BUILD)/venv
+SANITIZED := $(BUILD)/sanitize
+INSTALL := $(if $(filter no,$(PACKAGES)),true,scripts/install-packages)
+C_FILES = $(shell find include src cli bench tests -name '*.[ch]')
+PYTHON_SOURCES = $(shell find . -name '*.py' -not -path './tests/*' -not -path './build*')
+
+# $(call build,FOLDER,CMAKE OPTIONS). Ninja is used where there is one.
+define build
+	@[ -f $(1)/CMakeCache.txt ] || ! command -v ninja >/dev/null || export CMAKE_GENERATOR=Ninja; \
+	    cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
+	@cmake --build $(1) --parallel $(JOBS)
+endef
+
+# $(call ctest,FOLDER,OPTIONS) and $(call pytest,FOLDER,OPTIONS)
+ctest = cd $(1) && ctest --output-on-failure --no-tests=error $(2)
+pytest = MYOSCALE=$(1)/myoscale $(VENV)/bin/pytest $(2)
+
+.PHONY: all demo test validate sanitize lint format clean test-build python-tools
+.NOTPARALLEL:
+
+all:
+	@$(INSTALL) build
+	$(call build,$(BUILD))
+
+demo: all
+	$(BUILD)/myoscale run examples/slab.yaml
+
+test: test-build
+	$(call ctest,$(BUILD),--parallel $(JOBS) --label-exclude slow)
+	$(if $(wildcard scripts/test-neon),scripts/test-neon)
+	$(call pytest,$(BUILD),-m 'not slow')
+
+validate: test
+	$(call ctest,$(BUILD),--verbose --label-regex slow)
+	$(call pytest,$(BUILD),-m slow)
+
+sanitize: test-build
+	$(call build,$(SANITIZED),-DMYO_TESTS=ON -DMYO_SANITIZE=ON)
+	$(call ctest,$(SANITIZED),--parallel $(JOBS) --label-exclude slow)
+	$(call pytest,$(SANITIZED),-m 'not slow and not unsanitized')
+
+lint: test-build
+	@$(INSTALL) lint
+	@clang-format --dry-run --Werror $(C_FILES)
+	$(VENV)/bin/ruff format --check
+	$(VENV)/bin/ruff check
+	$(if $(PYTHON_SOURCES),$(VENV)/bin/mypy $(PYTHON_SOURCES))
+	@printf '%s\n' $(filter %.c,$(C_FILES)) | xargs -n 1 -P $(JOBS) \
+	    clang-tidy -p $(BUILD) --quiet --extra-arg=-fno-caret-diagnostics
+
+format:
+	@$(INSTALL) lint
+	@$(MAKE) -s python-tools
+	@clang-format -i $(C_FILES)
+	$(VENV)/bin/ruff format
+
+clean:
+	rm -rf $(BUILD)
+
+test-build:
+	@$(INSTALL) build test
+	@$(MAKE) -s python-tools
+	$(call build,$(BUILD),-DMYO_TESTS=ON)
+
+# The copy of the list marks a complete installation of that list.
+python-tools:
+	@cmp -s tests/requirements.txt $(VENV)/requirements.txt || { \
+	    echo "Installing the Python tools into $(VENV)" && python3 -m venv $(VENV) && \
+	    $(VENV)/bin/pip install -q --disable-pip-version-check -r tests/requirements.txt && \
+	    cp tests/requirements.txt $(VENV); }

@@ -1,0 +1,113 @@
+"""Fixtures for tests that use the command as a user does."""
+
+import csv
+import json
+import os
+import subprocess
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pytest
+import yaml
+
+ROOT = Path(__file__).resolve().parents[2]
+COMMAND = Path(os.environ.get("MYOSCALE", ROOT / "build" / "myoscale")).resolve()
+
+
+@dataclass
+class Results:
+    """The folder of a run, and the process that wrote it."""
+
+    folder: Path
+    process: subprocess.CompletedProcess
+
+    @property
+    def summary(self):
+        return json.loads((self.folder / "summary.json").read_text(encoding="utf-8"))
+
+    def trace(self, probe="cell"):
+        """A probe's columns, as arrays by name."""
+        with (self.folder / "traces" / f"{probe}.csv").open(encoding="utf-8", newline="") as file:
+            names, *rows = csv.reader(file)
+        return dict(zip(names, np.array(rows, dtype=float).T, strict=True))
+
+
+class Myoscale:
+    """Calls the command in a scratch folder.
+
+    A study may be a dict, YAML text, bytes, or the Path of a file that exists.
+    Every call fails the test unless it ends with the exit status `status` (None accepts any).
+    """
+
+    command = COMMAND
+
+    def __init__(self, folder):
+        self.folder = folder
+        self._runs = 0
+
+    def __call__(self, *words, status=0, **options):
+        """Returns the finished process; `options` go to subprocess.run."""
+        pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
+        process = subprocess.run(
+            [self.command, *map(str, words)],
+            cwd=self.folder,
+            encoding="utf-8",
+            errors="replace",
+            check=False,
+            **(pipes | options),
+        )
+        assert status in (None, process.returncode), f"exit {process.returncode}: {process.stderr}"
+        return process
+
+    def write(self, study, name="study.yaml"):
+        """Saves a study in the scratch folder, and returns its path."""
+        if isinstance(study, Path):
+            return study
+        if isinstance(study, dict):
+            study = yaml.safe_dump(study, sort_keys=False, allow_unicode=True)
+        path = self.folder / name
+        path.write_bytes(study.encode() if isinstance(study, str) else study)
+        return path
+
+    def run(self, study, *flags, status=0, **options):
+        """Runs a study into a new folder."""
+        self._runs += 1
+        folder = self.folder / f"run-{self._runs}"
+        words = ("run", self.write(study), "--out", folder, *flags)
+        return Results(folder, self(*words, status=status, **options))
+
+    def check(self, study, *flags):
+        """The resolved study, as a dict."""
+        return yaml.safe_load(self("check", self.write(study), *flags).stdout)
+
+    def refusal(self, study, *flags):
+        """The message with which `run` refuses a study. It must have written nothing."""
+        results = self.run(study, *flags, status=2)
+        assert not results.folder.exists()
+        return results.process.stderr
+
+
+@pytest.fixture
+def myoscale(tmp_path):
+    return Myoscale(tmp_path)
+
+
+@pytest.fixture(scope="module")
+def module_myoscale(tmp_path_factory):
+    """The same, for a fixture that makes one run for all the tests of a file."""
+    return Myoscale(tmp_path_factory.mktemp("module"))
+
+
+@pytest.fixture(scope="session")
+def repository():
+    return ROOT
+
+
+@pytest.fixture(scope="session")
+def shared():
+    """The folder of reference data beside the repository; the test is skipped without it."""
+    folder = ROOT.parent / "shared"
+    if not folder.is_dir():
+        pytest.skip(f"no reference data in {folder}")
+    return folder
