@@ -25,7 +25,37 @@ add_library(myoscale_core STATIC)
 target_link_libraries(myoscale_core PUBLIC myoscale_settings)
 
 # Each layer may use only those before it.
-myo_add_layers(base lane device grid formats cells dyad measure report solver tissue study)
+foreach(layer base lane device grid formats cells dyad measure report solver tissue study)
+    myo_add_folders(myoscale_core src/${layer})
+endforeach()
+include(cmake/Examples.cmake)
+target_compile_definitions(myoscale_core PRIVATE MYO_VERSION="${PROJECT_VERSION}")
+
+# The same objects for other programs, which see only what myoscale.h declares.
+add_library(myoscale SHARED $<TARGET_OBJECTS:myoscale_core>)
+target_link_libraries(myoscale PRIVATE myoscale_core)
+target_include_directories(myoscale INTERFACE include)
+set_target_properties(myoscale PROPERTIES
+    LINKER_LANGUAGE C VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
+
+add_executable(myoscale_command)
+myo_add_folders(myoscale_command cli bench)
+target_include_directories(myoscale_command PRIVATE .)
+target_link_libraries(myoscale_command PRIVATE myoscale_core)
+set_target_properties(myoscale_command PROPERTIES OUTPUT_NAME myoscale)
+
+# BEGIN until the study layer and the benchmarks are here
+file(GLOB study_sources src/study/*.c)
+list(LENGTH study_sources study_count)
+if(study_count LESS 2)
+    set_target_properties(myoscale myoscale_command PROPERTIES EXCLUDE_FROM_ALL ON)
+endif()
+file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/early)
+if(NOT EXISTS ${PROJECT_SOURCE_DIR}/bench/bench.h)
+    file(WRITE ${PROJECT_BINARY_DIR}/early/bench/bench.h "#define bench_command(count, words) 1\n")
+    target_include_directories(myoscale_command PRIVATE ${PROJECT_BINARY_DIR}/early)
+endif()
+# END
 
 if(MYO_TESTS)
     enable_testing()

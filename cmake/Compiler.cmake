@@ -18,6 +18,6 @@ if(MYO_WERROR)
 endif()
 if(MYO_SANITIZE)
     add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g
-                        -fno-omit-frame-pointer)
+                        -fno-omit-frame-pointer -O2 -UNDEBUG)
     add_link_options(-fsanitize=address,undefined)
 endif()

@@ -1,0 +1,56 @@
+/* The commands that say what this build holds: example, models and info. */
+#include <stdio.h>
+#include <string.h>
+
+#include "base/number.h"
+#include "commands.h"
+#include "console.h"
+
+typedef const char *by_index(int index);
+
+static int print_list(by_index *name, by_index *summary)
+{
+    size_t width = 0;
+    for (int i = 0; name(i); i++)
+        if (strlen(name(i)) > width)
+            width = strlen(name(i));
+    for (int i = 0; name(i); i++)
+        printf("%-*s  %s\n", (int)width, name(i), summary(i));
+    return EXIT_DONE;
+}
+
+int command_example(const arguments *given)
+{
+    if (!given->operand)
+        return print_list(myo_example_name, myo_example_summary);
+    const char *yaml;
+    myo_error error;
+    const myo_status status = myo_example_study(given->operand, &yaml, &error);
+    if (status == MYO_OK)
+        printf("%s", yaml);
+    return conclude(status, &error);
+}
+
+int command_models(const arguments *given)
+{
+    if (!given->operand)
+        return print_list(myo_model_name, myo_model_summary);
+    char *markdown = NULL;
+    myo_error error;
+    const myo_status status = myo_model_describe(given->operand, &markdown, &error);
+    if (status == MYO_OK)
+        printf("%s", markdown);
+    myo_free(markdown);
+    return conclude(status, &error);
+}
+
+int command_info(const arguments *given)
+{
+    (void)given;
+    printf("version: %s\ninstruction sets:", myo_version());
+    for (int i = 0; myo_isa_name(i); i++)
+        printf("%s %s", i ? "," : "", myo_isa_name(i));
+    printf("\nthreads: %d\nmemory available: %s\ndevices: cpu\nMPI: not in this build\n",
+           myo_default_threads(), number_bytes((double)myo_available_memory_bytes()).text);
+    return EXIT_DONE;
+}

@@ -1,0 +1,185 @@
+/* The commands that take a study: run, check and resume. */
+#include <errno.h>
+#include <limits.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <unistd.h>
+
+#include "base/clock.h"
+#include "base/file.h"
+#include "base/number.h"
+#include "base/units.h"
+#include "commands.h"
+#include "console.h"
+#include "progress.h"
+#include "signals.h"
+
+#define DEFAULT_PARENT "results"
+
+static myo_status apply_setting(myo_study *study, const char *setting, myo_error *error)
+{
+    const size_t equals = strcspn(setting, "=");
+    size_t length = equals;
+    while (length > 0 && setting[length - 1] == ' ')
+        length--;
+    char *key = strndup(setting, length);
+    const myo_status status =
+        key ? myo_study_set(study, key, setting + equals + 1, error) : FAIL_NO_MEMORY(error);
+    free(key);
+    return status;
+}
+
+static myo_status apply_threads(myo_study *study, const char *count, myo_error *error)
+{
+    int64_t threads;
+    if (units_read_integer(count, &threads, NULL) != MYO_OK || threads < 1 || threads > INT_MAX)
+        return FAIL(error, MYO_BAD_INPUT, "--threads is %.40s; it must be a count, such as %d",
+                    count, myo_default_threads());
+    return myo_study_use_threads(study, (int)threads, error);
+}
+
+static myo_status apply_flags(myo_study *study, const arguments *given, myo_error *error)
+{
+    for (int i = 0; i < given->setting_count; i++)
+        TRY(apply_setting(study, given->settings[i], error));
+    if (given->values[FLAG_THREADS])
+        TRY(apply_threads(study, given->values[FLAG_THREADS], error));
+    if (given->values[FLAG_ISA])
+        TRY(myo_study_use_isa(study, given->values[FLAG_ISA], error));
+    if (given->values[FLAG_DEVICE])
+        TRY(myo_study_use_device(study, given->values[FLAG_DEVICE], error));
+    return MYO_OK;
+}
+
+/* Checks the study, as the flags change it, and gives its warnings. */
+static myo_status open_run(const arguments *given, myo_run **run, myo_error *error)
+{
+    myo_study *study;
+    TRY(myo_study_load(given->operand, &study, error));
+    myo_status status = apply_flags(study, given, error);
+    if (status == MYO_OK)
+        status = myo_run_open_study(study, run, error);
+    myo_study_close(study);
+    for (int i = 0; status == MYO_OK && myo_run_warning(*run, i); i++)
+        say("warning: %s", myo_run_warning(*run, i));
+    return status;
+}
+
+int command_check(const arguments *given)
+{
+    myo_run *run;
+    myo_error error;
+    const myo_status status = open_run(given, &run, &error);
+    if (status != MYO_OK)
+        return conclude(status, &error);
+    const uint64_t needed = myo_run_memory_bytes(run), available = myo_available_memory_bytes();
+    if (needed > available)
+        say("warning: %s needs %s of memory, and this machine has %s available; `run` would "
+            "refuse it here",
+            given->operand, number_bytes((double)needed).text,
+            number_bytes((double)available).text);
+    printf("%s\n# size: %s\n# memory: %s\n# output: %s\n", myo_run_resolved_study(run),
+           myo_run_description(run), number_bytes((double)needed).text,
+           number_bytes((double)myo_run_output_bytes(run)).text);
+    myo_run_close(run);
+    return EXIT_DONE;
+}
+
+/* Makes the first of results/NAME, results/NAME-2, ... that does not exist. Making it is the
+ * test, so runs that start together get a folder each. */
+static myo_status make_fresh_folder(const char *study_path, file_path *folder, myo_error *error)
+{
+    const char *slash = strrchr(study_path, '/');
+    const char *name = slash ? slash + 1 : study_path;
+    name += strspn(name, ".");
+    const char *dot = strrchr(name, '.');
+    const int length = dot ? (int)(dot - name) : (int)strlen(name);
+    TRY(file_make_folder(DEFAULT_PARENT, error));
+    TRY(file_path_printf(folder, error, DEFAULT_PARENT "/%.*s", length, name));
+    for (int number = 2; mkdir(folder->text, 0777) != 0; number++) {
+        if (errno != EEXIST)
+            return FAIL(error, MYO_IO, "%s: cannot make the folder: %s", folder->text,
+                        strerror(errno));
+        TRY(file_path_printf(folder, error, DEFAULT_PARENT "/%.*s-%d", length, name, number));
+    }
+    return MYO_OK;
+}
+
+static myo_status start(myo_run *run, const arguments *given, file_path *folder, myo_error *error)
+{
+    const char *named = given->values[FLAG_OUT];
+    if (named) {
+        size_t length = strlen(named);
+        while (length > 1 && named[length - 1] == '/')
+            length--;
+        TRY(file_path_printf(folder, error, "%.*s", (int)length, named));
+        return myo_run_start(run, folder->text, error);
+    }
+    const bool had_parent = access(DEFAULT_PARENT, F_OK) == 0;
+    TRY(make_fresh_folder(given->operand, folder, error));
+    const myo_status status = myo_run_start(run, folder->text, error);
+    if (status != MYO_OK && rmdir(folder->text) == 0 && !had_parent)
+        (void)rmdir(DEFAULT_PARENT);
+    return status;
+}
+
+static myo_status advance_in_view(myo_run *run, myo_error *error)
+{
+    progress meter = progress_begin();
+    myo_run_on_progress(run, progress_show, &meter);
+    const myo_status status = myo_run_advance(run, INFINITY, error);
+    myo_run_on_progress(run, NULL, NULL);
+    progress_end(&meter);
+    return status;
+}
+
+static int simulate(myo_run *run, const arguments *given)
+{
+    const bool quiet = given->values[FLAG_QUIET] != NULL;
+    const double began_s = clock_seconds();
+    file_path folder;
+    myo_error error;
+    /* Whatever stops a run from starting, its memory or its folder, is the user's to change. */
+    if (start(run, given, &folder, &error) != MYO_OK)
+        return conclude(MYO_BAD_INPUT, &error);
+    if (!quiet)
+        say("Running %s: %s", given->operand, myo_run_description(run));
+    const myo_status advanced =
+        quiet ? myo_run_advance(run, INFINITY, &error) : advance_in_view(run, &error);
+    (void)conclude(advanced, &error);
+    if (conclude(myo_run_finish(run, &error), &error) != EXIT_DONE)
+        return EXIT_FAILED;
+    if (advanced != MYO_OK) {
+        say("The results up to %g ms are kept. Report: %s/report.html", myo_run_time_ms(run),
+            folder.text);
+        return EXIT_FAILED;
+    }
+    if (!quiet)
+        say("Done in %s. Report: %s/report.html", time_for_people(clock_seconds() - began_s).text,
+            folder.text);
+    return EXIT_DONE;
+}
+
+int command_run(const arguments *given)
+{
+    myo_run *run;
+    myo_error error;
+    const myo_status status = open_run(given, &run, &error);
+    if (status != MYO_OK)
+        return conclude(status, &error);
+    signals_interrupt(run);
+    const int outcome = simulate(run, given);
+    signals_interrupt(NULL);
+    myo_run_close(run);
+    return outcome;
+}
+
+int command_resume(const arguments *given)
+{
+    say("error: %s cannot be resumed: myoscale %s writes no checkpoints. To run it again from "
+        "the start: myoscale run %s/study.yaml",
+        given->operand, myo_version(), given->operand);
+    return EXIT_BAD_INPUT;
+}
