@@ -22,7 +22,7 @@ number_text report_number(double value, int decimals)
     if (!isfinite(value))
         return (number_text){"–"};
     char digits[28];
-    if (fabs(value) < 1e12 && decimals < 12)
+    if (fabs(value) < 1e12 && decimals <= 13)
         portable_snprintf(digits, sizeof digits, "%.*f", decimals, fabs(value));
     else
         portable_snprintf(digits, sizeof digits, "%.3g", fabs(value));

@@ -37,14 +37,15 @@ static activation_view view_of(const tissue_results *results, report *page)
 
 static double position_mm(const activation_view *view, grid_node node, int axis)
 {
-    return (double)node.at[axis] * view->results->grid.spacing_mm;
+    return grid_position_mm(&view->results->grid, node.at[axis]);
 }
 
 static report_axis space_axis(const activation_view *view, int axis)
 {
     const grid *box = &view->results->grid;
-    return (report_axis){axis_names[axis], "mm", -0.5 * box->spacing_mm,
-                         ((double)box->size[axis] - 0.5) * box->spacing_mm};
+    const double low_mm = grid_position_mm(box, 0) - box->spacing_mm / 2;
+    return (report_axis){axis_names[axis], "mm", low_mm,
+                         low_mm + (double)box->size[axis] * box->spacing_mm};
 }
 
 static int marked_probes(const tissue_results *results)
@@ -110,7 +111,10 @@ static myo_status add_profile(const activation_view *view, const report_figure *
             marks[mark_count++] =
                 (report_mark){probe->name, position_mm(view, node, axis), probe->activation_ms};
     }
-    const report_series line = {.count = box->size[axis], .x_step = box->spacing_mm, .y = times_ms};
+    const report_series line = {.count = box->size[axis],
+                                .x_first = grid_position_mm(box, 0),
+                                .x_step = box->spacing_mm,
+                                .y = times_ms};
     report_add_plot(view->page, &(report_plot){*figure,
                                                space_axis(view, axis),
                                                {view->time.label, view->time.unit},
