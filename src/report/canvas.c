@@ -3,7 +3,7 @@
 #include "formats/xml.h"
 #include "report/style.h"
 
-enum { FONT_SIZE = 14, TITLE_SIZE = 16, TICK = 5, MOST_MARKS = 64 };
+enum { FONT_SIZE = 14, TITLE_SIZE = 16, SUBSCRIPT_SIZE = 11, TICK = 5, MOST_MARKS = 64 };
 
 /* Of the font size: a little more than the mean width of a character, and the drop from the middle
  * of a digit to its baseline. */
@@ -21,8 +21,8 @@ static size_t characters_in(double room, double font_size)
 canvas canvas_begin(double width, const char *title)
 {
     canvas sheet = {.title = title, .width = width};
-    text_printf(&sheet.svg, "<text y=\"%d\" font-size=\"%d\" font-weight=\"700\">", TITLE_SIZE,
-                TITLE_SIZE);
+    text_printf(&sheet.svg, "<text y=\"%.1f\" font-size=\"%d\" font-weight=\"700\">",
+                CANVAS_TITLE + baseline * FONT_SIZE, TITLE_SIZE);
     xml_add_shortened(&sheet.svg, title, characters_in(width, TITLE_SIZE));
     text_add(&sheet.svg, "</text>\n");
     return sheet;
@@ -49,6 +49,11 @@ void canvas_finish(canvas *sheet, text *out)
 double canvas_text_width(const char *string)
 {
     return character_width * FONT_SIZE * (double)xml_characters(string);
+}
+
+double canvas_title_width(const canvas *sheet)
+{
+    return canvas_text_width(sheet->title) * TITLE_SIZE / FONT_SIZE;
 }
 
 static void add_text(canvas *sheet, double x, double y, alignment align, double room,
@@ -109,6 +114,11 @@ static double widest_label(const scale *ruler)
     return widest;
 }
 
+double canvas_panel_height(const canvas *sheet)
+{
+    return sheet->width > style_figure_widths[REPORT_THIRD] ? 240 : 170;
+}
+
 double canvas_axis_room(const scale *ruler)
 {
     return fmax(62, widest_label(ruler) + 28);
@@ -130,10 +140,16 @@ static void add_axis_label(canvas *sheet, double x, double y, int degrees, const
                 "<text class=\"axis\" transform=\"translate(%.1f %.1f) rotate(%d)\" y=\"%.1f\"%s>",
                 x, y, degrees, baseline * FONT_SIZE, anchors[ALIGN_MIDDLE]);
     xml_add(&sheet->svg, axis->label ? axis->label : "");
+    const int drop = axis->subscript ? 3 : 0;
+    if (axis->subscript) {
+        text_printf(&sheet->svg, "<tspan dy=\"%d\" font-size=\"%d\">", drop, SUBSCRIPT_SIZE);
+        xml_add(&sheet->svg, axis->subscript);
+        text_add(&sheet->svg, "</tspan>");
+    }
     if (axis->unit && *axis->unit) {
-        text_add(&sheet->svg, " (");
+        text_printf(&sheet->svg, "<tspan dy=\"%d\"> (", -drop);
         xml_add(&sheet->svg, axis->unit);
-        text_add(&sheet->svg, ")");
+        text_add(&sheet->svg, ")</tspan>");
     }
     text_add(&sheet->svg, "</text>\n");
 }
@@ -179,6 +195,7 @@ void canvas_y_axis(canvas *sheet, const panel *area, const report_axis *axis, si
 
 typedef struct {
     double left, middle, width;
+    alignment align;
 } label_box;
 
 static bool is_free(label_box box, const label_box *taken, int count)
@@ -190,12 +207,18 @@ static bool is_free(label_box box, const label_box *taken, int count)
     return true;
 }
 
-/* Above the mark where there is room, or else below it; always within the panel's width. */
+/* Below and to the right of the mark, or else above and to the left, which both clear a rising
+ * curve; but always within the panel's height. */
 static label_box place_label(const panel *area, double x, double y, const char *label)
 {
-    const double lift = 16, width = fmin(canvas_text_width(label) + 4, fmin(area->width, 160));
-    const double left = fmax(area->left, fmin(x - width / 2, area->left + area->width - width));
-    return (label_box){left, y - lift - FONT_SIZE / 2.0 > area->top ? y - lift : y + lift, width};
+    const double gap = 8, wanted = fmin(canvas_text_width(label), 160);
+    const double right = area->left + area->width - x - gap, left = x - gap - area->left;
+    const bool to_right = right >= fmin(wanted, left);
+    const double width = fmin(wanted, to_right ? right : left);
+    const double middle = fmax(area->top + gap + 1, fmin(to_right ? y + gap : y - gap,
+                                                         area->top + area->height - gap - 2));
+    return (label_box){to_right ? x + gap : x - gap - width, middle, width,
+                       to_right ? ALIGN_START : ALIGN_END};
 }
 
 static bool is_inside(const panel *area, const report_mark *mark)
@@ -224,9 +247,9 @@ void canvas_marks(canvas *sheet, const panel *area, const report_mark *marks, in
             continue;
         taken[labels++] = box;
         /* A white outline under the text keeps it legible on any colour. */
-        const double centre = box.left + box.width / 2;
-        add_text(sheet, centre, box.middle, ALIGN_MIDDLE, box.width,
+        const double anchor = box.align == ALIGN_START ? box.left : box.left + box.width;
+        add_text(sheet, anchor, box.middle, box.align, box.width,
                  " stroke=\"#fff\" stroke-width=\"3.5\" stroke-linejoin=\"round\"", marks[i].label);
-        canvas_text(sheet, centre, box.middle, ALIGN_MIDDLE, box.width, marks[i].label);
+        canvas_text(sheet, anchor, box.middle, box.align, box.width, marks[i].label);
     }
 }

@@ -6,6 +6,7 @@
 #include "report/scale.h"
 
 enum {
+    CANVAS_TITLE = 11,  /* the middle of the title */
     CANVAS_TOP = 34,    /* the room that the title takes */
     CANVAS_BOTTOM = 46, /* the room that the x axis takes */
     CANVAS_LINE = 20    /* from one line of text to the next */
@@ -26,6 +27,7 @@ typedef enum { ALIGN_START, ALIGN_MIDDLE, ALIGN_END } alignment;
 
 /* An estimate, on the generous side: the reader's fonts are not known. */
 double canvas_text_width(const char *string);
+double canvas_title_width(const canvas *sheet);
 
 /* A line of text whose middle is at height y, shortened to fit `room`. */
 void canvas_text(canvas *sheet, double x, double y, alignment align, double room,
@@ -52,6 +54,9 @@ static inline double panel_y(const panel *area, double value)
 {
     return area->top + area->height * (1 - scale_fraction(&area->y, value));
 }
+
+/* The usual height of a panel, so that neighbours align. */
+double canvas_panel_height(const canvas *sheet);
 
 /* The room that an upright axis takes. It is the same for all usual ones, so that panels align. */
 double canvas_axis_room(const scale *ruler);

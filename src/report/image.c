@@ -4,9 +4,15 @@
 #include "report/isolines.h"
 #include "report/page.h"
 #include "report/raster.h"
-#include "report/style.h"
 
-enum { MOST_COLUMNS = 1024, MOST_ROWS = 384, BAR_GAP = 12, BAR_WIDTH = 12, SHORTEST_SIDE = 100 };
+enum {
+    MOST_COLUMNS = 1024,
+    MOST_ROWS = 384,
+    BAR_GAP = 12,
+    BAR_WIDTH = 12,
+    SHORTEST_BAR = 112,
+    SHORTEST_SIDE = 70
+};
 
 typedef struct {
     const report_image *image;
@@ -30,15 +36,14 @@ static void draw_picture(canvas *sheet, const char *role, const panel *area, con
 static panel lay_out(const canvas *sheet, const coloured_image *coloured)
 {
     const report_image *image = coloured->image;
-    const bool wide = sheet->width > style_figure_widths[REPORT_THIRD];
-    panel area = {.top = CANVAS_TOP, .height = wide ? 220 : 160};
+    panel area = {.top = CANVAS_TOP, .height = canvas_panel_height(sheet)};
     area.y = scale_fit(&image->y, SPAN_EMPTY, area.height / 32, false);
     area.left = canvas_axis_room(&area.y);
     area.width =
         sheet->width - area.left - BAR_GAP - BAR_WIDTH - canvas_axis_room(&coloured->colour);
     if (image->to_scale) {
         const double shape = (image->y.high - image->y.low) / (image->x.high - image->x.low);
-        area.height = round(fmax(SHORTEST_SIDE, fmin(area.width * shape, wide ? 300 : 200)));
+        area.height = round(fmax(SHORTEST_SIDE, fmin(area.width * shape, area.height)));
         area.width = round(fmin(area.width, fmax(SHORTEST_SIDE, area.height / shape)));
         area.y = scale_fit(&image->y, SPAN_EMPTY, area.height / 32, false);
         area.left = canvas_axis_room(&area.y);
@@ -61,8 +66,8 @@ static void paint_image(canvas *sheet, const void *content)
     canvas_marks(sheet, &area, image->marks, image->mark_count);
 
     if (coloured->has_values) {
-        const panel bar = {area.left + area.width + BAR_GAP, area.top, BAR_WIDTH, area.height,
-                           .y = coloured->colour};
+        const panel bar = {area.left + area.width + BAR_GAP, area.top, BAR_WIDTH,
+                           fmax(area.height, SHORTEST_BAR), .y = coloured->colour};
         draw_picture(sheet, "colour-bar", &bar, &coloured->bar);
         canvas_y_axis(sheet, &bar, &image->colour, SIDE_RIGHT);
     }

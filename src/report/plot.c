@@ -2,7 +2,7 @@
 #include "report/page.h"
 #include "report/style.h"
 
-enum { RIGHT_MARGIN = 16, SWATCH = 22 };
+enum { RIGHT_MARGIN = 16, SWATCH = 21, ENTRY_GAP = 6 };
 
 /* Okabe and Ito's colours, which stay distinct to colour-blind readers. A grey stands in for their
  * yellow, which is too faint on white. */
@@ -88,15 +88,24 @@ static void begin_stroke(canvas *sheet, const char *role, const report_series *s
                 role, series_colours[index], as_dots ? 7 : 2);
 }
 
-/* Rows of entries under the title. Returns where the panel may begin. */
+static double label_room(const report_series *series)
+{
+    return fmin(canvas_text_width(series->label), 260);
+}
+
+/* Beside the title if it fits there, or else in rows under it. Returns where the panel begins. */
 static double draw_legend(canvas *sheet, const report_series *series, int count)
 {
-    double x = 0, y = CANVAS_TOP;
+    double width = 0;
+    for (int i = 0; i < count; i++)
+        width += series[i].label ? SWATCH + label_room(&series[i]) + ENTRY_GAP : 0;
+    const bool beside = width == 0 || canvas_title_width(sheet) + width <= sheet->width;
+    double x = beside ? sheet->width - width : 0, y = beside ? CANVAS_TITLE : CANVAS_TOP;
     for (int i = 0; i < count; i++) {
         if (!series[i].label)
             continue;
-        const double room = fmin(canvas_text_width(series[i].label), 260);
-        if (x > 0 && x + SWATCH + room > sheet->width) {
+        const double room = label_room(&series[i]);
+        if (x + SWATCH + room > sheet->width) {
             x = 0;
             y += CANVAS_LINE;
         }
@@ -104,9 +113,9 @@ static double draw_legend(canvas *sheet, const report_series *series, int count)
         path_add(&sheet->svg, 'M', x + (series[i].dots ? 10 : 4), y);
         text_add(&sheet->svg, series[i].dots ? "h.01\"/>" : "h12\"/>");
         canvas_text(sheet, x + SWATCH, y, ALIGN_START, room, series[i].label);
-        x += SWATCH + room + 12;
+        x += SWATCH + room + ENTRY_GAP;
     }
-    return x > 0 ? y + CANVAS_LINE : CANVAS_TOP;
+    return y + CANVAS_TOP - CANVAS_TITLE;
 }
 
 typedef struct {
@@ -150,7 +159,7 @@ static void paint_plot(canvas *sheet, const void *content)
     const measured_plot *found = content;
     const report_plot *plot = found->plot;
     panel area = {.top = draw_legend(sheet, plot->series, found->series_count) + 0.5,
-                  .height = sheet->width > style_figure_widths[REPORT_THIRD] ? 220 : 160};
+                  .height = canvas_panel_height(sheet)};
     area.y = scale_fit(&plot->y, found->y, area.height / 32, true);
     area.left = canvas_axis_room(&area.y);
     area.width = sheet->width - area.left - RIGHT_MARGIN;

@@ -27,7 +27,7 @@ static float merge(const report_image *image, int64_t i0, int64_t i1, int64_t j0
     }
     if (count == 0)
         return NAN;
-    return image->keep_peaks ? peak : (float)(sum / (double)count);
+    return image->keep_peaks || count == 1 ? peak : (float)(sum / (double)count);
 }
 
 static int at_most(int64_t size, int most)
@@ -44,9 +44,10 @@ raster raster_reduce(const report_image *image, int most_columns, int most_rows)
     out.values = malloc((size_t)out.columns * (size_t)out.rows * sizeof(float));
     for (int j = 0; j < out.rows && out.values; j++) {
         const int64_t j0 = j * size[1] / out.rows, j1 = (j + 1) * size[1] / out.rows;
-        for (int i = 0; i < out.columns; i++)
-            out.values[j * out.columns + i] =
-                merge(image, i * size[0] / out.columns, (i + 1) * size[0] / out.columns, j0, j1);
+        for (int64_t i = 0, i0 = 0, i1; i < out.columns; i++, i0 = i1) {
+            i1 = size[0] == out.columns ? i + 1 : (i + 1) * size[0] / out.columns;
+            out.values[j * out.columns + i] = merge(image, i0, i1, j0, j1);
+        }
     }
     return out;
 }

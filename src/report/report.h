@@ -83,9 +83,10 @@ typedef struct {
 
 typedef struct {
     const char *label;
-    const char *unit; /* or NULL */
-    double low, high; /* leave them equal to fit the data */
-    bool whole;       /* it counts something, so ticks fall on whole numbers */
+    const char *unit;      /* or NULL */
+    double low, high;      /* leave them equal to fit the data */
+    bool whole;            /* it counts something, so ticks fall on whole numbers */
+    const char *subscript; /* of the label: the "Na" of a current "I"; or NULL */
 } report_axis;
 
 /* A labelled point. */

@@ -8,20 +8,22 @@ enum { VOLTAGE_CURVE = 0, MOST_LINE_SCANS = 2 };
 
 /* A variable that is plotted if the model has one of this name. */
 typedef struct {
-    const char *name, *title;
+    const char *name, *title, *symbol, *subscript;
     /* A beat measure to mark, for a current too brief for the eye or for the trace files. */
     const char *peak_key;
 } trace_choice;
 
-static const trace_choice calcium_traces[] = {
-    {"Ca_ds", "Dyadic calcium"}, {"Cai", "Mean cytosolic calcium"}, {"Ca_jsr", "JSR calcium"}};
+static const trace_choice calcium_traces[] = {{"Ca_ds", "Dyadic calcium", "[Ca]", "ds"},
+                                              {"Cai", "Mean calcium", "[Ca]", "i"},
+                                              {"Ca_jsr", "JSR calcium", "[Ca]", "JSR"}};
 
-static const trace_choice current_traces[] = {{"INa", "Fast sodium current", "INa_peak_A_per_F"},
-                                              {"ICaL", "L-type calcium current"},
-                                              {"INaCa", "Sodium–calcium exchange"},
-                                              {"IKr", "Rapid delayed rectifier"},
-                                              {"IKs", "Slow delayed rectifier"},
-                                              {"IK1", "Inward rectifier"}};
+static const trace_choice current_traces[] = {
+    {"INa", "Fast sodium current", "I", "Na", "INa_peak_A_per_F"},
+    {"ICaL", "L-type Ca current", "I", "CaL"},
+    {"INaCa", "Na–Ca exchange", "I", "NaCa"},
+    {"IKr", "Rapid K current", "I", "Kr"},
+    {"IKs", "Slow K current", "I", "Ks"},
+    {"IK1", "Inward rectifier", "I", "K1"}};
 
 static int find_variable(const cells *batch, const char *name)
 {
@@ -142,7 +144,7 @@ static void add_choice(const tissue_results *results, report *page, const trace_
         return;
     const cell_variable *variable = &results->cells->variables[index];
     report_plot plot = {{variable->name, choice->title, NULL, REPORT_THIRD},
-                        .y = {variable->name, variable->unit}};
+                        .y = {choice->symbol, variable->unit, .subscript = choice->subscript}};
     report_mark peak = inward_peak(results, choice->peak_key);
     char label[64];
     if (peak.y < 0) {
@@ -191,14 +193,14 @@ static void add_line_scan(const tissue_results *results, report *page, int index
     portable_snprintf(name, sizeof name, "line-scan-%s", probe->name);
     if (!results->single_cell)
         portable_snprintf(title, sizeof title, "Calcium line scan at %s", probe->name);
-    portable_snprintf(caption, sizeof caption,
-                      "The row of dyads through the middle of the cell, every %g ms.", line_ms);
+    portable_snprintf(caption, sizeof caption, "Along the middle of the cell, every %g ms: %s.",
+                      line_ms, field->label);
     report_add_image(
         page,
         &(report_image){{name, title, caption, width},
                         .x = {"Time", "ms", -0.5 * line_ms, ((double)scan->count - 0.5) * line_ms},
                         .y = {"Position", "dyads", -0.5, (double)scan->width - 0.5, .whole = true},
-                        .colour = {field->name, field->unit},
+                        .colour = {"Calcium", field->unit},
                         .values = scan->values,
                         .size = {scan->count, scan->width},
                         .stride = {scan->width, 1},

@@ -26,8 +26,8 @@ static const beat_quantity quantities[] = {
     {{"ICaL peak", "A/F"}, 2, .key = "ICaL_peak_A_per_F"},
     {{"Cai rest", "µM"}, 3, .key = "Cai_dia_uM"},
     {{"Cai peak", "µM"}, 3, .key = "Cai_peak_uM", .trend = "Peak calcium"},
-    {{"Ca_ds peak", "µM"}, 0, .key = "Ca_ds_peak_uM"},
-    {{"Ca_jsr min", "mM"}, 3, .key = "Ca_jsr_min_mM"}};
+    {{"Dyad peak", "µM"}, 0, .key = "Ca_ds_peak_uM"},
+    {{"JSR min", "mM"}, 3, .key = "Ca_jsr_min_mM"}};
 
 int tissue_report_measure(const cells *batch, const char *key)
 {
