@@ -44,11 +44,14 @@ target_include_directories(myoscale_command PRIVATE .)
 target_link_libraries(myoscale_command PRIVATE myoscale_core)
 set_target_properties(myoscale_command PROPERTIES OUTPUT_NAME myoscale)
 
+add_executable(study_keys scripts/study_keys.c)
+target_link_libraries(study_keys PRIVATE myoscale_core)
+
 # BEGIN until the study layer and the benchmarks are here
 file(GLOB study_sources src/study/*.c)
 list(LENGTH study_sources study_count)
 if(study_count LESS 2)
-    set_target_properties(myoscale myoscale_command PROPERTIES EXCLUDE_FROM_ALL ON)
+    set_target_properties(myoscale myoscale_command study_keys PROPERTIES EXCLUDE_FROM_ALL ON)
 endif()
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/early)
 if(NOT EXISTS ${PROJECT_SOURCE_DIR}/bench/bench.h)

@@ -4,6 +4,7 @@
 # make validate   those, and the long checks
 # make sanitize   the quick tests, under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint       formatting and static analysis; `make format` mends the formatting
+# make docs       the tables of keys and parameters in docs/
 # make clean
 #
 # Missing Debian packages are installed first, unless PACKAGES=no. CMAKE_FLAGS go to CMake.
@@ -15,7 +16,7 @@ MAKEFLAGS += --no-print-directory
 VENV := $(BUILD)/venv
 SANITIZED := $(BUILD)/sanitize
 INSTALL := $(if $(filter no,$(PACKAGES)),true,scripts/install-packages)
-C_FILES = $(shell find include src cli bench tests -name '*.[ch]')
+C_FILES = $(shell find include src cli bench scripts tests -name '*.[ch]')
 PYTHON_SOURCES = $(shell find . -name '*.py' -not -path './tests/*' -not -path './build*')
 
 # $(call build,FOLDER,CMAKE OPTIONS). Ninja is used where there is one.
@@ -29,7 +30,7 @@ endef
 ctest = cd $(1) && ctest --output-on-failure --no-tests=error $(2)
 pytest = MYOSCALE=$(1)/myoscale $(VENV)/bin/pytest $(2)
 
-.PHONY: all demo test validate sanitize lint format clean test-build python-tools
+.PHONY: all demo test validate sanitize lint format docs clean test-build python-tools
 .NOTPARALLEL:
 
 all:
@@ -67,6 +68,10 @@ format:
 	@$(MAKE) -s python-tools
 	@clang-format -i $(C_FILES)
 	$(VENV)/bin/ruff format
+
+docs: all
+	scripts/update-page docs/study.md $(BUILD)/study_keys
+	scripts/update-page docs/dyad-parameters.md $(BUILD)/myoscale models dyad
 
 clean:
 	rm -rf $(BUILD)

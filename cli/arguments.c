@@ -68,13 +68,14 @@ static myo_status parse_flag(const syntax *accepted, int count, char **words, in
     return MYO_OK;
 }
 
-static myo_status refuse_operand(const syntax *accepted, const arguments *so_far, const char *word,
-                                 const char *before, myo_error *error)
+/* `stray` is a word that came right after a setting, and so may be the rest of its value. */
+static myo_status refuse_operand(const syntax *accepted, const char *word, const char *setting,
+                                 const char *stray, myo_error *error)
 {
-    if (so_far->setting_count > 0 && strchr(before, '=') && !strchr(word, '='))
+    if (stray && !strchr(stray, '='))
         return FAIL(error, MYO_BAD_INPUT,
-                    "%.100s is one word too many; quote a value with spaces: --set '%.100s %.100s'",
-                    word, so_far->values[FLAG_SET], word);
+                    "there is one word too many; quote a value with spaces: --set '%.100s %.100s'",
+                    setting, stray);
     if (strchr(word, '=') && (accepted->flags & FLAG_BIT(FLAG_SET)))
         return FAIL(error, MYO_BAD_INPUT,
                     "%.100s is one word too many; each setting needs its own --set", word);
@@ -89,15 +90,21 @@ myo_status arguments_parse(const syntax *accepted, int count, char **words, argu
     if (!out->settings)
         return FAIL_NO_MEMORY(error);
     bool flags_ended = false;
+    const char *setting = NULL, *stray = NULL;
     for (int i = 0; i < count; i++) {
-        if (!flags_ended && strcmp(words[i], "--") == 0)
-            flags_ended = true;
-        else if (!flags_ended && words[i][0] == '-')
-            TRY(parse_flag(accepted, count, words, &i, out, error));
-        else if (accepted->operand && !out->operand)
-            out->operand = words[i];
-        else
-            return refuse_operand(accepted, out, words[i], i > 0 ? words[i - 1] : "", error);
+        if (!flags_ended && words[i][0] == '-') {
+            flags_ended = strcmp(words[i], "--") == 0;
+            if (!flags_ended)
+                TRY(parse_flag(accepted, count, words, &i, out, error));
+            continue;
+        }
+        if (out->values[FLAG_SET] && strstr(words[i - 1], out->values[FLAG_SET])) {
+            setting = out->values[FLAG_SET];
+            stray = words[i];
+        }
+        if (!accepted->operand || out->operand)
+            return refuse_operand(accepted, words[i], setting, stray, error);
+        out->operand = words[i];
     }
     if (accepted->needs_operand && (!out->operand || !*out->operand))
         return FAIL(error, MYO_BAD_INPUT, "%s needs a %s; see `myoscale %s --help`", accepted->name,
