@@ -1,0 +1,52 @@
+/* For a kernel that is compiled in both precisions: `real` is double where the source defines
+ * REAL_IS_DOUBLE, and otherwise float. */
+#ifndef LANE_REAL_H
+#define LANE_REAL_H
+
+#include "lane/lane.h"
+
+#ifdef REAL_IS_DOUBLE
+typedef double real;
+typedef vdouble vreal;
+typedef vint_half vreal_int; /* as many lanes as a vreal */
+enum { LANE_REALS = LANE_DOUBLES };
+#define v_load_real_int v_load_int_half
+#define v_real_from_int v_double_from_int
+#else
+typedef float real;
+typedef vfloat vreal;
+typedef vint vreal_int;
+enum { LANE_REALS = LANE_FLOATS };
+#define v_load_real_int v_load_int
+#define v_real_from_int v_float_from_int
+#endif
+
+LANE_INLINE vreal v_real(double value)
+{
+    return (real)value - (vreal){0};
+}
+
+/* A sum in the same order at any width. Zero is the empty sum. */
+typedef struct {
+    vreal parts[LANE_GROUP / LANE_REALS];
+} lane_sum;
+
+/* Adds the terms whose first index is `i`. */
+LANE_INLINE void lane_sum_add(lane_sum *sum, int i, vreal terms)
+{
+    sum->parts[(unsigned)i % LANE_GROUP / LANE_REALS] += terms;
+}
+
+LANE_INLINE real lane_sum_total(const lane_sum *sum)
+{
+    real places[LANE_GROUP];
+    FOR_LANES (i, LANE_GROUP, LANE_REALS)
+        v_store(places + i, sum->parts[i / LANE_REALS]);
+#pragma GCC unroll 4
+    for (int half = LANE_GROUP / 2; half > 0; half /= 2)
+        for (int i = 0; i < half; i++)
+            places[i] += places[i + half];
+    return places[0];
+}
+
+#endif
