@@ -1,0 +1,49 @@
+/* A batch of dyad cells, as the files of this folder see it. */
+#ifndef DYAD_BATCH_H
+#define DYAD_BATCH_H
+
+#include "dyad/variables.h"
+
+/* All of a cell but its voltage and its dyads. */
+typedef struct {
+    double membrane[MEMBRANE_STATES];
+    double sample[SAMPLE_COUNT]; /* kept only if watched */
+    bool watched;
+} dyad_cell;
+
+typedef struct {
+    cells head;
+    dyad_setup setup;
+    machine machine;
+    int64_t count;
+    const dyad_kernel *kernel;
+    membrane_stage *advance_gates, *advance_ions;
+    size_t cell_bytes, workspace_bytes;
+
+    /* Allocated at the start. The last two have one entry for each thread. */
+    dyad_cell *cell;
+    char *dyads;
+    void **workspaces;
+    dyad_profile *profiles;
+} dyad_batch;
+
+static inline void *dyads_of(const dyad_batch *batch, int64_t cell)
+{
+    return batch->dyads + (size_t)cell * batch->cell_bytes;
+}
+
+/* The functions of cell_model that step a batch (step.c), and that read it (inspect.c). */
+void dyad_advance(cells *head, const team_member *self, int64_t step, int64_t first, int64_t count,
+                  double *V_mV, const double *stimulus_A_per_F);
+void dyad_advance_together(cells *head, const team_member *self, int64_t step, int64_t cell,
+                           double *V_mV, double stimulus_A_per_F);
+void dyad_section_shares(const cells *head, double *shares);
+
+void dyad_watch(cells *head, int64_t cell);
+void dyad_sample_cell(const cells *head, int64_t cell, double *values);
+void dyad_sample_interior(const cells *head, int64_t cell, int field, const int64_t low[3],
+                          const int64_t high[3], float *values);
+bool dyad_find_fault(const cells *head, int64_t cell, char *name, size_t size);
+uint64_t dyad_hash(const cells *head, int64_t cell);
+
+#endif

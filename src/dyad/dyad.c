@@ -1,0 +1,168 @@
+/* The life of a batch of dyad cells: choosing its kernels, sizing it, and its initial state. */
+#include "dyad/dyad.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/pages.h"
+#include "dyad/batch.h"
+
+static void describe(text *out)
+{
+    dyad_setup_describe(out);
+    text_add(out, "\n");
+    dyad_variables_describe(out);
+}
+
+static void choose_kernels(const cells_request *request, dyad_batch *batch)
+{
+    static const dyad_kernel *const mixed[ISA_COUNT] = {ISA_TABLE(dyad_kernel_mixed)};
+    static const dyad_kernel *const doubled[ISA_COUNT] = {ISA_TABLE(dyad_kernel_double)};
+    static membrane_stage *const gates[ISA_COUNT] = {ISA_TABLE(membrane_advance_gates)};
+    static membrane_stage *const ions[ISA_COUNT] = {ISA_TABLE(membrane_advance_ions)};
+    const bool tuned =
+        request->machine.variant == VARIANT_TUNED || request->machine.variant == VARIANT_EAGER;
+    const lane_isa isa = tuned ? request->machine.isa : ISA_GENERIC;
+    batch->kernel = !tuned                                   ? &dyad_kernel_plain
+                    : request->precision == PRECISION_DOUBLE ? doubled[isa]
+                                                             : mixed[isa];
+    batch->advance_gates = gates[isa];
+    batch->advance_ions = ions[isa];
+}
+
+static void announce(dyad_batch *batch)
+{
+    const dyad_grid *grid = &batch->setup.grid;
+    cells *head = &batch->head;
+    head->model = &dyad_model;
+    dyad_variables_announce(head);
+    for (int axis = 0; axis < 3; axis++) {
+        head->interior.size[axis] = grid->size[axis];
+        head->interior.spacing_um[axis] = batch->setup.p.h;
+    }
+    head->memory_bytes = (double)batch->count * (double)(batch->cell_bytes + sizeof(dyad_cell)) +
+                         (double)batch->machine.threads * (double)batch->workspace_bytes;
+    head->cell_volume_mm3 = batch->setup.v_cell;
+    head->step_seconds = 5e-7 + 6e-9 * grid->count;
+    /* Cells share the membrane's vectors, which matters only where their dyads cost little. */
+    head->grain = grid->count < 2000 ? MEMBRANE_GROUP : 1;
+    head->sharing_threads =
+        batch->kernel->sharing_threads ? batch->kernel->sharing_threads(grid) : 1;
+    head->caution = "The published dyad cell is overloaded with calcium. Only a refractory timer "
+                    "(t_ref) keeps it quiet between beats, and it fires by itself soon after its "
+                    "RyRs recover.";
+}
+
+static myo_status configure(doc_node *cell, const cells_request *request, cells **out,
+                            myo_error *error)
+{
+    *out = NULL;
+    dyad_setup setup;
+    TRY(dyad_setup_read(cell, request, &setup, error));
+    dyad_batch *batch = malloc(sizeof *batch);
+    if (!batch)
+        return FAIL_NO_MEMORY(error);
+    *batch = (dyad_batch){.setup = setup, .machine = request->machine, .count = request->count};
+    choose_kernels(request, batch);
+    batch->cell_bytes = batch->kernel->cell_bytes(&setup.grid);
+    batch->workspace_bytes = batch->kernel->workspace_bytes(&setup.grid);
+    announce(batch);
+    *out = &batch->head;
+    return MYO_OK;
+}
+
+static void start_cell(dyad_batch *batch, int64_t cell)
+{
+    const dyad_setup *setup = &batch->setup;
+    const dyad_parameters *p = &setup->p;
+    dyad_cell *whole = &batch->cell[cell];
+    *whole = (dyad_cell){.membrane = {[ION_NA] = p->Na_i_0, [ION_K] = p->K_i_0}};
+    for (int gate = 0; gate < ION_NA; gate++)
+        whole->membrane[gate] = dyad_membrane_states[gate].initial;
+
+    const bool quiet = setup->start == START_QUIET;
+    const double ryrs = (double)p->ryrs, inhibited = quiet ? 1 : p->K_inh / (p->K_inh + p->c_jsr_0);
+    const bool drawn = !quiet && batch->machine.variant != VARIANT_PLAIN_EXPECTED;
+    const random_stream stream = {setup->seed, (uint64_t)cell, 0, DRAW_INITIAL_C2};
+    dyad_state state = {p->c_i_0,
+                        p->c_ss_0,
+                        p->c_ds_0,
+                        p->c_jsr_0,
+                        p->c_nsr_0,
+                        p->trap_0,
+                        .fired_step = quiet ? setup->quiet_fired_step : NEVER_FIRED};
+    void *dyads = memset(dyads_of(batch, cell), 0, batch->cell_bytes);
+    for (int index = 0; index < setup->grid.count; index++) {
+        state.ryr[RYR_C2] = drawn
+                                ? binomial_sample((int)p->ryrs, inhibited, &stream, (uint32_t)index)
+                                : ryrs * inhibited;
+        state.ryr[RYR_C1] = ryrs - state.ryr[RYR_C2];
+        batch->kernel->put(&setup->grid, dyads, index, &state);
+    }
+}
+
+/* Each thread is the first to touch its part, which places it in the memory nearest to it. */
+static void start_share(const team_member *self, void *context)
+{
+    dyad_batch *batch = context;
+    for (int thread = self->rank; thread < batch->machine.threads; thread += self->size)
+        if (batch->kernel->prepare_workspace)
+            batch->kernel->prepare_workspace(&batch->setup, batch->workspaces[thread]);
+    const team_range own = team_share(self, batch->count);
+    for (int64_t cell = own.begin; cell < own.end; cell++)
+        start_cell(batch, cell);
+}
+
+static myo_status start(cells *head, double *V_mV, myo_error *error)
+{
+    dyad_batch *batch = (dyad_batch *)head;
+    const size_t threads = (size_t)batch->machine.threads;
+    if (head->memory_bytes >= (double)PTRDIFF_MAX)
+        return FAIL_NO_MEMORY(error);
+    batch->cell = pages_allocate((size_t)batch->count * sizeof *batch->cell);
+    batch->dyads = pages_allocate((size_t)batch->count * batch->cell_bytes);
+    batch->profiles = calloc(threads, sizeof *batch->profiles);
+    batch->workspaces = calloc(threads, sizeof *batch->workspaces);
+    if (!batch->cell || !batch->dyads || !batch->profiles || !batch->workspaces)
+        return FAIL_NO_MEMORY(error);
+    for (size_t thread = 0; thread < threads; thread++) {
+        batch->workspaces[thread] = pages_allocate(batch->workspace_bytes);
+        if (!batch->workspaces[thread])
+            return FAIL_NO_MEMORY(error);
+    }
+    team_run(batch->count < batch->machine.threads ? (int)batch->count : batch->machine.threads,
+             start_share, batch);
+    for (int64_t cell = 0; cell < batch->count; cell++)
+        V_mV[cell] = batch->setup.p.V_0;
+    return MYO_OK;
+}
+
+static void close_batch(cells *head)
+{
+    dyad_batch *batch = (dyad_batch *)head;
+    for (int thread = 0; batch->workspaces && thread < batch->machine.threads; thread++)
+        free(batch->workspaces[thread]);
+    free(batch->workspaces);
+    free(batch->profiles);
+    free(batch->dyads);
+    free(batch->cell);
+    free(batch);
+}
+
+const cell_model dyad_model = {
+    .name = "dyad",
+    .summary = "human ventricular myocyte with a grid of stochastic calcium release units",
+    .default_dt_ms = DYAD_REFERENCE_DT_MS,
+    .describe = describe,
+    .configure = configure,
+    .start = start,
+    .advance = dyad_advance,
+    .advance_together = dyad_advance_together,
+    .watch = dyad_watch,
+    .sample = dyad_sample_cell,
+    .sample_interior = dyad_sample_interior,
+    .find_fault = dyad_find_fault,
+    .hash = dyad_hash,
+    .section_shares = dyad_section_shares,
+    .close = close_batch,
+};
