@@ -1,0 +1,24 @@
+/* A set of nodes: a block, or the part of a block that lies in a ball. */
+#ifndef GRID_SHAPE_H
+#define GRID_SHAPE_H
+
+#include "grid/grid.h"
+
+typedef struct {
+    grid_block block; /* may be empty, with low above high */
+    bool is_ball;
+    double centre_mm[3], radius_mm;
+} shape;
+
+/* The nodes within these limits. One on the surface is inside, whichever way rounding went. */
+shape shape_box(const grid *box, const double low_mm[3], const double high_mm[3]);
+shape shape_ball(const grid *box, const double centre_mm[3], double radius_mm);
+
+bool shape_contains(const shape *form, const grid *box, grid_node node);
+bool shape_is_empty(const shape *form, const grid *box);
+
+/* Sets the field to `value`, or adds `value` to it, at the shape's nodes. */
+void shape_set(const shape *form, const grid *box, double value, double *field);
+void shape_add(const shape *form, const grid *box, double value, double *field);
+
+#endif

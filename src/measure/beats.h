@@ -1,0 +1,41 @@
+/* Cuts the samples of one cell into beats, and measures each. It needs no look back at the trace.
+ *
+ * A window opens when a stimulus begins on the cell, or at the foot of an upstroke that no such
+ * stimulus caused. It closes when the next opens. docs/results.md gives the thresholds. */
+#ifndef MEASURE_BEATS_H
+#define MEASURE_BEATS_H
+
+#include "measure/window.h"
+
+typedef struct {
+    window_rules rules;
+    beat *list; /* the closed beats, with room for one more */
+    int64_t closed, capacity;
+    bool out_of_memory;
+
+    beat_window current;
+    bool is_open, stimulated, fired;
+    double captures_until_ms; /* a rise that begins later is not the stimulus's doing */
+
+    bool is_excitable; /* V has been low since it last fired */
+    bool is_rising;
+    beat_window rise; /* opened at the foot of the present rise, in case that becomes a beat */
+    beat before_rise; /* the current beat as it stood there */
+} beat_tracker;
+
+myo_status beats_start(beat_tracker *tracker, window_rules rules, const cell_sample *first,
+                       myo_error *error);
+
+/* Says that a stimulus begins at the latest sample. Stimuli that begin together are one. */
+void beats_stimulate(beat_tracker *tracker, const cell_sample *latest, double ends_ms);
+
+void beats_add(beat_tracker *tracker, const cell_sample *previous, const cell_sample *now);
+
+/* The beats so far, the open one included. The list lasts until the tracker is next used. */
+myo_status beats_list(const beat_tracker *tracker, const beat **list, int64_t *count,
+                      myo_error *error);
+
+/* Accepts a tracker that is all zero. */
+void beats_free(beat_tracker *tracker);
+
+#endif

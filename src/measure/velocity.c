@@ -1,0 +1,102 @@
+#include "measure/velocity.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/hash.h"
+
+enum {
+    MOST_SAMPLES = 16384,
+    WALL_MARGIN = 2 /* nodes; a front speeds up as it meets a wall */
+};
+
+typedef struct {
+    double t_ms, ms_per_mm;
+} slowness;
+
+/* NaN unless the wave activated the node. */
+static double arrival_ms(const wave_record *wave, grid_node node)
+{
+    const double t_ms = wave->activation_ms[grid_index(&wave->grid, node)];
+    return isnan(t_ms) || wave->is_forced(wave->context, node, t_ms) ? NAN : t_ms;
+}
+
+/* A central difference, or one-sided at a wall. */
+static double slope_ms_per_mm(const wave_record *wave, grid_node node, int axis)
+{
+    grid_node below = node, above = node;
+    below.at[axis] -= node.at[axis] > 0;
+    above.at[axis] += node.at[axis] < wave->grid.size[axis] - 1;
+    const double apart_mm = (double)(above.at[axis] - below.at[axis]) * wave->grid.spacing_mm;
+    return apart_mm > 0 ? (arrival_ms(wave, above) - arrival_ms(wave, below)) / apart_mm : 0;
+}
+
+/* Returns false beside a stimulus, a node that was not activated, or a wall ahead or behind. */
+static bool slowness_at(const wave_record *wave, grid_node node, slowness *out)
+{
+    out->t_ms = arrival_ms(wave, node);
+    if (isnan(out->t_ms))
+        return false;
+    double slope[3];
+    int heading = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        slope[axis] = slope_ms_per_mm(wave, node, axis);
+        if (fabs(slope[axis]) > fabs(slope[heading]))
+            heading = axis;
+    }
+    out->ms_per_mm = sqrt(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2]);
+    return !isnan(out->ms_per_mm) && node.at[heading] >= WALL_MARGIN &&
+           node.at[heading] < wave->grid.size[heading] - WALL_MARGIN;
+}
+
+/* Takes every activated node, or an even scatter of them if they are many. */
+static int gather(const wave_record *wave, slowness *samples)
+{
+    const int64_t nodes = grid_count(&wave->grid);
+    uint64_t activated = 0;
+    for (int64_t i = 0; i < nodes; i++)
+        activated += !isnan(wave->activation_ms[i]);
+    const uint64_t one_in = 1 + activated / (MOST_SAMPLES / 2);
+    int count = 0;
+    for (int64_t i = 0; i < nodes && count < MOST_SAMPLES; i++)
+        if (hash_mix((uint64_t)i) % one_in == 0)
+            count += slowness_at(wave, grid_node_at(&wave->grid, i), &samples[count]);
+    return count;
+}
+
+static int by_slowness(const void *first, const void *second)
+{
+    const slowness *a = first, *b = second;
+    return (a->ms_per_mm > b->ms_per_mm) - (a->ms_per_mm < b->ms_per_mm);
+}
+
+static int by_time(const void *first, const void *second)
+{
+    const slowness *a = first, *b = second;
+    return a->t_ms == b->t_ms ? by_slowness(a, b) : a->t_ms > b->t_ms ? 1 : -1;
+}
+
+/* Sorts the samples and drops a quarter at each end. */
+static slowness *middle_half(slowness *samples, int *count, int (*by)(const void *, const void *))
+{
+    qsort(samples, (size_t)*count, sizeof *samples, by);
+    const int quarter = *count / 4;
+    *count -= 2 * quarter;
+    return samples + quarter;
+}
+
+myo_status conduction_velocity(const wave_record *wave, double *mm_per_ms, myo_error *error)
+{
+    slowness *samples = malloc(sizeof *samples * MOST_SAMPLES);
+    if (!samples)
+        return FAIL_NO_MEMORY(error);
+    int count = gather(wave, samples);
+    slowness *settled = middle_half(samples, &count, by_time);
+    const slowness *typical = middle_half(settled, &count, by_slowness);
+    double sum_ms_per_mm = 0;
+    for (int i = 0; i < count; i++)
+        sum_ms_per_mm += typical[i].ms_per_mm;
+    free(samples);
+    *mm_per_ms = count < sum_ms_per_mm * wave->fastest_mm_per_ms ? count / sum_ms_per_mm : NAN;
+    return MYO_OK;
+}

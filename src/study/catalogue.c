@@ -1,0 +1,122 @@
+#include "study/catalogue.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/memory.h"
+#include "base/nearest.h"
+#include "base/number.h"
+#include "dyad/dyad.h"
+#include "study/reference.h"
+#include "study/study.h"
+#include "tissue/tissue.h"
+
+static const solver_kind *const solvers[] = {&cell_solver, &tissue_solver};
+
+const cell_model *const built_in_models[] = {&dyad_model, NULL};
+
+const cell_model *catalogue_model(const char *name)
+{
+    for (const cell_model *const *model = built_in_models; *model; model++)
+        if (strcmp(name, (*model)->name) == 0)
+            return *model;
+    return NULL;
+}
+
+static myo_status refuse_kind(const doc_node *root, const doc_node *key, myo_error *error)
+{
+    char names[128] = "";
+    for (int i = 0; i < COUNT_OF(solvers); i++) {
+        const size_t length = strlen(names);
+        portable_snprintf(names + length, sizeof names - length, "%s%s",
+                          i == 0                      ? ""
+                          : i + 1 < COUNT_OF(solvers) ? ", "
+                                                      : " or ",
+                          solvers[i]->name);
+    }
+    if (key)
+        return DOC_FAIL(key, error, "is %.80s, which this version does not have; it must be %s",
+                        doc_text(key), names);
+    for (int i = 0; i < doc_count(root); i++)
+        if (nearest_match(nearest_among(doc_key(doc_at(root, i)), (const char *[]){"kind", NULL})))
+            return DOC_FAIL(doc_at(root, i), error, "is an unknown key; did you mean kind?");
+    return DOC_FAIL(root, error, "lacks the key kind, which must be %s", names);
+}
+
+myo_status catalogue_solver(doc_node *root, const solver_kind **out, myo_error *error)
+{
+    doc_node *key = doc_find(root, "kind");
+    const char *name = "";
+    if (key)
+        TRY(key_read_value(key, &(key_spec){.type = KEY_TEXT}, &name, error));
+    for (int i = 0; i < COUNT_OF(solvers); i++)
+        if (strcasecmp(name, solvers[i]->name) == 0) {
+            *out = solvers[i];
+            return MYO_OK;
+        }
+    return refuse_kind(root, key, error);
+}
+
+void study_describe_keys(text *out)
+{
+    for (int i = 0; i < COUNT_OF(solvers); i++)
+        if (solvers[i]->describe)
+            solvers[i]->describe(out);
+}
+
+static const cell_model *model_at(int index)
+{
+    return index >= 0 && index < COUNT_OF(built_in_models) ? built_in_models[index] : NULL;
+}
+
+const char *myo_model_name(int index)
+{
+    return model_at(index) ? model_at(index)->name : NULL;
+}
+
+const char *myo_model_summary(int index)
+{
+    return model_at(index) ? model_at(index)->summary : NULL;
+}
+
+myo_status myo_model_describe(const char *name, char **markdown, myo_error *error)
+{
+    REQUIRE(markdown, error);
+    *markdown = NULL;
+    REQUIRE(name, error);
+    const cell_model *model = catalogue_model(name);
+    if (!model) {
+        nearest search = {name};
+        for (int i = 0; model_at(i); i++)
+            nearest_offer(&search, model_at(i)->name);
+        return FAIL(error, MYO_BAD_INPUT, "there is no cell model %.80s; the nearest is %s", name,
+                    search.name);
+    }
+    text out = {0};
+    model->describe(&out);
+    return text_release(&out, markdown, error);
+}
+
+const char *myo_isa_name(int index)
+{
+    for (int isa = 0, found = 0; isa < ISA_COUNT; isa++)
+        if (isa_is_available((lane_isa)isa) && found++ == index)
+            return isa_name((lane_isa)isa);
+    return NULL;
+}
+
+const char *myo_version(void)
+{
+    return MYO_VERSION;
+}
+
+uint64_t myo_available_memory_bytes(void)
+{
+    return memory_available_bytes();
+}
+
+void myo_free(void *memory)
+{
+    free(memory);
+}

@@ -1,0 +1,178 @@
+#include "study/results.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <string.h>
+
+#include "base/number.h"
+
+enum { SUMMARY_FORMAT = 1 };
+
+static const char *status_of(const myo_run *run)
+{
+    if (run->failure != MYO_OK)
+        return run->failure == MYO_DIVERGED ? "diverged" : "failed";
+    return run->solver->step == run->solver->time.steps ? "complete" : "interrupted";
+}
+
+static double wall_seconds(const myo_run *run)
+{
+    return run->setup_seconds + run->stepping_seconds;
+}
+
+/* Whatever the solver does not account for while stepping went to its files. */
+static solver_sections sections_of(const myo_run *run)
+{
+    solver_sections sections = {0};
+    run->kind->sections(run->solver, &sections);
+    double output_seconds = run->stepping_seconds;
+    for (int i = 0; i < sections.count; i++)
+        output_seconds -= sections.list[i].part_of ? 0 : sections.list[i].seconds;
+    solver_add_section(&sections, "output", NULL, fmax(output_seconds, 0));
+    solver_add_section(&sections, "setup", NULL, run->setup_seconds);
+    return sections;
+}
+
+static bool is_part(const solver_section *part, const solver_section *whole)
+{
+    return part->part_of && strcmp(part->part_of, whole->name) == 0;
+}
+
+static bool has_parts(const solver_sections *sections, const solver_section *whole)
+{
+    for (int i = 0; i < sections->count; i++)
+        if (is_part(&sections->list[i], whole))
+            return true;
+    return false;
+}
+
+static void summarise_sections(const myo_run *run, summary_map out)
+{
+    const solver_sections sections = sections_of(run);
+    const solver_section *const end = sections.list + sections.count;
+    const summary_map wholes = summary_add_map(out, "section_seconds");
+    const summary_map divided = summary_add_map(out, "subsection_seconds");
+    for (const solver_section *whole = sections.list; whole < end; whole++) {
+        if (!whole->part_of)
+            summary_number(wholes, whole->name, whole->seconds);
+        if (whole->part_of || !has_parts(&sections, whole))
+            continue;
+        const summary_map parts = summary_add_map(divided, whole->name);
+        for (const solver_section *part = sections.list; part < end; part++)
+            if (is_part(part, whole))
+                summary_number(parts, part->name, part->seconds);
+    }
+}
+
+static void summarise_run(const myo_run *run, summary_map out)
+{
+    char hash[17];
+    portable_snprintf(hash, sizeof hash, "%016" PRIx64, run->kind->hash(run->solver));
+    summary_integer(out, "format", SUMMARY_FORMAT);
+    summary_text(out, "version", myo_version());
+    summary_text(out, "kind", run->kind->name);
+    summary_text(out, "status", status_of(run));
+    summary_text(out, "error", run->failure != MYO_OK ? run->cause.message : NULL);
+    summary_text(out, "state_hash", hash);
+    summary_integer(out, "steps", run->solver->step);
+    summary_number(out, "time_ms", myo_run_time_ms(run));
+    summary_integer(out, "threads", run->solver->threads);
+    summary_text(out, "isa", isa_name(run->isa));
+    summary_text(out, "precision", run->solver->precision);
+    summary_number(out, "wall_seconds", wall_seconds(run));
+    summarise_sections(run, out);
+    const summary_map warnings = summary_add_list(out, "warnings");
+    for (int i = 0; myo_run_warning(run, i); i++)
+        summary_text(warnings, NULL, myo_run_warning(run, i));
+}
+
+myo_status results_summary(const myo_run *run, text *json, myo_error *error)
+{
+    bool failed;
+    const summary_map root = summary_open(&failed);
+    summarise_run(run, root);
+    const myo_status status = run->kind->summarise(run->solver, run->stepping_seconds, root, error);
+    const myo_status written = summary_close(root, json, status == MYO_OK ? error : NULL);
+    return status == MYO_OK ? written : status;
+}
+
+myo_status results_write_summary(const myo_run *run, myo_error *error)
+{
+    file_path path;
+    TRY(file_path_printf(&path, error, "%s/summary.json", folder_path(&run->folder)));
+    text json = {0};
+    myo_status status = results_summary(run, &json, error);
+    if (status == MYO_OK)
+        status = file_write(path.text, json.bytes, json.length, error);
+    text_free(&json);
+    return status;
+}
+
+static void report_notices(const myo_run *run, report *page)
+{
+    if (run->failure != MYO_OK)
+        report_notice(page, REPORT_FAILURE, "Ended early, because %s.", run->cause.message);
+    else if (run->solver->step < run->solver->time.steps)
+        report_notice(page, REPORT_WARNING, "The run was interrupted at %s ms of %s ms.",
+                      number_exact(myo_run_time_ms(run)).text,
+                      number_exact(myo_run_duration_ms(run)).text);
+    for (int i = 0; myo_run_warning(run, i); i++)
+        report_notice(page, REPORT_WARNING, "%s", myo_run_warning(run, i));
+}
+
+/* A section that has parts is shown as its parts. */
+static void report_times(const myo_run *run, report *page)
+{
+    const solver_sections sections = sections_of(run);
+    char labels[SOLVER_MAX_SECTIONS][80];
+    const char *names[SOLVER_MAX_SECTIONS];
+    double seconds[SOLVER_MAX_SECTIONS];
+    int count = 0;
+    for (const solver_section *each = sections.list; each < sections.list + sections.count;
+         each++) {
+        if (each->seconds == 0 || (!each->part_of && has_parts(&sections, each)))
+            continue;
+        portable_snprintf(labels[count], sizeof labels[count], "%s%s%s",
+                          each->part_of ? each->part_of : "", each->part_of ? ": " : "",
+                          each->name);
+        names[count] = labels[count];
+        seconds[count++] = each->seconds;
+    }
+    const report_figure figure = {"time", "Where the time went", NULL, REPORT_HALF};
+    report_add_times(page, &figure, names, seconds, count);
+}
+
+static void report_run(const myo_run *run, report *page)
+{
+    const solver *done = run->solver;
+    report_fact(page, "Run time", "s", wall_seconds(run) < 100 ? "%.3g" : "%.0f",
+                wall_seconds(run));
+    report_section(page, "The run");
+    report_paragraph(page,
+                     "myoscale %s took %s steps on %d thread%s, with %s kernels in %s precision.",
+                     myo_version(), number_grouped(done->step).text, done->threads,
+                     done->threads > 1 ? "s" : "", isa_name(run->isa), done->precision);
+    report_times(run, page);
+    report_section(page, "The study");
+    report_preformatted(page, run->resolved_study);
+}
+
+static const char *title_of(const myo_run *run)
+{
+    const doc_node *title = doc_find(document_root(run->document), "title");
+    const char *name = document_name(run->document), *slash = strrchr(name, '/');
+    return title ? doc_text(title) : slash ? slash + 1 : name;
+}
+
+myo_status results_write_report(const myo_run *run, myo_error *error)
+{
+    report *page;
+    TRY(report_open(title_of(run), run->solver->description, &page, error));
+    report_notices(run, page);
+    myo_status status = run->kind->report(run->solver, page, error);
+    report_run(run, page);
+    if (status == MYO_OK)
+        status = report_write(page, folder_path(&run->folder), error);
+    report_close(page);
+    return status;
+}

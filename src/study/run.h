@@ -1,0 +1,37 @@
+/* What lies behind a myo_run. */
+#ifndef STUDY_RUN_H
+#define STUDY_RUN_H
+
+#include <stdatomic.h>
+
+#include "solver/solver.h"
+#include "study/folder.h"
+
+typedef enum {
+    RUN_OPEN,
+    RUN_STARTED,
+    RUN_FINISHED,
+    RUN_UNUSABLE /* starting failed halfway */
+} run_stage;
+
+struct myo_run {
+    document *document; /* the run's own copy of the study, with the defaults added */
+    char *resolved_study;
+    const solver_kind *kind;
+    solver *solver;
+    lane_isa isa;
+    results_folder folder;
+
+    run_stage stage;
+    myo_status failure; /* what ended the run for good, or MYO_OK */
+    myo_error cause;
+    atomic_bool interrupted;
+
+    myo_progress *on_progress;
+    void *progress_context;
+    int64_t burst_steps;            /* to take between two looks at the clock */
+    double flushed_at, reported_at; /* by clock_seconds */
+    double setup_seconds, stepping_seconds;
+};
+
+#endif

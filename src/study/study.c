@@ -1,0 +1,153 @@
+#include "study/study.h"
+
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+#include <sys/stat.h>
+
+#include "study/catalogue.h"
+
+enum { MAX_THREADS = 1024 };
+
+/* Takes over the document. */
+static myo_status make_study(document *doc, myo_study **out, myo_error *error)
+{
+    *out = malloc(sizeof **out);
+    if (!*out) {
+        document_free(doc);
+        return FAIL_NO_MEMORY(error);
+    }
+    **out =
+        (myo_study){doc, {.threads = myo_default_threads(), .isa = isa_best()}, built_in_models};
+    return MYO_OK;
+}
+
+myo_status myo_study_parse(const char *yaml, const char *name, myo_study **out, myo_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(yaml, error);
+    document *doc;
+    TRY(document_parse(yaml, name ? name : "study", &doc, error));
+    return make_study(doc, out, error);
+}
+
+static myo_status make_one_beat(const cell_model *model, myo_study **out, myo_error *error)
+{
+    text yaml = {0};
+    text_printf(&yaml,
+                "kind: cell\nduration: 500 ms\ncell:\n  model: %s\nstimuli:\n  - start: 50 ms\n",
+                model->name);
+    myo_status status = text_status(&yaml, error);
+    if (status == MYO_OK)
+        status = myo_study_parse(text_string(&yaml), model->name, out, error);
+    text_free(&yaml);
+    return status;
+}
+
+static myo_status refuse_other_formats(const char *path, myo_error *error)
+{
+    static const char *const endings[] = {".cellml", ".mmt", ".mtx"};
+    const char *ending = strrchr(path, '.');
+    for (int i = 0; ending && i < COUNT_OF(endings); i++)
+        if (strcasecmp(ending, endings[i]) == 0)
+            return FAIL(error, MYO_BAD_INPUT,
+                        "%.300s: this version does not have a reader for %s files; give a study "
+                        "file, or a built-in model such as %s",
+                        path, endings[i], built_in_models[0]->name);
+    return MYO_OK;
+}
+
+myo_status myo_study_load(const char *path, myo_study **out, myo_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(path, error);
+    /* A file of the model's name wins. A folder does not: it may hold an earlier run's results. */
+    struct stat found;
+    const cell_model *model = catalogue_model(path);
+    if (model && (stat(path, &found) != 0 || !S_ISREG(found.st_mode)))
+        return make_one_beat(model, out, error);
+    TRY(refuse_other_formats(path, error));
+    document *doc;
+    TRY(document_load(path, &doc, error));
+    return make_study(doc, out, error);
+}
+
+myo_status myo_study_set(myo_study *study, const char *key, const char *value, myo_error *error)
+{
+    REQUIRE(study, error);
+    REQUIRE(key, error);
+    REQUIRE(value, error);
+    return document_set(study->document, key, value, error);
+}
+
+int myo_default_threads(void)
+{
+    const int threads = team_default_threads();
+    return threads < MAX_THREADS ? threads : MAX_THREADS;
+}
+
+myo_status myo_study_use_threads(myo_study *study, int threads, myo_error *error)
+{
+    REQUIRE(study, error);
+    if (threads < 1 || threads > MAX_THREADS)
+        return FAIL(error, MYO_BAD_INPUT, "the number of threads is %d; it must be from 1 to %d",
+                    threads, MAX_THREADS);
+    study->machine.threads = threads;
+    return MYO_OK;
+}
+
+myo_status myo_study_use_isa(myo_study *study, const char *isa, myo_error *error)
+{
+    REQUIRE(study, error);
+    REQUIRE(isa, error);
+    lane_isa chosen;
+    TRY(isa_from_name(isa, &chosen, error));
+    study->machine.isa = chosen;
+    return MYO_OK;
+}
+
+/* Whether it is a device's name, or several joined by '+'. */
+static bool names_devices(const char *names)
+{
+    static const char *const known[] = {"cpu", "gpu", "cuda", "opencl"};
+    for (const char *name = names;; name++) {
+        const size_t length = strcspn(name, "+");
+        bool is_known = false;
+        for (int i = 0; i < COUNT_OF(known); i++)
+            is_known |= length == strlen(known[i]) && strncmp(name, known[i], length) == 0;
+        name += length;
+        if (!is_known || !*name)
+            return is_known;
+    }
+}
+
+myo_status myo_study_use_device(myo_study *study, const char *device, myo_error *error)
+{
+    REQUIRE(study, error);
+    REQUIRE(device, error);
+    if (strcmp(device, "cpu") == 0)
+        return MYO_OK;
+    if (names_devices(device))
+        return FAIL(error, MYO_UNAVAILABLE, "this version does not have the device %.80s; use cpu",
+                    device);
+    return FAIL(error, MYO_BAD_INPUT, "the device %.80s is unknown; use cpu", device);
+}
+
+void myo_study_close(myo_study *study)
+{
+    if (study)
+        document_free(study->document);
+    free(study);
+}
+
+machine *study_machine(myo_study *study)
+{
+    return &study->machine;
+}
+
+void study_use_models(myo_study *study, const cell_model *const *models)
+{
+    study->models = models;
+}

@@ -1,0 +1,26 @@
+/* What lies behind a myo_study, and the switches that only benchmarks and tests may reach. */
+#ifndef STUDY_STUDY_H
+#define STUDY_STUDY_H
+
+#include "cells/cells.h"
+
+struct myo_study {
+    document *document;
+    machine machine;
+    const cell_model *const *models;
+};
+
+machine *study_machine(myo_study *study);
+
+/* Replaces the built-in models. The list ends with NULL, its first is the default, and it must
+ * outlive the study. */
+void study_use_models(myo_study *study, const cell_model *const *models);
+
+/* Refuses a NULL argument of a public function. */
+#define REQUIRE(argument, error)                                                                   \
+    do {                                                                                           \
+        if (!(argument))                                                                           \
+            return FAIL(error, MYO_BAD_INPUT, "%s: %s is NULL", __func__, #argument);              \
+    } while (0)
+
+#endif

@@ -1,0 +1,66 @@
+#include "tissue/division.h"
+
+#include <math.h>
+
+/* Less work than this for each thread in a step does not pay for the barriers. */
+static const double least_share_seconds = 4e-6;
+/* What the barriers inside a shared cell add to its step. */
+static const double sharing_seconds = 2e-6;
+/* Long enough that claiming a tile costs nothing, and short enough to even out the load. */
+static const double tile_seconds = 20e-6;
+static const double most_tiles_per_thread = 4096;
+
+static int64_t least(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t grains_in(int64_t count, int64_t grain)
+{
+    return (count + grain - 1) / grain;
+}
+
+static int64_t within(double value, double most)
+{
+    return (int64_t)fmax(1, fmin(value, most));
+}
+
+/* Whether the team is quicker over these cells, one at a time, than a thread for each would be. */
+static bool sharing_pays(const cells *batch, int64_t count, int threads)
+{
+    const double shared_seconds =
+        batch->step_seconds / (double)least(threads, batch->sharing_threads) + sharing_seconds;
+    return count > 0 && (double)count * shared_seconds < batch->step_seconds;
+}
+
+division division_for(const cells *batch, int64_t count, const machine *use)
+{
+    division work = {.threads = use->threads, .alone = count, .grain = batch->grain};
+    if (use->sharing == SHARING_AUTOMATIC) {
+        const double step_seconds = (double)count * batch->step_seconds;
+        work.threads = (int)within(step_seconds / least_share_seconds, use->threads);
+        if (sharing_pays(batch, count % work.threads, work.threads))
+            work.alone -= count % work.threads;
+        if (work.alone == 0)
+            work.threads = (int)least(work.threads, batch->sharing_threads);
+    }
+    if (use->sharing == SHARING_WITHIN_CELLS)
+        work.alone = 0;
+    if (work.alone == 0)
+        return work;
+    const int64_t grains = grains_in(work.alone, work.grain);
+    work.threads = (int)least(work.threads, grains);
+    const double share_seconds = (double)work.alone * batch->step_seconds / work.threads;
+    work.tiles =
+        least(grains, work.threads * within(share_seconds / tile_seconds, most_tiles_per_thread));
+    return work;
+}
+
+team_range division_tile(const division *work, int64_t tile)
+{
+    const int64_t grains = grains_in(work->alone, work->grain);
+    const int64_t each = grains / work->tiles, longer = grains % work->tiles;
+    const int64_t first = tile * each + least(tile, longer);
+    const int64_t end = first + each + (tile < longer);
+    return (team_range){first * work->grain, least(end * work->grain, work->alone)};
+}

@@ -1,0 +1,31 @@
+/* The study's `tissue` map, and the ways in which other keys point into the tissue. */
+#ifndef TISSUE_GEOMETRY_H
+#define TISSUE_GEOMETRY_H
+
+#include "formats/document.h"
+#include "grid/shape.h"
+
+typedef struct {
+    grid grid;
+    double D_mm2_per_ms[3];
+} geometry;
+
+myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error);
+
+/* Refuses a step beyond the stability limit of diffusion. */
+myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
+                               myo_error *error);
+
+/* Such as [3, 0, 0]. Trailing axes on which the tissue has one node may be left out. */
+myo_status geometry_read_node(const grid *box, doc_node *list, grid_node *out, myo_error *error);
+
+/* The three ways to give a shape. Each refuses one that is empty or lies outside the tissue. */
+myo_status geometry_read_ranges(const grid *box, doc_node *map, shape *out, myo_error *error);
+myo_status geometry_read_box(const grid *box, doc_node *map, shape *out, myo_error *error);
+myo_status geometry_read_sphere(const grid *box, doc_node *map, shape *out, myo_error *error);
+
+/* The keys, as Markdown. */
+void geometry_describe(text *out);
+void geometry_describe_stimulus_shapes(text *out);
+
+#endif

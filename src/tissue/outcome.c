@@ -1,0 +1,182 @@
+#include "tissue/outcome.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "base/file.h"
+#include "measure/velocity.h"
+#include "tissue/state.h"
+#include "tissue/tissue_results.h"
+
+/* A front moves at about sqrt(D / tau), and no membrane answers faster than this. */
+static const double shortest_tau_ms = 0.01;
+static const double cm_per_s_in_mm_per_ms = 100;
+
+void outcome_sections(const solver *self, solver_sections *out)
+{
+    static const char *const names[PHASE_COUNT] = {"cells", "diffusion", "measurement"};
+    const tissue_state *run = (const tissue_state *)self;
+    const cells *batch = run->plan.cells;
+    double sampled_seconds = 0, shares[CELLS_MAX_SECTIONS] = {0};
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        sampled_seconds += run->phase_seconds[phase];
+    const double scale = sampled_seconds > 0 ? run->sweep_seconds / sampled_seconds : 0;
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        solver_add_section(out, names[phase], NULL, scale * run->phase_seconds[phase]);
+    if (self->step > 0 && batch->section_count > 0)
+        batch->model->section_shares(batch, shares);
+    for (int i = 0; i < batch->section_count; i++)
+        solver_add_section(out, batch->sections[i], names[PHASE_CELLS],
+                           shares[i] * scale * run->phase_seconds[PHASE_CELLS]);
+}
+
+static bool was_stimulated(const void *context, grid_node node, double t_ms)
+{
+    const tissue_plan *plan = context;
+    for (int i = 0; i < plan->stimuli.count; i++) {
+        const stimulus *train = &plan->stimuli.list[i];
+        if (timeline_ms(&plan->time, train->start) <= t_ms &&
+            stimulus_excites(train, &plan->tissue.grid, node))
+            return true;
+    }
+    return false;
+}
+
+static myo_status measure_tissue(const tissue_state *run, tissue_results *out, myo_error *error)
+{
+    const geometry *tissue = &run->plan.tissue;
+    const double *D = tissue->D_mm2_per_ms;
+    const wave_record wave = {tissue->grid, run->map.activation_ms,
+                              sqrt(fmax(D[0], fmax(D[1], D[2])) / shortest_tau_ms), was_stimulated,
+                              &run->plan};
+    double mm_per_ms;
+    TRY(conduction_velocity(&wave, &mm_per_ms, error));
+    out->conduction_velocity_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms;
+    out->myocytes_per_node = pow(tissue->grid.spacing_mm, 3) / run->plan.cells->cell_volume_mm3;
+    return MYO_OK;
+}
+
+/* All but the probes and the map. */
+static myo_status gather(const tissue_state *run, tissue_results *out, myo_error *error)
+{
+    *out = (tissue_results){.single_cell = run->plan.single_cell,
+                            .grid = run->plan.tissue.grid,
+                            .dt_ms = run->plan.time.dt_ms,
+                            .time_ms = timeline_ms(&run->plan.time, run->head.step),
+                            .cells = run->plan.cells,
+                            .probe_count = run->plan.record.probe_count,
+                            .nodes_activated = activation_map_activated(&run->map),
+                            .conduction_velocity_cm_per_s = NAN,
+                            .myocytes_per_node = 1};
+    return out->single_cell ? MYO_OK : measure_tissue(run, out, error);
+}
+
+static myo_status gather_probe(const tissue_state *run, int index, probe_results *out,
+                               myo_error *error)
+{
+    const probe *from = &run->probes[index];
+    *out = (probe_results){.name = from->plan->name,
+                           .node = from->plan->node,
+                           .activation_ms = run->map.activation_ms[from->cell],
+                           .traces = &from->traces,
+                           .scan = from->scan.values ? &from->scan : NULL,
+                           .scan_spacing_um = run->plan.cells->interior.spacing_um[0]};
+    return beats_list(&from->beats, &out->beats, &out->beat_count, error);
+}
+
+static void summarise_beat(const beat *one, const cells *batch, summary_map out)
+{
+    summary_number(out, "start_ms", one->start_ms);
+    summary_boolean(out, "stimulated", one->stimulated);
+    summary_boolean(out, "fired", one->fired);
+    summary_number(out, "V_rest_mV", one->V_rest_mV);
+    summary_number(out, "V_peak_mV", one->V_peak_mV);
+    summary_number(out, "t_up_ms", one->t_up_ms);
+    summary_number(out, "APD50_ms", one->APD50_ms);
+    summary_number(out, "APD90_ms", one->APD90_ms);
+    summary_number(out, "dVdt_max_V_per_s", one->dVdt_max_V_per_s);
+    for (int i = 0; i < batch->measure_count; i++)
+        summary_number(out, batch->measures[i].key, one->measures[i]);
+}
+
+static myo_status summarise_probe(const tissue_state *run, int index, summary_map probes,
+                                  myo_error *error)
+{
+    probe_results found;
+    TRY(gather_probe(run, index, &found, error));
+    const summary_map out = summary_add_map(probes, found.name);
+    const summary_map node = summary_add_list(out, "node");
+    for (int axis = 0; axis < 3; axis++)
+        summary_integer(node, NULL, found.node.at[axis]);
+    summary_number(out, "activation_ms", found.activation_ms);
+    const summary_map beats = summary_add_list(out, "beats");
+    for (int64_t i = 0; i < found.beat_count; i++)
+        summarise_beat(&found.beats[i], run->plan.cells, summary_add_map(beats, NULL));
+    return MYO_OK;
+}
+
+myo_status outcome_summarise(const solver *self, double stepping_seconds, summary_map out,
+                             myo_error *error)
+{
+    const tissue_state *run = (const tissue_state *)self;
+    tissue_results results;
+    TRY(gather(run, &results, error));
+    const int64_t dyads = plan_dyads_per_cell(&run->plan);
+    const double node_rate = (double)run->map.count * (double)self->step / stepping_seconds;
+    summary_text(out, "model", results.cells->model->name);
+    summary_integer(out, "nodes", run->map.count);
+    summary_integer(out, "nodes_activated", results.nodes_activated);
+    summary_number(out, "myocytes_per_node", results.myocytes_per_node);
+    summary_number(out, "conduction_velocity_cm_per_s", results.conduction_velocity_cm_per_s);
+    summary_number(out, "node_steps_per_second", node_rate);
+    if (dyads > 0) {
+        summary_integer(out, "dyads_per_cell", dyads);
+        summary_number(out, "dyad_steps_per_second", node_rate * (double)dyads);
+    }
+    const summary_map probes = summary_add_map(out, "probes");
+    for (int i = 0; i < results.probe_count; i++)
+        TRY(summarise_probe(run, i, probes, error));
+    return MYO_OK;
+}
+
+myo_status outcome_write_maps(solver *self, const char *folder, myo_error *error)
+{
+    const tissue_state *run = (const tissue_state *)self;
+    if (run->plan.single_cell)
+        return MYO_OK;
+    const frame_grid points = tissue_frame_grid(&run->plan.tissue.grid);
+    const frame_array maps[] = {{"activation_ms", .doubles = run->map.activation_ms},
+                                {"APD_ms", .floats = run->map.APD_ms}};
+    file_path path;
+    TRY(file_path_printf(&path, error, "%s/fields", folder));
+    TRY(file_make_folder(path.text, error));
+    TRY(file_path_printf(&path, error, "%s/fields/activation.vti", folder));
+    return frame_write(path.text, &points, maps, COUNT_OF(maps), error);
+}
+
+static myo_status fill_report(const tissue_state *run, probe_results *probes, float *activation_ms,
+                              report *page, myo_error *error)
+{
+    tissue_results results;
+    TRY(gather(run, &results, error));
+    for (int i = 0; i < results.probe_count; i++)
+        TRY(gather_probe(run, i, &probes[i], error));
+    for (int64_t i = 0; i < run->map.count; i++)
+        activation_ms[i] = (float)run->map.activation_ms[i];
+    results.probes = probes;
+    results.activation_ms = activation_ms;
+    return tissue_report(&results, page, error);
+}
+
+myo_status outcome_report(const solver *self, report *page, myo_error *error)
+{
+    const tissue_state *run = (const tissue_state *)self;
+    probe_results *probes = calloc((size_t)run->plan.record.probe_count + 1, sizeof *probes);
+    float *activation_ms = malloc(sizeof(float) * (size_t)run->map.count);
+    const myo_status status = probes && activation_ms
+                                  ? fill_report(run, probes, activation_ms, page, error)
+                                  : FAIL_NO_MEMORY(error);
+    free(probes);
+    free(activation_ms);
+    return status;
+}

@@ -1,0 +1,154 @@
+#include "tissue/plan.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/nearest.h"
+#include "measure/beat.h"
+
+enum { TISSUE_ONLY_KEYS = 2 };
+
+typedef struct {
+    solver_common_keys common;
+    double duration_ms, dt_ms;
+    int64_t seed;
+    int precision;
+    doc_node *cell, *stimuli, *record, *tissue, *probes;
+} study_keys;
+
+static const char *const precision_names[] = {
+    [PRECISION_MIXED] = "mixed", [PRECISION_DOUBLE] = "double", NULL};
+
+/* A single cell's table ends before the last keys. */
+static const key_spec study_table[] = {
+    SOLVER_COMMON_KEYS,
+    {"duration", KEY_NUMBER, offsetof(study_keys, duration_ms), "ms", NULL, KEY_POSITIVE,
+     "The time to simulate; at most 10^12 steps."},
+    {"dt", KEY_NUMBER, offsetof(study_keys, dt_ms), "ms", NULL, KEY_POSITIVE,
+     "The fixed time step. Left out, it is the cell model's own.", .optional = true},
+    {"seed", KEY_INTEGER, offsetof(study_keys, seed), NULL, "1", KEY_NOT_NEGATIVE,
+     "Chooses the random numbers. The same seed gives the same result."},
+    {"precision", KEY_CHOICE, offsetof(study_keys, precision), .fallback = "mixed",
+     .choices = precision_names, .help = "`mixed` uses single precision where that is safe."},
+    {"cell", KEY_MAP, offsetof(study_keys, cell), .fallback = "{}",
+     .help = "`model` names the cell model, `dyad` by default. The other keys are the model's."},
+    {"stimuli", KEY_LIST, offsetof(study_keys, stimuli), .fallback = "[]",
+     .help = "At most 1,000 stimuli, each a train of pulses."},
+    {"record", KEY_MAP, offsetof(study_keys, record), .fallback = "{}",
+     .help = "How often results are written."},
+    {"tissue", KEY_MAP, offsetof(study_keys, tissue), .help = "Tissue only: the grid."},
+    {"probes", KEY_MAP, offsetof(study_keys, probes), .optional = true,
+     .help = "Tissue only: at most 1,000 nodes to record and measure, by name. Left out, it is "
+             "one called `centre`. A name has up to 64 of A-Z, a-z, 0-9, `_` and `-`."},
+};
+
+static myo_status read_keys(doc_node *root, bool single_cell, study_keys *keys, myo_error *error)
+{
+    key_table table = KEY_TABLE(study_table);
+    TRY(solver_refuse_key(root, "regions", "cannot be used: this version does not have regions",
+                          error));
+    for (int i = 0; single_cell && i < TISSUE_ONLY_KEYS; i++)
+        TRY(solver_refuse_key(root, table.keys[--table.count].name,
+                              "has no meaning for kind: cell, which is one node with one probe "
+                              "called cell; remove it, or use kind: tissue",
+                              error));
+    return keys_read(root, table, keys, error);
+}
+
+static myo_status find_model(doc_node *cell, const cell_model *const *models,
+                             const cell_model **out, myo_error *error)
+{
+    TRY(doc_default(cell, "model", models[0]->name, error));
+    doc_node *key = doc_find(cell, "model");
+    const char *name;
+    TRY(key_read_value(key, &(key_spec){.type = KEY_TEXT}, &name, error));
+    nearest search = {name};
+    for (; *models; models++) {
+        *out = *models;
+        if (strcmp(name, (*out)->name) == 0)
+            return MYO_OK;
+        nearest_offer(&search, (*out)->name);
+    }
+    if (strchr(name, '.'))
+        return DOC_FAIL(key, error,
+                        "is %.200s, but this version does not have a reader for model files; use a "
+                        "built-in model, such as %s",
+                        name, search.name);
+    return DOC_FAIL(key, error,
+                    "is %.80s, a model that this version does not have; the nearest is %s", name,
+                    search.name);
+}
+
+static myo_status read_time(doc_node *root, const study_keys *keys, const cell_model *model,
+                            tissue_plan *plan, myo_error *error)
+{
+    timeline *time = &plan->time;
+    *time = timeline_with_step(keys->dt_ms > 0 ? keys->dt_ms : model->default_dt_ms);
+    TRY(timeline_default(root, "dt", time->dt_ms, error));
+    TRY(geometry_check_step(&plan->tissue, doc_find(root, "dt"), time->dt_ms, error));
+    return timeline_steps(time, doc_find(root, "duration"), keys->duration_ms, TIME_LENGTH,
+                          &time->steps, error);
+}
+
+static myo_status configure_cells(const solver_request *request, const study_keys *keys,
+                                  const cell_model *model, tissue_plan *plan, myo_error *error)
+{
+    const cells_request batch = {.count = grid_count(&plan->tissue.grid),
+                                 .dt_ms = plan->time.dt_ms,
+                                 .dt_key = doc_find(request->root, "dt"),
+                                 .steps = plan->time.steps,
+                                 .first_stimulus_step = stimuli_first_step(&plan->stimuli),
+                                 .seed = (uint64_t)keys->seed,
+                                 .precision = (cells_precision)keys->precision,
+                                 .machine = request->machine};
+    TRY(model->configure(keys->cell, &batch, &plan->cells, error));
+    if (plan->cells->variable_count > CELLS_MAX_VARIABLES ||
+        plan->cells->measure_count > BEAT_MAX_MEASURES)
+        return DOC_FAIL(keys->cell, error,
+                        "has too much to record; the limits are %d variables and %d beat measures",
+                        CELLS_MAX_VARIABLES, BEAT_MAX_MEASURES);
+    const doc_node *dyads = doc_find(keys->cell, "dyads");
+    plan->size_key = batch.count > 1 ? doc_find(keys->tissue, "nodes") : dyads ? dyads : keys->cell;
+    plan->precision = precision_names[keys->precision];
+    return MYO_OK;
+}
+
+myo_status plan_read(const solver_request *request, bool single_cell, tissue_plan *plan,
+                     myo_error *error)
+{
+    study_keys keys = {0};
+    const cell_model *model = NULL;
+    const grid *box = &plan->tissue.grid;
+    plan->single_cell = single_cell;
+    plan->tissue.grid = (grid){.size = {1, 1, 1}, .spacing_mm = 1};
+    TRY(read_keys(request->root, single_cell, &keys, error));
+    TRY(find_model(keys.cell, request->models, &model, error));
+    if (!single_cell)
+        TRY(geometry_read(keys.tissue, &plan->tissue, error));
+    TRY(read_time(request->root, &keys, model, plan, error));
+    TRY(stimuli_read(keys.stimuli, box, single_cell, &plan->time, &plan->stimuli, error));
+    if (!doc_is_given(keys.stimuli))
+        doc_warn(keys.stimuli, "is left out, so nothing is stimulated; write stimuli: [] if that "
+                               "is meant, or stimuli: [{start: 50 ms}] for one beat");
+    TRY(configure_cells(request, &keys, model, plan, error));
+    const recording_context context = {box, &plan->time, single_cell,
+                                       plan->cells->interior.field_count > 0};
+    return recording_read(request->root, &context, &plan->record, error);
+}
+
+void plan_free(tissue_plan *plan)
+{
+    if (plan->cells)
+        plan->cells->model->close(plan->cells);
+    free(plan->stimuli.list);
+    free(plan->record.probes);
+}
+
+void plan_describe(text *out)
+{
+    text_add(out, "### Top level\n\n");
+    keys_describe((key_table)KEY_TABLE(study_table), "", out);
+    geometry_describe(out);
+    stimuli_describe(out);
+    recording_describe(out);
+}

@@ -1,0 +1,36 @@
+/* A study of a cell or of tissue, read and checked. */
+#ifndef TISSUE_PLAN_H
+#define TISSUE_PLAN_H
+
+#include "solver/solver.h"
+#include "tissue/geometry.h"
+#include "tissue/recording.h"
+#include "tissue/stimuli.h"
+
+typedef struct {
+    bool single_cell;
+    timeline time;
+    geometry tissue; /* one node for a single cell */
+    stimuli stimuli;
+    recording record;
+    cells *cells; /* configured, and not started */
+    const char *precision;
+    const doc_node *size_key;
+} tissue_plan;
+
+/* `plan` must be zero, and needs plan_free also after a failure. */
+myo_status plan_read(const solver_request *request, bool single_cell, tissue_plan *plan,
+                     myo_error *error);
+void plan_free(tissue_plan *plan);
+
+/* 0 for a model that has none. */
+static inline int64_t plan_dyads_per_cell(const tissue_plan *plan)
+{
+    const int64_t *size = plan->cells->interior.size;
+    return size[0] * size[1] * size[2];
+}
+
+/* Writes all the keys but the cell model's as Markdown. */
+void plan_describe(text *out);
+
+#endif

@@ -1,0 +1,215 @@
+#include "tissue/probe.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/nearest.h"
+
+enum {
+    MAX_COLUMNS = 2 + CELLS_MAX_VARIABLES,
+    BEAT_MEMORY_BYTES = 6000, /* in the list, the summary and the report */
+    BEAT_OUTPUT_BYTES = 1200
+};
+
+/* For the count of beats that no stimulus on the node announces. */
+static const double shortest_cycle_ms = 200;
+
+static int curve_count(const cells *batch)
+{
+    return 1 + batch->variable_count;
+}
+
+/* Ends the names with NULL, and returns their count. */
+static int name_columns(const cells *batch, const char *names[MAX_COLUMNS + 1])
+{
+    names[0] = "t_ms";
+    names[1] = "V_mV";
+    for (int i = 0; i < batch->variable_count; i++)
+        names[2 + i] = batch->variables[i].column;
+    names[1 + curve_count(batch)] = NULL;
+    return 1 + curve_count(batch);
+}
+
+static frame_grid dyad_grid(const cell_interior *inside)
+{
+    frame_grid points = {0};
+    memcpy(points.size, inside->size, sizeof points.size);
+    memcpy(points.spacing, inside->spacing_um, sizeof points.spacing);
+    return points;
+}
+
+static double expected_beats(const tissue_plan *study, const probe_plan *plan)
+{
+    double pulses = 0;
+    for (int i = 0; i < study->stimuli.count; i++)
+        if (stimulus_excites(&study->stimuli.list[i], &study->tissue.grid, plan->node))
+            pulses += (double)stimulus_pulses_before(&study->stimuli.list[i], study->time.steps);
+    return fmax(pulses, timeline_ms(&study->time, study->time.steps) / shortest_cycle_ms);
+}
+
+double probe_memory_bytes(const tissue_plan *study, const probe_plan *plan)
+{
+    const cell_interior *inside = &study->cells->interior;
+    const int curves = curve_count(study->cells);
+    const double frame_values =
+        plan->dyads_every > 0 ? (double)plan_dyads_per_cell(study) * inside->field_count : 0;
+    return (double)sizeof(probe) + trace_history_bytes(curves) +
+           line_history_bytes(inside->size[0]) + frame_values * sizeof(float) +
+           (double)sizeof(double) * CSV_HELD_ROWS * (1 + curves) +
+           expected_beats(study, plan) * BEAT_MEMORY_BYTES;
+}
+
+double probe_output_bytes(const tissue_plan *study, const probe_plan *plan)
+{
+    const frame_grid points = dyad_grid(&study->cells->interior);
+    const double rows = (double)recording_count(&study->time, study->record.traces_every);
+    return rows * curve_count(study->cells) * CSV_TYPICAL_NUMBER_BYTES +
+           (double)recording_count(&study->time, plan->dyads_every) *
+               frame_bytes(&points, study->cells->interior.field_count) +
+           expected_beats(study, plan) * BEAT_OUTPUT_BYTES;
+}
+
+/* Returns whether the sample is finite. */
+static bool take_sample(const probe *self, int64_t step, double V_mV, cell_sample *sample)
+{
+    const cells *batch = self->study->cells;
+    sample->t_ms = timeline_ms(&self->study->time, step);
+    sample->values[0] = V_mV;
+    batch->model->sample(batch, self->cell, sample->values + 1);
+    bool is_finite = true;
+    for (int i = 0; i < curve_count(batch); i++)
+        is_finite &= isfinite(sample->values[i]) != 0;
+    return is_finite;
+}
+
+myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *plan,
+                       const double *V_mV, myo_error *error)
+{
+    cells *batch = study->cells;
+    self->study = study;
+    self->plan = plan;
+    self->cell = grid_index(&study->tissue.grid, plan->node);
+    batch->model->watch(batch, self->cell);
+    if (!take_sample(self, 0, V_mV[self->cell], &self->samples[0]))
+        return FAIL(error, MYO_BAD_INPUT, "the cell's parameters give it no finite state at 0 ms");
+    const window_rules rules = {batch->measures, batch->measure_count, study->time.dt_ms};
+    return beats_start(&self->beats, rules, &self->samples[0], error);
+}
+
+static void scan_line(const probe *self, float *line)
+{
+    const cells *batch = self->study->cells;
+    const int64_t *size = batch->interior.size;
+    const int64_t low[3] = {0, size[1] / 2, size[2] / 2}, high[3] = {size[0] - 1, low[1], low[2]};
+    batch->model->sample_interior(batch, self->cell, 0, low, high, line);
+}
+
+static void record(probe *self, int64_t step, const cell_sample *sample)
+{
+    trace_history_add(&self->traces, sample->t_ms, sample->values);
+    float *line = self->scan.values ? line_history_next(&self->scan, step) : NULL;
+    if (line)
+        scan_line(self, line);
+    if (step == self->next_row_step) {
+        double *row = csv_add_row(&self->table);
+        row[0] = sample->t_ms;
+        memcpy(row + 1, sample->values, sizeof(double) * (size_t)self->traces.curves);
+        self->next_row_step += self->study->record.traces_every;
+    }
+}
+
+myo_status probe_record_to(probe *self, const char *folder, myo_error *error)
+{
+    const cells *batch = self->study->cells;
+    file_path path;
+    TRY(trace_history_start(&self->traces, curve_count(batch), error));
+    if (batch->interior.field_count > 0)
+        TRY(line_history_start(&self->scan, batch->interior.size[0], error));
+    if (self->plan->dyads_every > 0) {
+        const frame_grid points = dyad_grid(&batch->interior);
+        TRY(file_path_printf(&path, error, "%s/dyads", folder));
+        TRY(frames_open(path.text, self->plan->name, &points, &self->dyads, error));
+    }
+    const char *names[MAX_COLUMNS + 1];
+    const int columns = name_columns(batch, names);
+    TRY(file_path_printf(&path, error, "%s/traces", folder));
+    TRY(file_make_folder(path.text, error));
+    TRY(file_path_printf(&path, error, "%s/traces/%s.csv", folder, self->plan->name));
+    TRY(csv_open(&self->table, path.text, names, columns, error));
+    record(self, 0, &self->samples[self->latest]);
+    return MYO_OK;
+}
+
+void probe_note_stimuli(probe *self, int64_t step)
+{
+    const tissue_plan *study = self->study;
+    for (int i = 0; i < study->stimuli.count; i++) {
+        const stimulus *train = &study->stimuli.list[i];
+        if (stimulus_excites(train, &study->tissue.grid, self->plan->node) &&
+            stimulus_begins(train, step))
+            beats_stimulate(&self->beats, &self->samples[self->latest],
+                            timeline_ms(&study->time, step + train->length));
+    }
+}
+
+bool probe_observe(probe *self, int64_t step, double V_mV)
+{
+    cell_sample *now = &self->samples[!self->latest];
+    if (!take_sample(self, step, V_mV, now))
+        return false;
+    beats_add(&self->beats, &self->samples[self->latest], now);
+    self->latest = !self->latest;
+    if (self->table.path)
+        record(self, step, now);
+    return true;
+}
+
+myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error)
+{
+    if (!self->dyads || step % self->plan->dyads_every != 0)
+        return MYO_OK;
+    const cells *batch = self->study->cells;
+    const cell_interior *inside = &batch->interior;
+    const size_t dyads = (size_t)plan_dyads_per_cell(self->study);
+    const size_t fields = (size_t)inside->field_count;
+    const int64_t low[3] = {0};
+    const int64_t high[3] = {inside->size[0] - 1, inside->size[1] - 1, inside->size[2] - 1};
+    float *values = malloc(sizeof *values * dyads * fields);
+    frame_array *arrays = malloc(sizeof *arrays * fields);
+    for (size_t i = 0; values && arrays && i < fields; i++) {
+        batch->model->sample_interior(batch, self->cell, (int)i, low, high, values + i * dyads);
+        arrays[i] = (frame_array){inside->fields[i].column, .floats = values + i * dyads};
+    }
+    const double t_ms = timeline_ms(&self->study->time, step);
+    const myo_status status = values && arrays
+                                  ? frames_add(self->dyads, t_ms, arrays, (int)fields, error)
+                                  : FAIL_NO_MEMORY(error);
+    free(values);
+    free(arrays);
+    return status;
+}
+
+myo_status probe_value(const probe *self, const char *column, double *value, myo_error *error)
+{
+    const cell_sample *sample = &self->samples[self->latest];
+    const char *names[MAX_COLUMNS + 1];
+    const int columns = name_columns(self->study->cells, names);
+    for (int i = 0; i < columns; i++)
+        if (strcmp(column, names[i]) == 0) {
+            *value = i == 0 ? sample->t_ms : sample->values[i - 1];
+            return MYO_OK;
+        }
+    return FAIL(error, MYO_BAD_INPUT, "the traces have no column %.80s; the nearest is %s", column,
+                nearest_among(column, names).name);
+}
+
+void probe_close(probe *self)
+{
+    beats_free(&self->beats);
+    csv_close(&self->table);
+    trace_history_free(&self->traces);
+    line_history_free(&self->scan);
+    frames_close(self->dyads);
+}

@@ -1,0 +1,53 @@
+/* One watched cell: its samples, its beats and its files. */
+#ifndef TISSUE_PROBE_H
+#define TISSUE_PROBE_H
+
+#include "formats/csv.h"
+#include "formats/frames.h"
+#include "measure/beats.h"
+#include "measure/history.h"
+#include "tissue/plan.h"
+
+typedef struct {
+    const tissue_plan *study;
+    const probe_plan *plan;
+    int64_t cell;
+    cell_sample samples[2]; /* they take turns as the latest */
+    int latest;
+    beat_tracker beats;
+
+    /* The rest is used only by a run that has a folder. */
+    csv_table table;
+    int64_t next_row_step;
+    trace_history traces;
+    line_history scan;
+    frames *dyads;
+} probe;
+
+/* What a probe needs in memory and on disk over the whole run. */
+double probe_memory_bytes(const tissue_plan *study, const probe_plan *plan);
+double probe_output_bytes(const tissue_plan *study, const probe_plan *plan);
+
+/* Takes the sample at t = 0. `self` must be zero, and needs probe_close also after a failure. */
+myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *plan,
+                       const double *V_mV, myo_error *error);
+
+/* Begins the probe's files, with the sample at t = 0. */
+myo_status probe_record_to(probe *self, const char *folder, myo_error *error);
+
+/* Opens a beat if a pulse begins on the probe's node at `step`, which is about to be taken. */
+void probe_note_stimuli(probe *self, int64_t step);
+
+/* Takes the sample after `step` steps. Returns false, and leaves it out, if it is not finite.
+ * It writes no file; the table must have room for a row. */
+bool probe_observe(probe *self, int64_t step, double V_mV);
+
+/* Writes a frame of the cell's dyads if one is due after `step` steps. */
+myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error);
+
+/* The latest value in a column of the trace. */
+myo_status probe_value(const probe *self, const char *column, double *value, myo_error *error);
+
+void probe_close(probe *self);
+
+#endif

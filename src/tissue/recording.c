@@ -1,0 +1,163 @@
+#include "tissue/recording.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <strings.h>
+
+#include "base/number.h"
+#include "solver/solver.h"
+#include "tissue/geometry.h"
+
+enum { MAX_PROBES = 1000, MAX_NAME_LENGTH = 64, MAX_FRAMES = 1000000 };
+
+typedef struct {
+    double dyads_every_ms, every_ms, fields_every_ms;
+} record_keys;
+
+/* A single cell has the first two keys, and tissue the last two. */
+static const key_spec record_table[] = {
+    {"dyads_every", KEY_NUMBER, offsetof(record_keys, dyads_every_ms), "ms", NULL, KEY_POSITIVE,
+     "Single cell only: write its dyads as 3D frames this often. At most a million frames.",
+     .optional = true},
+    {"every", KEY_NUMBER, offsetof(record_keys, every_ms), "ms", "1 ms", KEY_POSITIVE,
+     "The time between rows of the traces. Beats are measured at every step whatever it is."},
+    {"fields_every", KEY_NUMBER, offsetof(record_keys, fields_every_ms), "ms", NULL, KEY_POSITIVE,
+     "Tissue only: write the voltage of every node this often. At most a million frames.",
+     .optional = true},
+};
+
+typedef struct {
+    doc_node *node;
+    double dyads_every_ms;
+} probe_keys;
+
+static const key_spec probe_table[] = {
+    {"node", KEY_ANY, offsetof(probe_keys, node),
+     .help = "Its indices from 0, such as `[63, 0, 0]`; `[63]` will do in a cable."},
+    {"dyads_every", KEY_NUMBER, offsetof(probe_keys, dyads_every_ms), "ms", NULL, KEY_POSITIVE,
+     "Write the dyads of the probe's cell as 3D frames this often. At most a million frames.",
+     .optional = true},
+};
+
+/* Leaves `every` as it is if `key` is NULL. */
+static myo_status read_frame_interval(doc_node *key, double ms, const timeline *time,
+                                      int64_t *every, myo_error *error)
+{
+    if (!key)
+        return MYO_OK;
+    TRY(timeline_steps(time, key, ms, TIME_INTERVAL, every, error));
+    const int64_t frames = recording_count(time, *every);
+    if (frames > MAX_FRAMES)
+        return DOC_FAIL(key, error, "is %s, which makes %s frames; the limit is %s", doc_text(key),
+                        number_grouped(frames).text, number_grouped(MAX_FRAMES).text);
+    return MYO_OK;
+}
+
+static myo_status read_dyad_interval(doc_node *map, double ms, const recording_context *context,
+                                     probe_plan *probe, myo_error *error)
+{
+    if (!context->has_dyads)
+        return solver_refuse_key(map, "dyads_every", "needs a cell model that has dyads", error);
+    return read_frame_interval(doc_find(map, "dyads_every"), ms, context->time, &probe->dyads_every,
+                               error);
+}
+
+/* The name becomes a file's, on systems that may ignore case. */
+static myo_status check_name(const doc_node *probes, int index, myo_error *error)
+{
+    static const char allowed[] =
+        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
+    const doc_node *probe = doc_at(probes, index);
+    const char *name = doc_key(probe);
+    const size_t length = strlen(name);
+    if (length == 0 || length > MAX_NAME_LENGTH || strspn(name, allowed) < length || *name == '-')
+        return DOC_FAIL(probe, error,
+                        "cannot name a file; a probe's name is 1 to %d of A-Z, a-z, 0-9, _ and -, "
+                        "and does not begin with -",
+                        MAX_NAME_LENGTH);
+    for (int i = 0; i < index; i++)
+        if (strcasecmp(name, doc_key(doc_at(probes, i))) == 0)
+            return DOC_FAIL(probe, error,
+                            "differs from probe %s only in case, so their files could clash",
+                            doc_key(doc_at(probes, i)));
+    return MYO_OK;
+}
+
+static myo_status read_probe(doc_node *map, const recording_context *context, probe_plan *probe,
+                             myo_error *error)
+{
+    probe_keys keys = {0};
+    probe->name = doc_key(map);
+    TRY(keys_read(map, (key_table)KEY_TABLE(probe_table), &keys, error));
+    TRY(geometry_read_node(context->grid, keys.node, &probe->node, error));
+    return read_dyad_interval(map, keys.dyads_every_ms, context, probe, error);
+}
+
+static myo_status make_probes(recording *out, int count, myo_error *error)
+{
+    out->probes = calloc((size_t)count + 1, sizeof *out->probes);
+    out->probe_count = count;
+    return out->probes ? MYO_OK : FAIL_NO_MEMORY(error);
+}
+
+static myo_status read_probes(doc_node *root, const recording_context *context, recording *out,
+                              myo_error *error)
+{
+    const int64_t *size = context->grid->size;
+    char centre[96];
+    portable_snprintf(centre, sizeof centre, "{centre: {node: [%lld, %lld, %lld]}}",
+                      (long long)size[0] / 2, (long long)size[1] / 2, (long long)size[2] / 2);
+    TRY(doc_default(root, "probes", centre, error));
+    const doc_node *probes = doc_find(root, "probes");
+    if (doc_count(probes) > MAX_PROBES)
+        return DOC_FAIL(probes, error,
+                        "has %d entries; the limit is %d. record.fields_every records every node",
+                        doc_count(probes), MAX_PROBES);
+    TRY(make_probes(out, doc_count(probes), error));
+    for (int i = 0; i < out->probe_count; i++) {
+        TRY(check_name(probes, i, error));
+        TRY(read_probe(doc_at(probes, i), context, &out->probes[i], error));
+    }
+    return MYO_OK;
+}
+
+static myo_status read_record_keys(doc_node *record, const recording_context *context,
+                                   record_keys *keys, myo_error *error)
+{
+    const timeline *time = context->time;
+    const int64_t about_1_ms = llround(fmin(fmax(1 / time->dt_ms, 1), TIMELINE_MAX_STEPS));
+    TRY(timeline_default(record, "every", timeline_ms(time, about_1_ms), error));
+    if (context->single_cell) {
+        TRY(solver_refuse_key(record, "fields_every",
+                              "has no meaning for kind: cell; record.dyads_every writes its dyads",
+                              error));
+        return keys_read(record, (key_table){record_table, 2}, keys, error);
+    }
+    TRY(solver_refuse_key(record, "dyads_every",
+                          "belongs to a probe in tissue; write probes.NAME.dyads_every", error));
+    return keys_read(record, (key_table){record_table + 1, 2}, keys, error);
+}
+
+myo_status recording_read(doc_node *root, const recording_context *context, recording *out,
+                          myo_error *error)
+{
+    doc_node *record = doc_find(root, "record");
+    record_keys keys = {0};
+    TRY(read_record_keys(record, context, &keys, error));
+    TRY(timeline_steps(context->time, doc_find(record, "every"), keys.every_ms, TIME_INTERVAL,
+                       &out->traces_every, error));
+    TRY(read_frame_interval(doc_find(record, "fields_every"), keys.fields_every_ms, context->time,
+                            &out->fields_every, error));
+    if (!context->single_cell)
+        return read_probes(root, context, out, error);
+    TRY(make_probes(out, 1, error));
+    out->probes[0].name = "cell";
+    return read_dyad_interval(record, keys.dyads_every_ms, context, &out->probes[0], error);
+}
+
+void recording_describe(text *out)
+{
+    solver_describe_keys("probes.NAME", (key_table)KEY_TABLE(probe_table), out);
+    solver_describe_keys("record", (key_table)KEY_TABLE(record_table), out);
+}

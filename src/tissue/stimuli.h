@@ -1,0 +1,45 @@
+/* The study's stimuli: where and when they are on. */
+#ifndef TISSUE_STIMULI_H
+#define TISSUE_STIMULI_H
+
+#include "grid/shape.h"
+#include "solver/timeline.h"
+
+/* A train of pulses. A pulse is on in the `length` steps that begin with its first. */
+typedef struct {
+    shape place;
+    int64_t start, length, period; /* in steps; a lone pulse's period is its length */
+    int64_t count;
+    double strength_A_per_F;
+} stimulus;
+
+typedef struct {
+    stimulus *list; /* the caller frees it, also after a failure */
+    int count;
+} stimuli;
+
+/* Reads the list. A single cell's stimuli take no place. */
+myo_status stimuli_read(doc_node *list, const grid *box, bool single_cell, const timeline *time,
+                        stimuli *out, myo_error *error);
+
+/* Negative if there is no stimulus. */
+int64_t stimuli_first_step(const stimuli *all);
+
+/* The first step after `step` at which a pulse begins or ends; INT64_MAX if there is none. */
+int64_t stimuli_next_edge(const stimuli *all, int64_t step);
+
+/* Writes the sum of the pulses that are on in `step` to the nodes that any stimulus covers. */
+void stimuli_fill(const stimuli *all, const grid *box, int64_t step, double *field_A_per_F);
+
+/* Whether a pulse of the stimulus begins at `step`. */
+bool stimulus_begins(const stimulus *train, int64_t step);
+
+/* Whether the stimulus can start a beat at the node: it covers it, and depolarises. */
+bool stimulus_excites(const stimulus *train, const grid *box, grid_node node);
+
+/* How many of its pulses begin before `step`. */
+int64_t stimulus_pulses_before(const stimulus *train, int64_t step);
+
+void stimuli_describe(text *out);
+
+#endif

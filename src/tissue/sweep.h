@@ -1,0 +1,14 @@
+/* The time steps: all cells, one sweep of diffusion, then the measurements. */
+#ifndef TISSUE_SWEEP_H
+#define TISSUE_SWEEP_H
+
+#include "tissue/state.h"
+
+/* Advances to step `end` under the present stimulus, and writes no file. On MYO_DIVERGED the
+ * step in which a value stopped being finite is not counted. */
+myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error);
+
+/* Looks through the state of every cell, for faults that have not yet reached a voltage. */
+myo_status sweep_check_cells(const tissue_state *run, myo_error *error);
+
+#endif

@@ -1,0 +1,244 @@
+#include "tissue/tissue.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/nearest.h"
+#include "base/number.h"
+#include "tissue/outcome.h"
+#include "tissue/sweep.h"
+
+/* Two voltages and the stimulus, and the report's copy of the activation time. */
+enum { NODE_BYTES = 3 * sizeof(double) + sizeof(float) };
+
+static int64_t earlier(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static void estimate_sizes(tissue_state *run)
+{
+    const tissue_plan *plan = &run->plan;
+    const int64_t nodes = grid_count(&plan->tissue.grid);
+    const frame_grid points = tissue_frame_grid(&plan->tissue.grid);
+    const double frame_count = (double)recording_count(&plan->time, plan->record.fields_every);
+    run->head.memory_bytes =
+        plan->cells->memory_bytes + (double)nodes * NODE_BYTES + activation_map_bytes(nodes);
+    run->head.output_bytes = frame_count * frame_bytes(&points, 1) + frame_bytes(&points, 2);
+    for (int i = 0; i < plan->record.probe_count; i++) {
+        run->head.memory_bytes += probe_memory_bytes(plan, &plan->record.probes[i]);
+        run->head.output_bytes += probe_output_bytes(plan, &plan->record.probes[i]);
+    }
+}
+
+static void describe_size(tissue_state *run)
+{
+    const tissue_plan *plan = &run->plan;
+    const int64_t *size = plan->tissue.grid.size, dyads = plan_dyads_per_cell(plan);
+    char count[80] = "one cell", kind[80];
+    if (!plan->single_cell)
+        portable_snprintf(count, sizeof count, "%lld x %lld x %lld cells", (long long)size[0],
+                          (long long)size[1], (long long)size[2]);
+    if (dyads > 0)
+        portable_snprintf(kind, sizeof kind, "of %s dyad%s", number_grouped(dyads).text,
+                          dyads > 1 ? "s" : "");
+    else
+        portable_snprintf(kind, sizeof kind, "(%s)", plan->cells->model->name);
+    portable_snprintf(run->head.description, sizeof run->head.description,
+                      "%s %s, for %s ms in %s step%s", count, kind,
+                      number_exact(timeline_ms(&plan->time, plan->time.steps)).text,
+                      number_grouped(plan->time.steps).text, plan->time.steps > 1 ? "s" : "");
+}
+
+static void close_run(solver *self)
+{
+    tissue_state *run = (tissue_state *)self;
+    for (int i = 0; run->probes && i < run->plan.record.probe_count; i++)
+        probe_close(&run->probes[i]);
+    free(run->probes);
+    frames_close(run->fields);
+    activation_map_free(&run->map);
+    free(run->V_mV);
+    free(run->spare_mV);
+    free(run->stimulus_A_per_F);
+    plan_free(&run->plan);
+    free(run);
+}
+
+static myo_status open_run(const solver_request *request, bool single_cell, solver **out,
+                           myo_error *error)
+{
+    *out = NULL;
+    tissue_state *run = calloc(1, sizeof *run);
+    if (!run)
+        return FAIL_NO_MEMORY(error);
+    const tissue_plan *plan = &run->plan;
+    const myo_status status = plan_read(request, single_cell, &run->plan, error);
+    if (status != MYO_OK) {
+        close_run(&run->head);
+        return status;
+    }
+    const grid *box = &plan->tissue.grid;
+    run->work = division_for(plan->cells, grid_count(box), &request->machine);
+    run->stencil = diffusion_stencil_for(box, plan->tissue.D_mm2_per_ms, plan->time.dt_ms);
+    run->head = (solver){.time = plan->time,
+                         .threads = run->work.threads,
+                         .precision = plan->precision,
+                         .size_key = plan->size_key};
+    estimate_sizes(run);
+    describe_size(run);
+    *out = &run->head;
+    return MYO_OK;
+}
+
+static myo_status open_cell(const solver_request *request, solver **out, myo_error *error)
+{
+    return open_run(request, true, out, error);
+}
+
+static myo_status open_tissue(const solver_request *request, solver **out, myo_error *error)
+{
+    return open_run(request, false, out, error);
+}
+
+static myo_status start(solver *self, myo_error *error)
+{
+    tissue_state *run = (tissue_state *)self;
+    const tissue_plan *plan = &run->plan;
+    const int64_t nodes = grid_count(&plan->tissue.grid);
+    run->V_mV = calloc((size_t)nodes, sizeof(double));
+    run->spare_mV = calloc((size_t)nodes, sizeof(double));
+    run->stimulus_A_per_F = calloc((size_t)nodes, sizeof(double));
+    run->probes = calloc((size_t)plan->record.probe_count + 1, sizeof(probe));
+    if (!run->V_mV || !run->spare_mV || !run->stimulus_A_per_F || !run->probes)
+        return FAIL_NO_MEMORY(error);
+    TRY(plan->cells->model->start(plan->cells, run->V_mV, error));
+    for (int i = 0; i < plan->record.probe_count; i++)
+        TRY(probe_start(&run->probes[i], plan, &plan->record.probes[i], run->V_mV, error));
+    return activation_map_start(&run->map, nodes, run->V_mV, error);
+}
+
+static myo_status write_frames_due(tissue_state *run, myo_error *error)
+{
+    const int64_t step = run->head.step;
+    for (int i = 0; i < run->plan.record.probe_count; i++)
+        TRY(probe_write_dyads(&run->probes[i], step, error));
+    if (!run->fields || step % run->plan.record.fields_every != 0)
+        return MYO_OK;
+    const frame_array voltage = {"V_mV", .doubles = run->V_mV};
+    return frames_add(run->fields, timeline_ms(&run->plan.time, step), &voltage, 1, error);
+}
+
+static myo_status record_to(solver *self, const char *folder, myo_error *error)
+{
+    tissue_state *run = (tissue_state *)self;
+    for (int i = 0; i < run->plan.record.probe_count; i++)
+        TRY(probe_record_to(&run->probes[i], folder, error));
+    const frame_grid points = tissue_frame_grid(&run->plan.tissue.grid);
+    if (run->plan.record.fields_every > 0)
+        TRY(frames_open(folder, "fields", &points, &run->fields, error));
+    return write_frames_due(run, error);
+}
+
+/* The first step at which the sweep must pause for a file. */
+static int64_t next_write(const tissue_state *run)
+{
+    const recording *record = &run->plan.record;
+    const int64_t step = run->head.step;
+    int64_t next = timeline_next_multiple(step, run->fields ? record->fields_every : 0);
+    for (const probe *each = run->probes; each < run->probes + record->probe_count; each++) {
+        if (each->dyads)
+            next = earlier(next, timeline_next_multiple(step, each->plan->dyads_every));
+        if (each->table.path)
+            next = earlier(next,
+                           step + (CSV_HELD_ROWS - each->table.held_rows) * record->traces_every);
+    }
+    return next;
+}
+
+static void switch_stimuli(tissue_state *run)
+{
+    const int64_t step = run->head.step;
+    stimuli_fill(&run->plan.stimuli, &run->plan.tissue.grid, step, run->stimulus_A_per_F);
+    for (int i = 0; i < run->plan.record.probe_count; i++)
+        probe_note_stimuli(&run->probes[i], step);
+    run->next_edge = stimuli_next_edge(&run->plan.stimuli, step);
+}
+
+static myo_status advance(solver *self, int64_t steps, myo_error *error)
+{
+    tissue_state *run = (tissue_state *)self;
+    if (self->step == run->next_edge)
+        switch_stimuli(run);
+    const int64_t pause = earlier(run->next_edge, next_write(run));
+    TRY(sweep_until(run, earlier(self->step + steps, pause), error));
+    for (int i = 0; i < run->plan.record.probe_count; i++)
+        if (run->probes[i].table.held_rows == CSV_HELD_ROWS)
+            TRY(csv_flush(&run->probes[i].table, error));
+    TRY(write_frames_due(run, error));
+    return self->step == self->time.steps ? sweep_check_cells(run, error) : MYO_OK;
+}
+
+static myo_status flush(solver *self, myo_error *error)
+{
+    tissue_state *run = (tissue_state *)self;
+    for (int i = 0; i < run->plan.record.probe_count; i++)
+        TRY(csv_flush(&run->probes[i].table, error));
+    return MYO_OK;
+}
+
+static myo_status finish(solver *self, const char *folder, myo_error *error)
+{
+    tissue_state *run = (tissue_state *)self;
+    for (int i = 0; i < run->plan.record.probe_count; i++)
+        TRY(frames_flush(run->probes[i].dyads, error));
+    TRY(frames_flush(run->fields, error));
+    return outcome_write_maps(self, folder, error);
+}
+
+static myo_status read_probe(const solver *self, const char *name, const char *column,
+                             double *value, myo_error *error)
+{
+    const tissue_state *run = (const tissue_state *)self;
+    nearest search = {name};
+    for (int i = 0; i < run->plan.record.probe_count; i++) {
+        if (strcmp(name, run->probes[i].plan->name) == 0)
+            return probe_value(&run->probes[i], column, value, error);
+        nearest_offer(&search, run->probes[i].plan->name);
+    }
+    return FAIL(error, MYO_BAD_INPUT, "the study has no probe %.80s%s", name,
+                nearest_hint(search).text);
+}
+
+typedef struct {
+    const tissue_state *run;
+    _Atomic uint64_t sum;
+} hash_job;
+
+static void hash_share(const team_member *self, void *context)
+{
+    hash_job *job = context;
+    const cells *batch = job->run->plan.cells;
+    const team_range nodes = team_share(self, job->run->map.count);
+    uint64_t sum = 0;
+    for (int64_t i = nodes.begin; i < nodes.end; i++)
+        sum += hash_double(hash_bits((uint64_t)i, batch->model->hash(batch, i)), job->run->V_mV[i]);
+    job->sum += sum;
+}
+
+static uint64_t hash_state(const solver *self)
+{
+    hash_job job = {(const tissue_state *)self, 0};
+    team_run(self->threads, hash_share, &job);
+    return job.sum;
+}
+
+#define SHARED_MEMBERS                                                                             \
+    .start = start, .record_to = record_to, .advance = advance, .flush = flush,                    \
+    .probe = read_probe, .hash = hash_state, .sections = outcome_sections,                         \
+    .summarise = outcome_summarise, .finish = finish, .report = outcome_report, .close = close_run
+
+const solver_kind cell_solver = {"cell", open_cell, SHARED_MEMBERS};
+const solver_kind tissue_solver = {"tissue", open_tissue, SHARED_MEMBERS,
+                                   .describe = plan_describe};
