@@ -29,10 +29,10 @@ static inline void check_near(double found, double expected, double tolerance, c
     }
 }
 
-static inline void check_contains(const char *text, const char *part, const char *file, int line)
+static inline void check_contains(const char *whole, const char *part, const char *file, int line)
 {
-    if (!text || !strstr(text, part)) {
-        print_error("\"%s\" lacks \"%s\"\n", text ? text : "(null)", part);
+    if (!whole || !strstr(whole, part)) {
+        print_error("\"%s\" lacks \"%s\"\n", whole ? whole : "(null)", part);
         _fail(file, line);
     }
 }
