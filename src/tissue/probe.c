@@ -13,9 +13,6 @@ enum {
     BEAT_OUTPUT_BYTES = 1200
 };
 
-/* For the count of beats that no stimulus on the node announces. */
-static const double shortest_cycle_ms = 200;
-
 static int curve_count(const cells *batch)
 {
     return 1 + batch->variable_count;
@@ -40,13 +37,14 @@ static frame_grid dyad_grid(const cell_interior *inside)
     return points;
 }
 
+/* Only the beats that stimuli on the node announce can be foreseen, and only they can be many. */
 static double expected_beats(const tissue_plan *study, const probe_plan *plan)
 {
     double pulses = 0;
     for (int i = 0; i < study->stimuli.count; i++)
         if (stimulus_excites(&study->stimuli.list[i], &study->tissue.grid, plan->node))
             pulses += (double)stimulus_pulses_before(&study->stimuli.list[i], study->time.steps);
-    return fmax(pulses, timeline_ms(&study->time, study->time.steps) / shortest_cycle_ms);
+    return pulses;
 }
 
 double probe_memory_bytes(const tissue_plan *study, const probe_plan *plan)
