@@ -10,6 +10,9 @@ static const double sharing_seconds = 2e-6;
 static const double tile_seconds = 20e-6;
 static const double most_tiles_per_thread = 4096;
 
+/* With fewer, whole grains would load the threads unevenly, so each takes an equal run of cells. */
+enum { EVEN_GRAINS_PER_THREAD = 8 };
+
 static int64_t least(int64_t a, int64_t b)
 {
     return a < b ? a : b;
@@ -33,6 +36,20 @@ static bool sharing_pays(const cells *batch, int64_t count, int threads)
     return count > 0 && (double)count * shared_seconds < batch->step_seconds;
 }
 
+static void cut_into_tiles(division *work, double step_seconds)
+{
+    work->threads = (int)least(work->threads, work->alone);
+    const int64_t grains = grains_in(work->alone, work->grain);
+    if (grains < (int64_t)EVEN_GRAINS_PER_THREAD * work->threads) {
+        work->grain = 1;
+        work->tiles = work->threads;
+        return;
+    }
+    const double share_seconds = (double)work->alone * step_seconds / work->threads;
+    work->tiles =
+        least(grains, work->threads * within(share_seconds / tile_seconds, most_tiles_per_thread));
+}
+
 division division_for(const cells *batch, int64_t count, const machine *use)
 {
     division work = {.threads = use->threads, .alone = count, .grain = batch->grain};
@@ -46,13 +63,8 @@ division division_for(const cells *batch, int64_t count, const machine *use)
     }
     if (use->sharing == SHARING_WITHIN_CELLS)
         work.alone = 0;
-    if (work.alone == 0)
-        return work;
-    const int64_t grains = grains_in(work.alone, work.grain);
-    work.threads = (int)least(work.threads, grains);
-    const double share_seconds = (double)work.alone * batch->step_seconds / work.threads;
-    work.tiles =
-        least(grains, work.threads * within(share_seconds / tile_seconds, most_tiles_per_thread));
+    if (work.alone > 0)
+        cut_into_tiles(&work, batch->step_seconds);
     return work;
 }
 

@@ -30,6 +30,15 @@ static void little_work_gets_few_threads(void **state)
     assert_division(&tiny_cell, 64, 16, 4, 64);
 }
 
+static void whole_grains_give_way_to_an_even_load_only_where_they_are_few(void **state)
+{
+    (void)state;
+    const cells batch = {.step_seconds = 10e-6, .grain = 8, .sharing_threads = 1};
+    const division few = division_for(&batch, 24, &(machine){2});
+    assert_int_equal(division_tile(&few, 0).end, 12);
+    assert_int_equal(division_for(&batch, 1000, &(machine){2}).grain, 8);
+}
+
 static void tiles_cover_the_cells_once_in_whole_grains(void **state)
 {
     (void)state;
@@ -45,7 +54,7 @@ static void tiles_cover_the_cells_once_in_whole_grains(void **state)
         int64_t next = 0;
         for (int64_t tile = 0; tile < work.tiles; tile++) {
             const team_range range = division_tile(&work, tile);
-            assert_true(range.begin == next && range.begin % batch.grain == 0 && range.end > next);
+            assert_true(range.begin == next && range.begin % work.grain == 0 && range.end > next);
             next = range.end;
         }
         assert_int_equal(next, work.alone);
@@ -60,6 +69,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(cells_left_over_after_whole_rounds_are_shared_where_that_is_quicker),
         cmocka_unit_test(little_work_gets_few_threads),
+        cmocka_unit_test(whole_grains_give_way_to_an_even_load_only_where_they_are_few),
         cmocka_unit_test(tiles_cover_the_cells_once_in_whole_grains),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
