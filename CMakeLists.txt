@@ -48,11 +48,6 @@ add_executable(study_keys scripts/study_keys.c)
 target_link_libraries(study_keys PRIVATE myoscale_core)
 
 # BEGIN until the study layer and the benchmarks are here
-file(GLOB study_sources src/study/*.c)
-list(LENGTH study_sources study_count)
-if(study_count LESS 2)
-    set_target_properties(myoscale myoscale_command study_keys PROPERTIES EXCLUDE_FROM_ALL ON)
-endif()
 file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/early)
 if(NOT EXISTS ${PROJECT_SOURCE_DIR}/bench/bench.h)
     file(WRITE ${PROJECT_BINARY_DIR}/early/bench/bench.h "#define bench_command(count, words) 1\n")

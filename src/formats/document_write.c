@@ -18,13 +18,14 @@ static bool is_flat_list(const doc_node *node)
     return node->type == DOC_LIST;
 }
 
-/* True for [100, 10, 10], and for an inner map of such lists, as in {x: [0, 0]}. */
+/* True for [100, 10, 10], and for an inner map of such lists or of a pair of scalars. */
 static bool fits_one_line(const doc_node *node)
 {
     if (node->type == DOC_LIST)
         return is_flat_list(node);
     for (int i = 0; i < node->count; i++)
-        if (!is_flat_list(node->entries[i]))
+        if (!is_flat_list(node->entries[i]) &&
+            !(node->count == 2 && node->entries[i]->type == DOC_SCALAR))
             return false;
     return node->parent && node->parent->parent;
 }

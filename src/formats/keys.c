@@ -48,13 +48,13 @@ static phrase type_phrase(const key_spec *spec)
                                         [KEY_INTEGERS] = "whole numbers",
                                         [KEY_MAP] = "a map of keys and values",
                                         [KEY_LIST] = "a list",
-                                        [KEY_ANY] = "a value"};
+                                        [KEY_ANY] = "as described"};
     phrase out = {""};
     if (spec->type == KEY_NUMBERS || spec->type == KEY_INTEGERS)
         portable_snprintf(out.text, sizeof out.text, "a list of %d ", spec->length);
     extend(&out, names[spec->type], "");
     if (spec->unit)
-        extend(&out, " in ", spec->unit);
+        extend(&out, " with a unit like ", spec->unit);
     for (int i = 0; spec->type == KEY_CHOICE && spec->choices[i]; i++)
         extend(&out, i == 0 ? "" : (spec->choices[i + 1] ? ", " : " or "), spec->choices[i]);
     return out;
@@ -239,8 +239,9 @@ myo_status keys_read(doc_node *map, key_table table, void *target, myo_error *er
         if (node)
             TRY(key_read_value(node, spec, (char *)target + spec->offset, error));
         else if (!spec->optional)
-            return DOC_FAIL(map, error, "lacks the key %s, which must be %s", spec->name,
-                            type_phrase(spec).text);
+            return DOC_FAIL(map, error, "lacks the key %s: %s", spec->name,
+                            spec->type == KEY_ANY && spec->help ? spec->help
+                                                                : type_phrase(spec).text);
     }
     return MYO_OK;
 }

@@ -1,6 +1,6 @@
-#include "support/testing.h"
-
 #include "formats/document.h"
+
+#include "support/testing.h"
 
 static document *parsed(const char *yaml)
 {

@@ -1,6 +1,6 @@
-#include "support/testing.h"
-
 #include "formats/keys.h"
+
+#include "support/testing.h"
 
 typedef struct {
     double spacing_mm, origin_mm[2];
@@ -72,7 +72,7 @@ static void a_refusal_says_where_what_and_what_would_work(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"seed: 1", "s.yaml:1: the study lacks the key spacing, which must be a number in mm"},
+        {"seed: 1", "s.yaml:1: the study lacks the key spacing: a number with a unit like mm"},
         {"\nspacng: 1 mm", "s.yaml:2: spacng is an unknown key; did you mean spacing?"},
         {"colour: red", "colour is an unknown key; the keys here are spacing, origin, seed"},
         {"set.iso: true", "dots join keys only in --set"},
@@ -80,8 +80,8 @@ static void a_refusal_says_where_what_and_what_would_work(void **state)
         {"{seed:1}", "a colon needs a space after it"},
         {"spacing: 0 mm", "s.yaml:1: spacing is 0 mm; it must be positive"},
         {"spacing: 1", "spacing is 1; it needs a unit, as in 1 mm"},
-        {"spacing:", "spacing is empty; it must be a number in mm"},
-        {"spacing: {a: 1}", "spacing is a map; it must be a number in mm"},
+        {"spacing:", "spacing is empty; it must be a number with a unit like mm"},
+        {"spacing: {a: 1}", "spacing is a map; it must be a number with a unit like mm"},
         {"spacing: 1 mm\nseed: -1", "s.yaml:2: seed is -1; it must be zero or more"},
         {"spacing: 1 mm\nnodes: [1, 2]", "is a list of 2; it must be a list of 3 whole numbers"},
         {"spacing: 1 mm\nnodes:\n- 1\n- 0\n- 1", "s.yaml:4: nodes.1 is 0; it must be from 1 to"},
@@ -105,8 +105,9 @@ static void the_manual_gives_each_keys_form_range_and_default(void **state)
     (void)state;
     text out = {0};
     keys_describe(sample_table, "tissue.", &out);
-    assert_contains(text_string(&out),
-                    "| `tissue.spacing` | a number in mm, positive | required | \\|dx\\| |\n");
+    assert_contains(
+        text_string(&out),
+        "| `tissue.spacing` | a number with a unit like mm, positive | required | \\|dx\\| |\n");
     assert_contains(text_string(&out), "| `tissue.nodes` | a list of 3 whole numbers, from 1 to "
                                        "1000 | `[1, 1, 1]` | size |\n");
     text_free(&out);
