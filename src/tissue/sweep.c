@@ -10,6 +10,8 @@
  * is prime, so that it keeps in time with nothing else. */
 enum { STEPS_PER_TIMED_STEP = 31 };
 
+enum { FAULT_NAME_SIZE = 128 };
+
 static const int64_t no_fault = INT64_MAX;
 
 /* The lowest faulty node of each phase. The phases have a word each: a member reads it after the
@@ -134,7 +136,7 @@ static myo_status diverged(const tissue_state *run, int64_t node, int64_t step, 
 {
     const cells *batch = run->plan.cells;
     const grid_node place = grid_node_at(&run->plan.tissue.grid, node);
-    char found[128];
+    char found[FAULT_NAME_SIZE];
     const char *variable = batch->model->find_fault(batch, node, found, sizeof found) ? found
                            : isfinite(run->V_mV[node]) ? "a recorded value"
                                                        : "V";
@@ -155,12 +157,24 @@ myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error)
     return node == no_fault ? MYO_OK : diverged(run, node, run->head.step + 1, error);
 }
 
-myo_status sweep_check_cells(const tissue_state *run, myo_error *error)
+static void look_for_faults(const team_member *self, void *context)
 {
-    const cells *batch = run->plan.cells;
-    char name[128];
-    for (int64_t node = 0; node < run->map.count; node++)
-        if (!isfinite(run->V_mV[node]) || batch->model->find_fault(batch, node, name, sizeof name))
-            return diverged(run, node, run->head.step, error);
-    return MYO_OK;
+    sweep *job = context;
+    const cells *batch = job->run->plan.cells;
+    const team_range nodes = team_share(self, job->run->map.count);
+    check_voltages(job, job->run->V_mV, nodes);
+    char name[FAULT_NAME_SIZE];
+    for (int64_t i = nodes.begin; i < nodes.end; i++)
+        if (batch->model->find_fault(batch, i, name, sizeof name))
+            note_fault(&job->cell_fault, i);
+}
+
+myo_status sweep_check_cells(tissue_state *run, myo_error *error)
+{
+    sweep job = {.run = run, .cell_fault = no_fault};
+    const double began = clock_seconds();
+    team_run(run->work.threads, look_for_faults, &job);
+    run->sweep_seconds += clock_seconds() - began;
+    return has_fault(&job.cell_fault) ? diverged(run, job.cell_fault, run->head.step, error)
+                                      : MYO_OK;
 }

@@ -9,6 +9,6 @@
 myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error);
 
 /* Looks through the state of every cell, for faults that have not yet reached a voltage. */
-myo_status sweep_check_cells(const tissue_state *run, myo_error *error);
+myo_status sweep_check_cells(tissue_state *run, myo_error *error);
 
 #endif
