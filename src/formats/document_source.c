@@ -135,7 +135,9 @@ void source_tidy(const char *utf8, text *out)
         if (!keep_tabs || !has_content(line))
             for (; *line == '\t' || *line == ' '; line++)
                 text_add(out, *line == '\t' ? "  " : " ");
-        text_add_bytes(out, line, strcspn(line, "\r\n"));
+        /* The fence of a Markdown code block often comes along when a study is copied. */
+        if (strncmp(line, "```", 3) != 0)
+            text_add_bytes(out, line, strcspn(line, "\r\n"));
         text_add(out, "\n");
     }
     text_free(&plain);

@@ -37,6 +37,7 @@ SAME_STUDY = {
     "UTF-16 without a mark": IN_MICRONS.encode("utf-16-be"),
     "Windows-1252": IN_MICRONS.encode("cp1252"),
     "pasted from a page": CABLE.replace(" ", "\u00a0"),
+    "copied with its fence": f"```yaml\n{CABLE}```\n",
     "tabs": CABLE.replace("  ", "\t"),
     "JSON": json.dumps(yaml.safe_load(IN_MICRONS), indent="\t"),
     "empty sections": CABLE.replace("cell:\n", "cell:\n  set:\n  scale:\n") + "record:\n",
