@@ -68,11 +68,11 @@ static myo_status parse_flag(const syntax *accepted, int count, char **words, in
     return MYO_OK;
 }
 
-/* `stray` is a word that came right after a setting, and so may be the rest of its value. */
+/* If `setting` is not NULL, the word `stray` came right after it and may be the rest of it. */
 static myo_status refuse_operand(const syntax *accepted, const char *word, const char *setting,
                                  const char *stray, myo_error *error)
 {
-    if (stray && !strchr(stray, '='))
+    if (setting && !strchr(stray, '='))
         return FAIL(error, MYO_BAD_INPUT,
                     "there is one word too many; quote a value with spaces: --set '%.100s %.100s'",
                     setting, stray);
@@ -90,7 +90,7 @@ myo_status arguments_parse(const syntax *accepted, int count, char **words, argu
     if (!out->settings)
         return FAIL_NO_MEMORY(error);
     bool flags_ended = false;
-    const char *setting = NULL, *stray = NULL;
+    const char *setting = NULL, *stray = "";
     for (int i = 0; i < count; i++) {
         if (!flags_ended && words[i][0] == '-') {
             flags_ended = strcmp(words[i], "--") == 0;
