@@ -3,6 +3,7 @@
 # Langguth, Lan, Gaur and Cai (2017) report 45.7 cm/s, which the default cell does not give.
 # Without its shift of sodium activation it gives 44 cm/s, and needs a wider stimulus:
 #   --set cell.set.m_shift=0mV --set 'stimuli.0.nodes.x=[0, 2]'
+title: Conduction in a cable
 kind: tissue
 duration: 450 ms
 

@@ -5,6 +5,7 @@
 #
 # Every quantity has a unit. `myoscale check cell.yaml` prints the keys that are left out here,
 # and `myoscale models dyad` lists what can be set and scaled.
+title: A paced cell
 kind: cell
 duration: 1000 ms
 seed: 1                    # another seed gives another run of the same random channels

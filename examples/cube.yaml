@@ -1,7 +1,8 @@
 # The 32 mm cube of Langguth et al. (2017): 262,144 full cells, in about 95 GB
 #
-# `myoscale check` says what it needs, and `run` refuses it where the memory is lacking. It takes
-# about 60 core-hours. `cube-small` is the same cube for an ordinary computer.
+# `myoscale check` says what it needs, and `run` refuses it where the memory is lacking. At 100
+# million dyad-steps a second it takes 65 core-hours. `cube-small` suits an ordinary computer.
+title: A 32 mm cube of full cells
 kind: tissue
 duration: 450 ms
 
@@ -16,7 +17,7 @@ tissue:
 
 stimuli:
   - nodes: {x: [0, 3], y: [0, 3], z: [0, 3]}    # one corner
-    start: 10 ms
+    start: 5 ms
     duration: 1 ms
     strength: 80 A/F
 

@@ -4,6 +4,7 @@
 # chance opening starts a spark, and the spark spreads from dyad to dyad. Look for slanted fronts
 # in the line scan after 2500 ms, and for a few mV of depolarisation as the exchanger removes
 # their calcium. Try other seeds: the waves come at other times and places.
+title: Calcium waves and a DAD
 kind: cell
 duration: 4000 ms
 seed: 1

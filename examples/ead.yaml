@@ -2,6 +2,7 @@
 #
 # Repolarisation stalls near -16 mV, the L-type current returns, and the voltage rises again to a
 # second peak near 690 ms. With `--set cell.scale.IKr=0.2` the beat is long but has no EAD.
+title: An EAD under IKr block
 kind: cell
 duration: 2000 ms
 

@@ -2,6 +2,7 @@
 #
 # 72 cells of 10,000 dyads each. A stimulus at one corner starts a wave that crosses the slab.
 # Open fields.pvd in ParaView to watch it.
+title: One beat across a slab of full cells
 kind: tissue
 # The published cell is overloaded with calcium: left unpaced, it fires by itself soon after its
 # RyRs recover, some 500 ms after the stimulus.
@@ -24,8 +25,7 @@ stimuli:
 
 probes:
   centre: {node: [4, 1, 1]}
-  far: {node: [7, 2, 2]}
 
 record:
-  every: 1 ms              # rows of traces/centre.csv and traces/far.csv
+  every: 1 ms              # rows of traces/centre.csv
   fields_every: 1 ms       # frames of the voltage everywhere

@@ -121,7 +121,7 @@ double canvas_panel_height(const canvas *sheet)
 
 double canvas_axis_room(const scale *ruler)
 {
-    return fmax(62, widest_label(ruler) + 28);
+    return fmax(CANVAS_AXIS, widest_label(ruler) + 28);
 }
 
 scale canvas_fit_x(const report_axis *axis, span data, double width)

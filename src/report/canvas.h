@@ -9,6 +9,8 @@ enum {
     CANVAS_TITLE = 11,  /* the middle of the title */
     CANVAS_TOP = 34,    /* the room that the title takes */
     CANVAS_BOTTOM = 46, /* the room that the x axis takes */
+    CANVAS_AXIS = 62,   /* the room that an upright axis usually takes */
+    CANVAS_BAR = 24,    /* the room that a colour bar takes, without its axis */
     CANVAS_LINE = 20    /* from one line of text to the next */
 };
 
@@ -58,7 +60,7 @@ static inline double panel_y(const panel *area, double value)
 /* The usual height of a panel, so that neighbours align. */
 double canvas_panel_height(const canvas *sheet);
 
-/* The room that an upright axis takes. It is the same for all usual ones, so that panels align. */
+/* CANVAS_AXIS, so that panels align, or more if the labels are long. */
 double canvas_axis_room(const scale *ruler);
 
 /* A horizontal scale whose labels do not touch. */

@@ -8,7 +8,6 @@
 enum {
     MOST_COLUMNS = 1024,
     MOST_ROWS = 384,
-    BAR_GAP = 12,
     BAR_WIDTH = 12,
     SHORTEST_BAR = 112,
     SHORTEST_SIDE = 70
@@ -39,8 +38,7 @@ static panel lay_out(const canvas *sheet, const coloured_image *coloured)
     panel area = {.top = CANVAS_TOP, .height = canvas_panel_height(sheet)};
     area.y = scale_fit(&image->y, SPAN_EMPTY, area.height / 32, false);
     area.left = canvas_axis_room(&area.y);
-    area.width =
-        sheet->width - area.left - BAR_GAP - BAR_WIDTH - canvas_axis_room(&coloured->colour);
+    area.width = sheet->width - area.left - CANVAS_BAR - canvas_axis_room(&coloured->colour);
     if (image->to_scale) {
         const double shape = (image->y.high - image->y.low) / (image->x.high - image->x.low);
         area.height = round(fmax(SHORTEST_SIDE, fmin(area.width * shape, area.height)));
@@ -66,7 +64,7 @@ static void paint_image(canvas *sheet, const void *content)
     canvas_marks(sheet, &area, image->marks, image->mark_count);
 
     if (coloured->has_values) {
-        const panel bar = {area.left + area.width + BAR_GAP, area.top, BAR_WIDTH,
+        const panel bar = {area.left + area.width + CANVAS_BAR - BAR_WIDTH, area.top, BAR_WIDTH,
                            fmax(area.height, SHORTEST_BAR), .y = coloured->colour};
         draw_picture(sheet, "colour-bar", &bar, &coloured->bar);
         canvas_y_axis(sheet, &bar, &image->colour, SIDE_RIGHT);

@@ -162,7 +162,9 @@ static void paint_plot(canvas *sheet, const void *content)
                   .height = canvas_panel_height(sheet)};
     area.y = scale_fit(&plot->y, found->y, area.height / 32, true);
     area.left = canvas_axis_room(&area.y);
-    area.width = sheet->width - area.left - RIGHT_MARGIN;
+    /* Across the whole page, a plot's x axis lines up with that of an image above or below it. */
+    const bool full = sheet->width == style_figure_widths[REPORT_FULL];
+    area.width = sheet->width - area.left - (full ? CANVAS_BAR + CANVAS_AXIS : RIGHT_MARGIN);
     area.x = canvas_fit_x(&plot->x, found->x, area.width);
     sheet->height = area.top + area.height + CANVAS_BOTTOM;
 
@@ -175,7 +177,8 @@ static void paint_plot(canvas *sheet, const void *content)
     draw_grid(sheet, &area);
     canvas_x_axis(sheet, &area, &plot->x);
     canvas_y_axis(sheet, &area, &plot->y, SIDE_LEFT);
-    for (int s = 0; s < found->series_count && !empty; s++) {
+    /* Last to first, so that where they coincide the first is the one seen. */
+    for (int s = found->series_count - 1; s >= 0 && !empty; s--) {
         begin_stroke(sheet, "series", &plot->series[s], s);
         add_path(&sheet->svg, &area, &plot->series[s], &plot->x);
         text_add(&sheet->svg, "\"/>\n");

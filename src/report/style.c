@@ -15,6 +15,7 @@ const char style_sheet[] =
     "border-bottom:1px solid " STYLE_AXIS "}\n"
     "p{max-width:52em;margin:12px 0}\n"
     "header p{max-width:none;margin:6px 0 0}\n"
+    "header p::first-letter{text-transform:uppercase}\n"
     "header p,dt,small,figcaption,footer{color:" STYLE_QUIET_INK "}\n"
     "dl{display:flex;flex-wrap:wrap;gap:14px 44px;margin:24px 0}\n"
     "dt{font-size:14px}\n"

@@ -4,13 +4,12 @@
 #include <math.h>
 #include <string.h>
 
-enum { VOLTAGE_CURVE = 0, MOST_LINE_SCANS = 2 };
+enum { VOLTAGE_CURVE = 0, MOST_LINE_SCANS = 2, FEW_DYADS = 1000 };
 
 /* A variable that is plotted if the model has one of this name. */
 typedef struct {
     const char *name, *title, *symbol, *subscript;
-    /* A beat measure to mark, for a current too brief for the eye or for the trace files. */
-    const char *peak_key;
+    bool brief; /* an inward current that flows only in the upstroke */
 } trace_choice;
 
 static const trace_choice calcium_traces[] = {{"Ca_ds", "Dyadic calcium", "[Ca]", "ds"},
@@ -18,7 +17,7 @@ static const trace_choice calcium_traces[] = {{"Ca_ds", "Dyadic calcium", "[Ca]"
                                               {"Ca_jsr", "JSR calcium", "[Ca]", "JSR"}};
 
 static const trace_choice current_traces[] = {
-    {"INa", "Fast sodium current", "I", "Na", "INa_peak_A_per_F"},
+    {"INa", "Fast sodium current", "I", "Na", .brief = true},
     {"ICaL", "L-type Ca current", "I", "CaL"},
     {"INaCa", "Na–Ca exchange", "I", "NaCa"},
     {"IKr", "Rapid K current", "I", "Kr"},
@@ -73,7 +72,7 @@ static void add_beat_facts(const tissue_results *results, report *page)
         return;
     char place[40] = "", which[72];
     if (!results->single_cell)
-        portable_snprintf(place, sizeof place, " at %.24s", probe->name);
+        portable_snprintf(place, sizeof place, ", %.24s", probe->name);
     portable_snprintf(which, sizeof which, probe->beat_count > 1 ? "%s, beat %s" : "%s%.0s", place,
                       number_grouped(last + 1).text);
 
@@ -108,11 +107,32 @@ static void add_facts(const tissue_results *results, report *page)
                     number_grouped(dyad_count(results->cells)).text);
 }
 
-/* Plots one curve of every probe; `plot` brings the figure, the y axis and any marks. */
+static report_axis whole_run(const tissue_results *results)
+{
+    return (report_axis){"Time", "ms", 0, fmax(results->time_ms, results->dt_ms)};
+}
+
+/* The time around the upstrokes, if each probe has just one and the traces can resolve it. */
+static report_axis upstroke_or_whole_run(const tissue_results *results)
+{
+    const double coarsest_ms = 0.25, margin_ms = 2;
+    const report_axis whole = whole_run(results);
+    report_axis close = {whole.label, whole.unit, INFINITY, -INFINITY};
+    for (int i = 0; i < plotted_probes(results); i++) {
+        const probe_results *probe = &results->probes[i];
+        if (probe->beat_count != 1 || isnan(probe->activation_ms) ||
+            results->time_ms > coarsest_ms * (double)probe->traces->count)
+            return whole;
+        close.low = fmin(close.low, fmax(probe->activation_ms - margin_ms, whole.low));
+        close.high = fmax(close.high, fmin(probe->activation_ms + margin_ms, whole.high));
+    }
+    return close;
+}
+
+/* Plots one curve of every probe; `plot` brings the figure, the axes and any marks. */
 static void add_traces(const tissue_results *results, report *page, int curve, report_plot plot)
 {
     report_series series[REPORT_MAX_SERIES];
-    plot.x = (report_axis){"Time", "ms", 0, fmax(results->time_ms, results->dt_ms)};
     plot.series = series;
     plot.series_count = plotted_probes(results);
     for (int i = 0; i < plot.series_count; i++) {
@@ -123,16 +143,16 @@ static void add_traces(const tissue_results *results, report *page, int curve, r
     report_add_plot(page, &plot);
 }
 
-/* The lowest value of a measure over the plotted beats, placed at its upstroke; y is 0 if none. */
-static report_mark inward_peak(const tissue_results *results, const char *key)
+/* The lowest point of a curve over the plotted probes; y is 0 if none is negative. */
+static report_mark inward_peak(const tissue_results *results, int curve)
 {
-    const int measure = key ? tissue_report_measure(results->cells, key) : -1;
     report_mark peak = {0};
-    for (int i = 0; i < plotted_probes(results) && measure >= 0; i++) {
-        const probe_results *probe = &results->probes[i];
-        for (const beat *at = probe->beats; at != probe->beats + probe->beat_count; at++)
-            if (at->fired && at->measures[measure] < peak.y)
-                peak = (report_mark){NULL, at->start_ms + at->t_up_ms, at->measures[measure]};
+    for (int i = 0; i < plotted_probes(results); i++) {
+        const trace_history *traces = results->probes[i].traces;
+        const double *values = trace_history_curve(traces, curve);
+        for (int64_t n = 0; n < traces->count; n++)
+            if (values[n] < peak.y)
+                peak = (report_mark){NULL, traces->t_ms[n], values[n]};
     }
     return peak;
 }
@@ -144,8 +164,9 @@ static void add_choice(const tissue_results *results, report *page, const trace_
         return;
     const cell_variable *variable = &results->cells->variables[index];
     report_plot plot = {{variable->name, choice->title, NULL, REPORT_THIRD},
+                        choice->brief ? upstroke_or_whole_run(results) : whole_run(results),
                         .y = {choice->symbol, variable->unit, .subscript = choice->subscript}};
-    report_mark peak = inward_peak(results, choice->peak_key);
+    report_mark peak = choice->brief ? inward_peak(results, 1 + index) : (report_mark){0};
     char label[64];
     if (peak.y < 0) {
         portable_snprintf(label, sizeof label, "peak %s",
@@ -167,7 +188,8 @@ static void add_voltage(const tissue_results *results, report *page)
     const report_width width = grid_count(&results->grid) > 1 ? REPORT_HALF : REPORT_FULL;
     add_traces(results, page, VOLTAGE_CURVE,
                (report_plot){{"voltage", "Membrane voltage", some_left_out ? caption : NULL, width},
-                             .y = {"V", "mV"}});
+                             whole_run(results),
+                             {"V", "mV"}});
 }
 
 static void add_node_size(const tissue_results *results, report *page)
@@ -192,9 +214,9 @@ static void add_line_scan(const tissue_results *results, report *page, int index
     char name[96], title[128] = "Calcium line scan", caption[192];
     portable_snprintf(name, sizeof name, "line-scan-%s", probe->name);
     if (!results->single_cell)
-        portable_snprintf(title, sizeof title, "Calcium line scan at %s", probe->name);
-    portable_snprintf(caption, sizeof caption, "Along the middle of the cell, every %g ms: %s.",
-                      line_ms, field->label);
+        portable_snprintf(title, sizeof title, "Calcium line scan, %s", probe->name);
+    portable_snprintf(caption, sizeof caption, "The %s along the middle of the cell, every %g ms.",
+                      field->label, line_ms);
     report_add_image(
         page,
         &(report_image){{name, title, caption, width},
@@ -231,6 +253,11 @@ static void add_currents(const tissue_results *results, report *page)
     report_section(page, "Currents");
     for (int i = 0; i < COUNT_OF(current_traces); i++)
         add_choice(results, page, &current_traces[i]);
+    const int64_t dyads = dyad_count(results->cells);
+    if (dyads > 0 && dyads < FEW_DYADS)
+        report_paragraph(page,
+                         "The L-type current is noisy because its channels open at random, and "
+                         "few dyads are simulated.");
 }
 
 myo_status tissue_report(const tissue_results *results, report *page, myo_error *error)

@@ -16,6 +16,35 @@ typedef struct {
     report_axis time;        /* the same for all cuts */
 } activation_view;
 
+/* The two axes of the plane that leaves out the axis `normal`, and the plane's first value. */
+typedef struct {
+    int across, up;
+    const float *first;
+} cut;
+
+static cut cut_through_middle(const activation_view *view, int normal)
+{
+    const tissue_results *results = view->results;
+    return (cut){normal == 0 ? 1 : 0, normal == 2 ? 1 : 2,
+                 results->activation_ms +
+                     view->middle.at[normal] * grid_stride(&results->grid, normal)};
+}
+
+/* Widens the colour scale to the times in a cut. */
+static void include_cut(activation_view *view, int normal)
+{
+    const grid *box = &view->results->grid;
+    const cut plane = cut_through_middle(view, normal);
+    for (int64_t j = 0; j < box->size[plane.up]; j++) {
+        for (int64_t i = 0; i < box->size[plane.across]; i++) {
+            const double t_ms =
+                plane.first[i * grid_stride(box, plane.across) + j * grid_stride(box, plane.up)];
+            view->time.low = fmin(view->time.low, t_ms);
+            view->time.high = fmax(view->time.high, t_ms);
+        }
+    }
+}
+
 static activation_view view_of(const tissue_results *results, report *page)
 {
     const int64_t *size = results->grid.size;
@@ -28,10 +57,8 @@ static activation_view view_of(const tissue_results *results, report *page)
         view.dimensions += size[axis] > 1;
         view.middle.at[axis] = size[axis] / 2;
     }
-    for (int64_t i = 0; i < grid_count(&results->grid); i++) {
-        view.time.low = fmin(view.time.low, results->activation_ms[i]);
-        view.time.high = fmax(view.time.high, results->activation_ms[i]);
-    }
+    for (int normal = 0; normal < 3; normal++)
+        include_cut(&view, normal);
     return view;
 }
 
@@ -53,13 +80,13 @@ static int marked_probes(const tissue_results *results)
     return results->probe_count < MOST_MARKS ? results->probe_count : MOST_MARKS;
 }
 
-/* The plane through the middle that leaves out the axis `normal`. */
 static void add_cut(const activation_view *view, int normal, report_width width,
                     const char *caption)
 {
     const tissue_results *results = view->results;
     const grid *box = &results->grid;
-    const int across = normal == 0 ? 1 : 0, up = normal == 2 ? 1 : 2;
+    const cut plane = cut_through_middle(view, normal);
+    const int across = plane.across, up = plane.up;
     char name[32] = "activation", title[64] = "Activation map";
     if (view->dimensions == 3) {
         portable_snprintf(name, sizeof name, "activation-%s%s", axis_names[across], axis_names[up]);
@@ -72,13 +99,12 @@ static void add_cut(const activation_view *view, int normal, report_width width,
         marks[i] = (report_mark){probe->name, position_mm(view, probe->node, across),
                                  position_mm(view, probe->node, up)};
     }
-    const int64_t first = view->middle.at[normal] * grid_stride(box, normal);
     report_add_image(view->page,
                      &(report_image){{name, title, caption, width},
                                      .x = space_axis(view, across),
                                      .y = space_axis(view, up),
                                      .colour = view->time,
-                                     .values = results->activation_ms + first,
+                                     .values = plane.first,
                                      .size = {box->size[across], box->size[up]},
                                      .stride = {grid_stride(box, across), grid_stride(box, up)},
                                      .to_scale = true,

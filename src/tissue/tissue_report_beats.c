@@ -60,6 +60,20 @@ static int64_t most_beats(const tissue_results *results, int probe_count)
     return most;
 }
 
+/* Leaves a margin of 5 % of the values, so that steady beats look steady. */
+static report_axis trend_axis(const report_column *column, const report_series *series, int count)
+{
+    double low = INFINITY, high = -INFINITY;
+    for (int i = 0; i < count; i++) {
+        for (int64_t n = 0; n < series[i].count; n++) {
+            low = fmin(low, series[i].y[n]);
+            high = fmax(high, series[i].y[n]);
+        }
+    }
+    const double margin = 0.05 * fabs(high);
+    return (report_axis){column->label, column->unit, fmax(low - margin, 0), high + margin};
+}
+
 static myo_status add_trend(const tissue_results *results, report *page,
                             const beat_quantity *quantity, myo_error *error)
 {
@@ -88,7 +102,7 @@ static myo_status add_trend(const tissue_results *results, report *page,
     portable_snprintf(name, sizeof name, "beats-%s", column->label);
     report_add_plot(page, &(report_plot){{name, quantity->trend, NULL, REPORT_HALF},
                                          {"Beat", NULL, 0.5, (double)most + 0.5, .whole = true},
-                                         {column->label, column->unit},
+                                         trend_axis(column, series, probe_count),
                                          series,
                                          probe_count});
     free(values);

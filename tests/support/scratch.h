@@ -5,10 +5,9 @@
 #include <ftw.h>
 #include <stdlib.h>
 
-#include "support/testing.h"
-
 #include "base/file.h"
 #include "base/text.h"
+#include "support/testing.h"
 
 typedef struct {
     file_path folder;

@@ -1,9 +1,8 @@
 /* tests/e2e/test_frames.py reads a run's frames with VTK itself. */
 #include <sys/stat.h>
 
-#include "support/scratch.h"
-
 #include "formats/frames.h"
+#include "support/scratch.h"
 
 static const frame_grid one_point = {{1, 1, 1}, {0, 0, 0}, {1, 1, 1}};
 static const frame_array one_value = {"V_mV", (const float[]){-87}};

@@ -1,9 +1,8 @@
 #include <locale.h>
 #include <stdlib.h>
 
-#include "support/testing.h"
-
 #include "formats/xml.h"
+#include "support/testing.h"
 
 static void assert_shown_as(const char *string, size_t limit, const char *expected)
 {

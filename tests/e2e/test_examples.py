@@ -1,0 +1,118 @@
+"""Each example is valid, runs, and shows what its comments say."""
+
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+EXAMPLES = {path.stem: path for path in (Path(__file__).parents[2] / "examples").glob("*.yaml")}
+NAMES = sorted(EXAMPLES)
+
+
+def set_keys(*assignments):
+    return [word for assignment in assignments for word in ("--set", assignment)]
+
+
+def between(trace, column, start_ms, end_ms=np.inf):
+    return trace[column][(trace["t_ms"] >= start_ms) & (trace["t_ms"] <= end_ms)]
+
+
+def test_the_command_holds_each_file_and_lists_its_first_line(myoscale):
+    listed = dict(line.split(maxsplit=1) for line in myoscale("example").stdout.splitlines())
+    assert list(listed) == NAMES
+    for name, path in EXAMPLES.items():
+        study = path.read_text(encoding="utf-8")
+        assert myoscale("example", name).stdout == study
+        assert f"# {listed[name]}" == study.splitlines()[0]
+
+
+def test_a_mistyped_name_is_refused_with_the_nearest(myoscale):
+    assert "did you mean cable?" in myoscale("example", "cabel", status=2).stderr
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_example_passes_check(myoscale, name):
+    assert myoscale.check(EXAMPLES[name])["cell"]["model"] == "dyad"
+
+
+@pytest.mark.parametrize("name", NAMES)
+def test_each_example_fires_in_a_shortened_form(myoscale, name):
+    shorter = ["duration=8 ms", "stimuli.0.start=0 ms", "cell.dyads=[2, 1, 1]"]
+    if name.startswith("cube"):
+        shorter += ["tissue.nodes=[6, 6, 6]", "probes={}"]
+    summary = myoscale.run(EXAMPLES[name], *set_keys(*shorter)).summary
+    assert summary.get("nodes_activated", 0) > 8 or summary["probes"]["cell"]["activation_ms"] < 1
+
+
+def test_the_two_cubes_are_the_same_tissue(myoscale):
+    full, small = myoscale.check(EXAMPLES["cube"]), myoscale.check(EXAMPLES["cube-small"])
+    for key in ("tissue", "stimuli", "probes"):
+        assert full[key] == small[key]
+
+
+@pytest.mark.unsanitized
+def test_dad_has_calcium_waves_and_a_depolarisation_that_does_not_fire(myoscale):
+    results = myoscale.run(EXAMPLES["dad"])
+    trace = results.trace()
+    assert len(results.summary["probes"]["cell"]["beats"]) == 5
+    # An independent implementation gave 2.0 to 35 mV and 0.19 to 0.54 uM over 48 seeds.
+    late = between(trace, "V_mV", 2500)
+    assert 2 < late.max() - late[0] < 35
+    assert between(trace, "Cai_uM", 2500).max() > 0.19
+
+
+@pytest.mark.unsanitized
+def test_ead_has_a_second_peak_that_less_block_removes(myoscale):
+    trace = myoscale.run(EXAMPLES["ead"]).trace()
+    # An independent implementation takes off at -16.0 mV and peaks at +8.6 mV.
+    assert between(trace, "V_mV", 300, 650).min() == pytest.approx(-16, abs=1.5)
+    assert between(trace, "V_mV", 650, 900).max() == pytest.approx(8.6, abs=1.5)
+
+    trace = myoscale.run(EXAMPLES["ead"], *set_keys("cell.scale.IKr=0.2")).trace()
+    plateau = between(trace, "V_mV", 300, 900)
+    assert (plateau - np.minimum.accumulate(plateau)).max() < 1
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(
+    ("changes", "cm_per_s"),
+    [((), 68), (("cell.set.m_shift=0mV", "stimuli.0.nodes.x=[0, 2]"), 44)],
+)
+def test_cable_conducts_at_the_stated_velocity(myoscale, changes, cm_per_s):
+    summary = myoscale.run(EXAMPLES["cable"], *set_keys("duration=130 ms", *changes)).summary
+    assert summary["conduction_velocity_cm_per_s"] == pytest.approx(cm_per_s, abs=0.7)
+
+
+@pytest.mark.slow
+def test_cell_has_two_whole_beats(myoscale):
+    beats = myoscale.run(EXAMPLES["cell"]).summary["probes"]["cell"]["beats"]
+    assert [250 < beat["APD90_ms"] < 320 for beat in beats] == [True, True]
+
+
+@pytest.mark.slow
+def test_dad_triggers_a_beat_in_a_full_cell(myoscale):
+    trace = myoscale.run(EXAMPLES["dad"], *set_keys("cell.dyads=[100, 10, 10]")).trace()
+    assert between(trace, "V_mV", 2500).max() > 0
+
+
+@pytest.mark.slow
+def test_slab_is_crossed_by_a_wave_and_repolarises(myoscale):
+    summary = myoscale.run(EXAMPLES["slab"]).summary
+    assert summary["nodes_activated"] == summary["nodes"]
+    assert 60 < summary["conduction_velocity_cm_per_s"] < 75  # a long cable gives 68
+    (beat,) = summary["probes"]["centre"]["beats"]
+    assert 250 < beat["APD90_ms"] < 320
+
+
+@pytest.mark.slow
+def test_slab_steady_has_three_like_beats(myoscale):
+    beats = myoscale.run(EXAMPLES["slab-steady"]).summary["probes"]["centre"]["beats"]
+    assert len(beats) == 3
+    for key in ("APD90_ms", "Cai_peak_uM"):
+        assert [beat[key] for beat in beats] == pytest.approx([beats[-1][key]] * 3, rel=0.05)
+
+
+@pytest.mark.slow
+def test_cube_small_is_activated_throughout(myoscale):
+    summary = myoscale.run(EXAMPLES["cube-small"]).summary
+    assert summary["nodes_activated"] == 64**3
