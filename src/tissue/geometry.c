@@ -44,7 +44,7 @@ static const key_spec fibre_table[] = {
 
 /* A key for each axis; the struct is doc_node *[3]. */
 #define AXIS_KEYS(help_for_x)                                                                      \
-    {"x", KEY_ANY, 0, .optional = true, .help = help_for_x},                                       \
+    {"x", KEY_ANY, 0, .optional = true, .help = (help_for_x)},                                     \
         {"y", KEY_ANY, sizeof(doc_node *), .optional = true, .help = "Likewise."},                 \
     {                                                                                              \
         "z", KEY_ANY, 2 * sizeof(doc_node *), .optional = true, .help = "Likewise."                \

@@ -4,19 +4,8 @@
 #include "measure/beats.h"
 
 #define DT_MS 0.05
-#define WAVE(...)                                                                                  \
-    (const corner[])                                                                               \
-    {                                                                                              \
-        __VA_ARGS__,                                                                               \
-        {                                                                                          \
-            -1                                                                                     \
-        }                                                                                          \
-    }
-#define STIMULI(...)                                                                               \
-    (const double[])                                                                               \
-    {                                                                                              \
-        __VA_ARGS__, -1                                                                            \
-    }
+#define WAVE(...) ((waveform){{__VA_ARGS__}})
+#define STIMULI(...) ((pacing){{__VA_ARGS__}, sizeof((double[]){__VA_ARGS__}) / sizeof(double)})
 /* From -80 mV up to 40 mV in 2 ms, and back in 240 ms: APD50 is 121 ms and APD90 is 217 ms. */
 #define ACTION_POTENTIAL(t)                                                                        \
     {t, -80}, {(t) + 2, 40},                                                                       \
@@ -28,8 +17,18 @@ typedef struct {
     double t_ms, V_mV;
 } corner;
 
+/* The corners that are not used are zero. */
+typedef struct {
+    corner corners[16];
+} waveform;
+
+typedef struct {
+    double onset_ms[4];
+    size_t count;
+} pacing;
+
 static const double rounding = 1e-9;
-static const double no_stimuli[] = {-1};
+static const pacing no_stimuli;
 
 /* The one variable is V + 100 mV. */
 static const beat_measure measures[] = {{"", 0, BEAT_AT_START},        {"", 0, BEAT_AT_END},
@@ -47,20 +46,22 @@ static cell_sample sample_of(const corner *wave, int step)
 }
 
 /* The beats last until the next call. */
-static const beat *measure(const corner *wave, const double *stimuli_ms, int expected_count)
+static const beat *measure(waveform shape, pacing stimuli, int expected_count)
 {
     static beat_tracker tracker;
     beats_free(&tracker);
-    int corners = 0;
-    while (wave[corners].t_ms >= 0)
-        corners++;
+    const corner *wave = shape.corners;
+    double end_ms = 0;
+    for (int i = 0; i < COUNT_OF(shape.corners); i++)
+        end_ms = fmax(end_ms, wave[i].t_ms);
     myo_error error;
     cell_sample previous = sample_of(wave, 0);
     const window_rules rules = {measures, COUNT_OF(measures), DT_MS};
     assert_ok(beats_start(&tracker, rules, &previous, &error));
-    for (int step = 1; previous.t_ms < wave[corners - 1].t_ms; step++) {
-        for (; *stimuli_ms == previous.t_ms; stimuli_ms++)
-            beats_stimulate(&tracker, &previous, previous.t_ms + 0.5);
+    for (int step = 1; previous.t_ms < end_ms; step++) {
+        for (size_t i = 0; i < stimuli.count; i++)
+            if (stimuli.onset_ms[i] == previous.t_ms)
+                beats_stimulate(&tracker, &previous, previous.t_ms + 0.5);
         const cell_sample now = sample_of(wave, step);
         beats_add(&tracker, &previous, &now);
         previous = now;
