@@ -17,6 +17,7 @@ static const struct {
     [FLAG_ISA] = {"--isa", "NAME", "avx512, avx2, neon or generic (default: the best here)"},
     [FLAG_DEVICE] = {"--device", "NAME", "where kernels run (default: cpu)"},
     [FLAG_QUIET] = {"--quiet", NULL, "print only warnings and errors"},
+    [FLAG_JSON] = {"--json", NULL, "print the results as JSON"},
 };
 
 bool arguments_ask_for_help(int count, char **words)

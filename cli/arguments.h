@@ -13,6 +13,7 @@ typedef enum {
     FLAG_ISA,
     FLAG_DEVICE,
     FLAG_QUIET,
+    FLAG_JSON,
     FLAG_COUNT
 } flag;
 

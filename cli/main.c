@@ -39,7 +39,10 @@ static const command commands[] = {
      command_models,
      "list the cell models, or one's parameters, currents and states",
      "A study changes parameters under cell.set and scales currents under cell.scale."},
-    {{"bench"}, NULL, "measure the speed of this machine"},
+    {{"bench", "NAME", false, FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_JSON)},
+     NULL,
+     "measure the speed of this machine",
+     "NAME is dyad (one full cell) or dyad-tissue (many); several may be given."},
     {{"info"},
      command_info,
      "print the version, and what this machine offers",
@@ -68,10 +71,10 @@ static int print_command_help(const command *chosen)
 
 static int perform(const command *chosen, int count, char **words)
 {
-    if (!chosen->perform)
-        return bench_command(count, words);
     if (arguments_ask_for_help(count, words))
         return print_command_help(chosen);
+    if (!chosen->perform)
+        return bench_command(count, words);
     arguments given;
     myo_error error;
     const myo_status status = arguments_parse(&chosen->syntax, count, words, &given, &error);

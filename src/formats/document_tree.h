@@ -9,7 +9,7 @@ enum {
     DOC_MAX_BYTES = 4000000,
     DOC_MAX_DEPTH = 32,
     DOC_MAX_VALUES = 200000,
-    DOC_MAX_KEYS = 10000, /* in one map */
+    DOC_MAX_KEYS = 2000, /* in one map */
     DOC_MAX_ANCHORS = 1000
 };
 

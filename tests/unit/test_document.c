@@ -109,7 +109,7 @@ static void input_past_a_limit_is_refused(void **state)
     assert_repetition_refused("a: ", "[", 100000, "limit of 32 levels");
     assert_repetition_refused("a: [", "1,", 201000, "limit of 200,000 values");
     assert_repetition_refused("a: ", "0123456789", 400001, "larger than 4 MB");
-    assert_repetition_refused("", "#: 1\n", 10001, "limit of 10,000 keys");
+    assert_repetition_refused("", "#: 1\n", 2001, "limit of 2,000 keys");
     assert_repetition_refused("", "k#: &a# 1\n", 1001, "limit of 1,000 anchors");
     assert_repetition_refused("k: &a [1]\n", "k#: &a [*a, *a, *a, *a]\n", 30, "aliases in full");
     assert_repetition_refused("k: &a [1]\n", "k#: &a [*a]\n", 40, "limit of 32 levels");
