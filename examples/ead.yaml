@@ -4,7 +4,7 @@
 # second peak near 690 ms. With `--set cell.scale.IKr=0.2` the beat is long but has no EAD.
 title: An EAD under IKr block
 kind: cell
-duration: 2000 ms
+duration: 1800 ms
 
 cell:
   model: dyad

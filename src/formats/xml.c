@@ -1,6 +1,7 @@
 #include "formats/xml.h"
 
 #include <stdint.h>
+#include <string.h>
 
 /* The bytes in the character at `at`, or 0 if XML 1.0 does not allow what is there. */
 static size_t character_length(const char *at)
@@ -40,31 +41,33 @@ static const char *entity(char character)
     }
 }
 
-static void add_characters(text *out, const char *string, size_t count)
+/* Adds the characters from index `first` up to `end`. */
+static void add_characters(text *out, const char *string, size_t first, size_t end)
 {
-    for (; *string && count > 0; count--) {
+    for (size_t i = 0; *string && i < end; i++) {
         const size_t length = character_length(string);
         const char *replacement = length ? entity(*string) : "\uFFFD";
-        if (replacement)
-            text_add(out, replacement);
-        else
-            text_add_bytes(out, string, length);
+        if (i >= first)
+            text_add_bytes(out, replacement ? replacement : string,
+                           replacement ? strlen(replacement) : length);
         string += length ? length : 1;
     }
 }
 
 void xml_add(text *out, const char *string)
 {
-    add_characters(out, string, SIZE_MAX);
+    add_characters(out, string, 0, SIZE_MAX);
 }
 
 void xml_add_shortened(text *out, const char *string, size_t limit)
 {
-    if (xml_characters(string) <= limit) {
+    const size_t count = xml_characters(string), tail = limit / 3;
+    if (count <= limit) {
         xml_add(out, string);
     } else if (limit > 0) {
-        add_characters(out, string, limit - 1);
+        add_characters(out, string, 0, limit - tail - 1);
         text_add(out, "…");
+        add_characters(out, string, count - tail, count);
     }
 }
 

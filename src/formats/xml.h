@@ -10,7 +10,8 @@
  * (control characters, bytes that are not UTF-8) becomes the replacement character. */
 void xml_add(text *out, const char *string);
 
-/* The same, but a string of more than `limit` characters is cut short and ends in an ellipsis. */
+/* The same, but a string of more than `limit` characters has an ellipsis for its middle:
+ * names often differ only at the end. */
 void xml_add_shortened(text *out, const char *string, size_t limit);
 
 /* How many characters xml_add would show. */

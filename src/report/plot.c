@@ -79,18 +79,22 @@ static void add_path(text *path, const panel *area, const report_series *series,
     add_column(path, area, &points, series->dots);
 }
 
+static bool is_dotted(const report_series *series)
+{
+    return series->dots || series->count == 1;
+}
+
 static void begin_stroke(canvas *sheet, const char *role, const report_series *series, int index)
 {
-    const bool as_dots = series->dots || series->count == 1;
     text_printf(&sheet->svg,
                 "<path class=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"%d\" "
                 "stroke-linecap=\"round\" stroke-linejoin=\"round\" d=\"",
-                role, series_colours[index], as_dots ? 7 : 2);
+                role, series_colours[index], is_dotted(series) ? 7 : 2);
 }
 
 static double label_room(const report_series *series)
 {
-    return fmin(canvas_text_width(series->label), 260);
+    return fmin(canvas_text_width(series->label), 140);
 }
 
 /* Beside the title if it fits there, or else in rows under it. Returns where the panel begins. */
@@ -110,8 +114,8 @@ static double draw_legend(canvas *sheet, const report_series *series, int count)
             y += CANVAS_LINE;
         }
         begin_stroke(sheet, "key", &series[i], i);
-        path_add(&sheet->svg, 'M', x + (series[i].dots ? 10 : 4), y);
-        text_add(&sheet->svg, series[i].dots ? "h.01\"/>" : "h12\"/>");
+        path_add(&sheet->svg, 'M', x + (is_dotted(&series[i]) ? 10 : 4), y);
+        text_add(&sheet->svg, is_dotted(&series[i]) ? "h.01\"/>" : "h12\"/>");
         canvas_text(sheet, x + SWATCH, y, ALIGN_START, room, series[i].label);
         x += SWATCH + room + ENTRY_GAP;
     }

@@ -87,6 +87,7 @@ typedef struct {
     double low, high;      /* leave them equal to fit the data */
     bool whole;            /* it counts something, so ticks fall on whole numbers */
     const char *subscript; /* of the label: the "Na" of a current "I"; or NULL */
+    double least_span; /* limits that fit the data reach this far up, so that a drift looks small */
 } report_axis;
 
 /* A labelled point. */

@@ -39,7 +39,7 @@ int report_decimals(double value, int digits)
 /* Gives width to a range that has none, or too little for its ticks to read differently. */
 static span with_width(span range)
 {
-    if (!(range.low <= range.high))
+    if (!is_drawable(range.low) || range.low > range.high)
         return (span){0, 1};
     const double size = fmax(fabs(range.low), fabs(range.high));
     if (size < 1e-150)
@@ -63,6 +63,7 @@ static double round_step(double least)
 scale scale_fit(const report_axis *axis, span data, double intervals, bool rounded)
 {
     const bool given = axis->low < axis->high && is_drawable(axis->low) && is_drawable(axis->high);
+    data.high = fmax(data.high, data.low + axis->least_span);
     const span range = with_width(given ? (span){axis->low, axis->high} : data);
     scale ruler = {range.low, range.high};
     ruler.step = round_step((range.high - range.low) / fmax(intervals, 2));

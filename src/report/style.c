@@ -21,7 +21,7 @@ const char style_sheet[] =
     "dt{font-size:14px}\n"
     "dd{margin:0;font-size:28px;font-weight:700;line-height:1.2}\n"
     "small{font-size:15px;font-weight:400}\n"
-    ".notice{max-width:none;margin:8px 0;padding:9px 14px;font-size:15px;border-left:4px solid}\n"
+    ".notice{max-width:none;margin:8px 0;padding:9px 14px;font-size:14px;border-left:4px solid}\n"
     ".note{background:#f4f6f8;border-color:" STYLE_AXIS "}\n"
     ".warning{background:#fdf5e2;border-color:#e69f00}\n"
     ".failure{background:#fcece3;border-color:#d55e00}\n"

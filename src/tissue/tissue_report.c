@@ -9,12 +9,13 @@ enum { VOLTAGE_CURVE = 0, MOST_LINE_SCANS = 2, FEW_DYADS = 1000 };
 /* A variable that is plotted if the model has one of this name. */
 typedef struct {
     const char *name, *title, *symbol, *subscript;
-    bool brief; /* an inward current that flows only in the upstroke */
+    double least_span; /* in its unit */
+    bool brief;        /* an inward current that flows only in the upstroke */
 } trace_choice;
 
-static const trace_choice calcium_traces[] = {{"Ca_ds", "Dyadic calcium", "[Ca]", "ds"},
-                                              {"Cai", "Mean calcium", "[Ca]", "i"},
-                                              {"Ca_jsr", "JSR calcium", "[Ca]", "JSR"}};
+static const trace_choice calcium_traces[] = {{"Ca_ds", "Dyadic calcium", "[Ca]", "ds", 1},
+                                              {"Cai", "Mean calcium", "[Ca]", "i", 0.1},
+                                              {"Ca_jsr", "JSR calcium", "[Ca]", "JSR", 1}};
 
 static const trace_choice current_traces[] = {
     {"INa", "Fast sodium current", "I", "Na", .brief = true},
@@ -23,6 +24,8 @@ static const trace_choice current_traces[] = {
     {"IKr", "Rapid K current", "I", "Kr"},
     {"IKs", "Slow K current", "I", "Ks"},
     {"IK1", "Inward rectifier", "I", "K1"}};
+
+static const double least_marked_A_per_F = 1;
 
 static int find_variable(const cells *batch, const char *name)
 {
@@ -117,7 +120,7 @@ static report_axis upstroke_or_whole_run(const tissue_results *results)
 {
     const double coarsest_ms = 0.25, margin_ms = 2;
     const report_axis whole = whole_run(results);
-    report_axis close = {whole.label, whole.unit, INFINITY, -INFINITY};
+    report_axis close = {"Time around the upstroke", whole.unit, INFINITY, -INFINITY};
     for (int i = 0; i < plotted_probes(results); i++) {
         const probe_results *probe = &results->probes[i];
         if (probe->beat_count != 1 || isnan(probe->activation_ms) ||
@@ -165,10 +168,11 @@ static void add_choice(const tissue_results *results, report *page, const trace_
     const cell_variable *variable = &results->cells->variables[index];
     report_plot plot = {{variable->name, choice->title, NULL, REPORT_THIRD},
                         choice->brief ? upstroke_or_whole_run(results) : whole_run(results),
-                        .y = {choice->symbol, variable->unit, .subscript = choice->subscript}};
+                        .y = {choice->symbol, variable->unit, .subscript = choice->subscript,
+                              .least_span = choice->least_span}};
     report_mark peak = choice->brief ? inward_peak(results, 1 + index) : (report_mark){0};
     char label[64];
-    if (peak.y < 0) {
+    if (peak.y < -least_marked_A_per_F) {
         portable_snprintf(label, sizeof label, "peak %s",
                           report_number(peak.y, report_decimals(peak.y, 3)).text);
         peak.label = label;
@@ -189,7 +193,7 @@ static void add_voltage(const tissue_results *results, report *page)
     add_traces(results, page, VOLTAGE_CURVE,
                (report_plot){{"voltage", "Membrane voltage", some_left_out ? caption : NULL, width},
                              whole_run(results),
-                             {"V", "mV"}});
+                             {"V", "mV", .least_span = 10}});
 }
 
 static void add_node_size(const tissue_results *results, report *page)
@@ -222,7 +226,7 @@ static void add_line_scan(const tissue_results *results, report *page, int index
         &(report_image){{name, title, caption, width},
                         .x = {"Time", "ms", -0.5 * line_ms, ((double)scan->count - 0.5) * line_ms},
                         .y = {"Position", "dyads", -0.5, (double)scan->width - 0.5, .whole = true},
-                        .colour = {"Calcium", field->unit},
+                        .colour = {"Calcium", field->unit, .least_span = 0.5},
                         .values = scan->values,
                         .size = {scan->count, scan->width},
                         .stride = {scan->width, 1},
@@ -235,7 +239,7 @@ static void add_calcium(const tissue_results *results, report *page)
 {
     int scans = 0;
     while (scans < results->probe_count && scans < MOST_LINE_SCANS && results->probes[scans].scan &&
-           results->probes[scans].scan->count > 0)
+           results->probes[scans].scan->count > 1)
         scans++;
     if (scans == 0 && !has_any(results->cells, calcium_traces, COUNT_OF(calcium_traces)))
         return;
@@ -255,9 +259,8 @@ static void add_currents(const tissue_results *results, report *page)
         add_choice(results, page, &current_traces[i]);
     const int64_t dyads = dyad_count(results->cells);
     if (dyads > 0 && dyads < FEW_DYADS)
-        report_paragraph(page,
-                         "The L-type current is noisy because its channels open at random, and "
-                         "few dyads are simulated.");
+        report_paragraph(page, "With so few dyads, the random openings of single channels show as "
+                               "noise in the L-type current.");
 }
 
 myo_status tissue_report(const tissue_results *results, report *page, myo_error *error)

@@ -80,6 +80,12 @@ static int marked_probes(const tissue_results *results)
     return results->probe_count < MOST_MARKS ? results->probe_count : MOST_MARKS;
 }
 
+/* A crowd of labels would hide the map. */
+static const char *mark_label(const tissue_results *results, int probe)
+{
+    return results->probe_count <= REPORT_MAX_SERIES ? results->probes[probe].name : NULL;
+}
+
 static void add_cut(const activation_view *view, int normal, report_width width,
                     const char *caption)
 {
@@ -96,7 +102,7 @@ static void add_cut(const activation_view *view, int normal, report_width width,
     report_mark marks[MOST_MARKS];
     for (int i = 0; i < marked_probes(results); i++) {
         const probe_results *probe = &results->probes[i];
-        marks[i] = (report_mark){probe->name, position_mm(view, probe->node, across),
+        marks[i] = (report_mark){mark_label(results, i), position_mm(view, probe->node, across),
                                  position_mm(view, probe->node, up)};
     }
     report_add_image(view->page,
@@ -134,8 +140,8 @@ static myo_status add_profile(const activation_view *view, const report_figure *
         const probe_results *probe = &results->probes[i];
         node.at[axis] = probe->node.at[axis];
         if (grid_index(box, node) == grid_index(box, probe->node))
-            marks[mark_count++] =
-                (report_mark){probe->name, position_mm(view, node, axis), probe->activation_ms};
+            marks[mark_count++] = (report_mark){
+                mark_label(results, i), position_mm(view, node, axis), probe->activation_ms};
     }
     const report_series line = {.count = box->size[axis],
                                 .x_first = grid_position_mm(box, 0),

@@ -83,6 +83,13 @@ def test_cable_conducts_at_the_stated_velocity(myoscale, changes, cm_per_s):
     assert summary["conduction_velocity_cm_per_s"] == pytest.approx(cm_per_s, abs=0.7)
 
 
+@pytest.mark.unsanitized
+def test_the_study_in_getting_started_activates_its_whole_sheet(myoscale, repository):
+    guide = (repository / "docs" / "getting-started.md").read_text(encoding="utf-8")
+    summary = myoscale.run(guide.split("```yaml\n")[1].split("```")[0]).summary
+    assert summary["nodes_activated"] == summary["nodes"] == 800
+
+
 @pytest.mark.slow
 def test_cell_has_two_whole_beats(myoscale):
     beats = myoscale.run(EXAMPLES["cell"]).summary["probes"]["cell"]["beats"]

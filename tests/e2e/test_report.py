@@ -109,7 +109,8 @@ def test_every_figure_is_drawn_legibly_with_its_units(browser, slab, width):
     plots["Ca_jsr"] = "[Ca]JSR (mM)"
     plots |= {name: f"{name} (A/F)" for name in ("INa", "ICaL", "IKs", "IKr", "INaCa")}
     for name, quantity in plots.items():
-        assert figures[name]["axes"] == ["Time (ms)", quantity]
+        time = "Time around the upstroke (ms)" if name == "INa" else "Time (ms)"
+        assert figures[name]["axes"] == [time, quantity]
         assert figures[name]["lines"][0] > 250  # pixels: it crosses the narrowest panel
 
     for plane in ("xy", "xz", "yz"):

@@ -16,6 +16,14 @@ static void an_action_potential_gets_round_limits(void **state)
     assert_string_equal(scale_label(&ruler, 2).text, "0");
 }
 
+static void a_drift_at_rest_is_not_magnified(void **state)
+{
+    (void)state;
+    const report_axis voltage = {"V", "mV", .least_span = 10};
+    assert_near(scale_fit(&voltage, (span){-87.5, -87.4}, 5, false).high, -77.5, 0);
+    assert_near(scale_fit(&voltage, SPAN_EMPTY, 5, false).high, 1, 0);
+}
+
 static void counts_get_whole_ticks(void **state)
 {
     (void)state;
@@ -84,6 +92,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(an_action_potential_gets_round_limits),
+        cmocka_unit_test(a_drift_at_rest_is_not_magnified),
         cmocka_unit_test(counts_get_whole_ticks),
         cmocka_unit_test(any_data_get_a_few_distinct_ticks_that_cover_them),
         cmocka_unit_test(numbers_are_set_as_in_print),

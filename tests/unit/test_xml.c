@@ -33,7 +33,7 @@ static void shortening_counts_characters_and_not_bytes(void **state)
 {
     (void)state;
     assert_shown_as("µµµµ", 4, "µµµµ");
-    assert_shown_as("µ<µµµ", 4, "µ&lt;µ…");
+    assert_shown_as("µ<µµ7", 4, "µ&lt;…7");
     assert_shown_as("abc", 0, "");
 }
 
