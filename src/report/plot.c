@@ -89,7 +89,7 @@ static void begin_stroke(canvas *sheet, const char *role, const report_series *s
     text_printf(&sheet->svg,
                 "<path class=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"%d\" "
                 "stroke-linecap=\"round\" stroke-linejoin=\"round\" d=\"",
-                role, series_colours[index], is_dotted(series) ? 7 : 2);
+                role, series_colours[index % REPORT_MAX_SERIES], is_dotted(series) ? 7 : 2);
 }
 
 static double label_room(const report_series *series)
