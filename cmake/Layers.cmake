@@ -6,8 +6,8 @@ elseif(CMAKE_SYSTEM_PROCESSOR MATCHES "^(aarch64|arm64)$")
 else()
     set(MYO_ISAS generic)
 endif()
-set(MYO_FLAGS_avx2 -mavx2 -mfma)
-set(MYO_FLAGS_avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma)
+set(MYO_FLAGS_avx2 -mavx2 -mfma -mbmi -mbmi2)
+set(MYO_FLAGS_avx512 -mavx512f -mavx512dq -mavx512bw -mavx512vl -mfma -mbmi -mbmi2)
 
 # Compiles lane sources once per instruction set and adds the objects to a target.
 function(myo_add_lane_sources target)

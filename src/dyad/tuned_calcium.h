@@ -11,6 +11,20 @@ typedef struct {
     real *field[DIFFUSING_FIELDS];
 } reacted;
 
+/* The next tile, or the next cell, is on its way from memory while this one computes. */
+LANE_INLINE void prefetch_next_tile(const dyad_group *group, int at)
+{
+    const char *next = (const char *)(group + TILE / LANE_GROUP);
+    for (size_t line = 0; at == 0 && line < sizeof *group; line += 64)
+        __builtin_prefetch(next + line, 1, 2);
+}
+
+LANE_INLINE calcium calcium_at(const dyad_group *group, int at)
+{
+    return (calcium){v_load(group->c_i + at), v_load(group->c_ss + at), v_load(group->c_ds + at),
+                     v_load(group->c_jsr + at), v_load(group->c_nsr + at)};
+}
+
 /* Writes c_ds and c_jsr in place and the rest to `out`. Of the sums, MEAN_ICAB gets that of c_i
  * and MEAN_IPCA that of the pump's saturation: both currents are linear in them. */
 static void react(const constants *k, const tile *t, const channel_scratch *scratch, reacted out,
@@ -18,31 +32,31 @@ static void react(const constants *k, const tile *t, const channel_scratch *scra
 {
     lane_sum ltype = {0}, CaL = {0}, NaCa = {0}, c_i = {0}, pump = {0};
     FOR_TILE (t, LANE_REALS) {
-        /* The next tile, or the next cell, is on its way while this one computes. */
-        for (size_t line = 0; line < sizeof(dyad_group) / (LANE_GROUP / LANE_REALS); line += 64)
-            __builtin_prefetch((const char *)(group + TILE / LANE_GROUP) +
-                                   sizeof(dyad_group) * (size_t)at / LANE_GROUP + line,
-                               1, 2);
-        const calcium now = {v_load(group->c_i + at), v_load(group->c_ss + at),
-                             v_load(group->c_ds + at), v_load(group->c_jsr + at),
-                             v_load(group->c_nsr + at)};
+        const calcium now = calcium_at(group, at);
+        calcium next;
+        vreal i_NaCa, saturation;
+        advance_bulk(k, &now, v_load(scratch->phi + i), &next, &i_NaCa, &saturation);
+        v_store(out.field[FIELD_C_I] + i, next.c_i);
+        v_store(out.field[FIELD_C_NSR] + i, next.c_nsr);
+        lane_sum_add(&NaCa, at, i_NaCa);
+        lane_sum_add(&c_i, at, now.c_i);
+        lane_sum_add(&pump, at, saturation);
+    }
+    FOR_TILE (t, LANE_REALS) {
+        prefetch_next_tile(group, at);
+        const calcium now = calcium_at(group, at);
         const vreal ltype_open = v_fma(k->phos_gain, pool_at(scratch->ltype_open + i, 1),
                                        pool_at(scratch->ltype_open + i, 0));
         calcium next;
-        vreal i_CaL, i_NaCa_ss, i_NaCa_i, saturation;
+        vreal i_CaL, i_NaCa;
         advance_junction(k, &now, pool_at(group->ryr + at, RYR_O1), ltype_open, &next, &i_CaL,
-                         &i_NaCa_ss);
-        advance_bulk(k, &now, v_load(scratch->phi + i), &next, &i_NaCa_i, &saturation);
+                         &i_NaCa);
         v_store(group->c_ds + at, next.c_ds);
         v_store(group->c_jsr + at, next.c_jsr);
-        v_store(out.field[FIELD_C_I] + i, next.c_i);
         v_store(out.field[FIELD_C_SS] + i, next.c_ss);
-        v_store(out.field[FIELD_C_NSR] + i, next.c_nsr);
         lane_sum_add(&ltype, at, ltype_open);
         lane_sum_add(&CaL, at, i_CaL);
-        lane_sum_add(&NaCa, at, i_NaCa_i + i_NaCa_ss);
-        lane_sum_add(&c_i, at, now.c_i);
-        lane_sum_add(&pump, at, saturation);
+        lane_sum_add(&NaCa, at, i_NaCa);
     }
     sums[MEAN_L_OPEN] = lane_sum_total(&ltype);
     sums[MEAN_ICAL] = lane_sum_total(&CaL);
@@ -51,40 +65,52 @@ static void react(const constants *k, const tile *t, const channel_scratch *scra
     sums[MEAN_IPCA] = lane_sum_total(&pump);
 }
 
-/* For each axis in storage order, 1 where a dyad has a neighbour below or above, and 0 at a wall.
- */
+/* For each axis in storage order and each dyad of a tile: D dt / h^2 towards its neighbour below
+ * and above, or 0 at a wall. */
 typedef struct {
-    vreal lambda_cytosol[3], lambda_sr[3];
-    int stride[3];
     const real *below[3], *above[3];
 } stencil;
 
-LANE_INLINE vreal inflow(const stencil *s, const vreal *lambda, const real *field, int i)
+typedef struct {
+    vreal below[3], above[3];
+} weights;
+
+LANE_INLINE weights weights_at(const stencil *s, int i)
 {
-    const vreal own = v_load(field + i);
-    vreal total = own;
-#pragma GCC unroll 3
-    for (int axis = 0; axis < 3; axis++) {
-        const vreal below = v_load(field + i - s->stride[axis]) - own;
-        const vreal above = v_load(field + i + s->stride[axis]) - own;
-        const vreal both =
-            v_fma(below, v_load(s->below[axis] + i), above * v_load(s->above[axis] + i));
-        total = axis == 0 ? both * lambda[0] : v_fma(both, lambda[axis], total);
-    }
-    return total;
+    return (weights){{v_load(s->below[0] + i), v_load(s->below[1] + i), v_load(s->below[2] + i)},
+                     {v_load(s->above[0] + i), v_load(s->above[1] + i), v_load(s->above[2] + i)}};
 }
 
-/* Reads `in` as far as the largest stride on both sides of the tile, and writes the state. */
-static void diffuse(const constants *k, const tile *t, const stencil *s, reacted in)
+/* Differences first, so that a uniform field stays exactly as it is. */
+LANE_INLINE vreal outflow(const weights *w, const real *at, ptrdiff_t row, ptrdiff_t plane)
 {
+    const vreal own = v_load(at);
+    vreal below = (own - v_load(at - 1)) * w->below[0],
+          above = (own - v_load(at + 1)) * w->above[0];
+    below = v_fma(own - v_load(at - row), w->below[1], below);
+    above = v_fma(own - v_load(at + row), w->above[1], above);
+    below = v_fma(own - v_load(at - plane), w->below[2], below);
+    above = v_fma(own - v_load(at + plane), w->above[2], above);
+    return below + above;
+}
+
+/* Reads `in` as far as one plane on both sides of the tile, and writes the state. */
+static void diffuse(const constants *k, const dyad_grid *grid, const tile *t, stencil cytosol,
+                    stencil sr, reacted in)
+{
+    const ptrdiff_t row = grid->stride[grid->order[1]], plane = grid->reach;
     FOR_TILE (t, LANE_REALS) {
-        const vreal c_i = v_load(in.field[FIELD_C_I] + i), c_ss = v_load(in.field[FIELD_C_SS] + i);
-        const vreal into_i = inflow(s, s->lambda_cytosol, in.field[FIELD_C_I], i);
-        const vreal into_ss = inflow(s, s->lambda_cytosol, in.field[FIELD_C_SS], i);
-        const vreal into_nsr = inflow(s, s->lambda_sr, in.field[FIELD_C_NSR], i);
-        v_store(group->c_i + at, v_fma(into_i, free_share(&k->myoplasm, c_i), c_i));
-        v_store(group->c_ss + at, v_fma(into_ss, free_share(&k->submembrane, c_ss), c_ss));
-        v_store(group->c_nsr + at, v_load(in.field[FIELD_C_NSR] + i) + into_nsr);
+        const weights w = weights_at(&cytosol, i);
+        const real *c_i = in.field[FIELD_C_I] + i, *c_ss = in.field[FIELD_C_SS] + i;
+        v_store(group->c_i + at, v_fnma(outflow(&w, c_i, row, plane),
+                                        free_share(&k->myoplasm, v_load(c_i)), v_load(c_i)));
+        v_store(group->c_ss + at, v_fnma(outflow(&w, c_ss, row, plane),
+                                         free_share(&k->submembrane, v_load(c_ss)), v_load(c_ss)));
+    }
+    FOR_TILE (t, LANE_REALS) {
+        const weights w = weights_at(&sr, i);
+        const real *c_nsr = in.field[FIELD_C_NSR] + i;
+        v_store(group->c_nsr + at, v_load(c_nsr) - outflow(&w, c_nsr, row, plane));
     }
     dyad_group *last = t->groups + t->dyads / LANE_GROUP;
     for (int i = t->dyads; i < t->places; i++)

@@ -1,198 +1,277 @@
 /* The random part of a tile's step: which L-type channels open, and which RyRs change state.
- * A draw that cannot move anything in the tile costs nothing, not even its random numbers. */
+ *
+ * A draw does as little as it can. With no channel to move, it makes no random numbers. If the
+ * tile's least random number is above a bound on n p, it finds no probabilities either. */
 #ifndef DYAD_TUNED_CHANNELS_H
 #define DYAD_TUNED_CHANNELS_H
 
+#include <math.h>
 #include <stdalign.h>
 
 #include "dyad/tuned_equations.h"
 #include "dyad/tuned_state.h"
 
 typedef struct {
-    alignas(LANE_ALIGNMENT) real p[TILE];
+    alignas(LANE_ALIGNMENT) real phi[TILE]; /* the phosphorylated fraction */
+    real p[TILE];                           /* of the draw in hand */
 #ifdef REAL_IS_DOUBLE
-    float rounded[TILE];
+    float p_rounded[TILE];
 #endif
-} probabilities;
-
-typedef struct {
-    probabilities first_exit, second_exit, opening;
-    real phi[TILE];           /* the phosphorylated fraction */
-    int32_t ltype_open[TILE]; /* unphosphorylated in the first byte, the others in the second */
     int32_t staying[TILE];    /* channels that have not moved in this step */
     int32_t arrivals[TILE];   /* RyRs that have */
+    int32_t ltype_open[TILE]; /* unphosphorylated in the first byte, the others in the second */
     uint16_t coarse[TILE];
+    bool ltype_all_shut; /* all of ltype_open is zero */
 } channel_scratch;
 
-LANE_INLINE void store_probability(probabilities *to, int i, vreal p)
-{
-    v_store(to->p + i, p);
-#ifdef REAL_IS_DOUBLE
-    v_store_narrowed(to->rounded + i, p);
-#endif
-}
+typedef enum {
+    EXIT_OPENING,
+    EXIT_CLOSING,
+    EXIT_INHIBITION_UNLESS_OPENED,
+    EXIT_INHIBITION_UNLESS_CLOSED,
+    EXIT_RECOVERY_UNLESS_OPENED,
+    EXIT_RECOVERY_UNLESS_CLOSED,
+    EXIT_LTYPE,
+    EXIT_LTYPE_PHOSPHORYLATED,
+    EXIT_KINDS
+} exit_kind;
+
+static const struct {
+    exit_kind exit;
+    int from, to;
+} draws[] = {
+    [DRAW_C1_O1] = {EXIT_OPENING, RYR_C1, RYR_O1},
+    [DRAW_C1_C2] = {EXIT_INHIBITION_UNLESS_OPENED, RYR_C1, RYR_C2},
+    [DRAW_O1_C1] = {EXIT_CLOSING, RYR_O1, RYR_C1},
+    [DRAW_O1_C3] = {EXIT_INHIBITION_UNLESS_CLOSED, RYR_O1, RYR_C3},
+    [DRAW_C2_C3] = {EXIT_OPENING, RYR_C2, RYR_C3},
+    [DRAW_C2_C1] = {EXIT_RECOVERY_UNLESS_OPENED, RYR_C2, RYR_C1},
+    [DRAW_C3_C2] = {EXIT_CLOSING, RYR_C3, RYR_C2},
+    [DRAW_C3_O1] = {EXIT_RECOVERY_UNLESS_CLOSED, RYR_C3, RYR_O1},
+    [DRAW_LTYPE] = {EXIT_LTYPE, 0, 0},
+    [DRAW_LTYPE_PHOSPHORYLATED] = {EXIT_LTYPE_PHOSPHORYLATED, 0, 1},
+};
+
+/* The extremes of a tile at the start of its step. */
+typedef struct {
+    real active_camk_sum;
+    double greatest_c_ds_squared, least_c_jsr;
+    bool occupied[RYR_STATES], any_recovered;
+} survey;
 
 LANE_INLINE vreal pool_at(const int32_t *pools, int pool)
 {
     return v_real_from_int(v_load_real_int(pools) >> 8 * pool & 0xff);
 }
 
-/* Draws for the row's pools, with the given probabilities or else those of closing. */
-static bool draw(const dyad_job *job, dyad_draw which, int from, int to, const probabilities *p,
-                 binomial_row *row, channel_scratch *scratch)
-{
-    row->stream = dyad_stream(job, which);
-    row->from_pool = from;
-    row->to_pool = to;
-    row->table = p ? NULL : &job->setup->closing;
-#ifdef REAL_IS_DOUBLE
-    row->p = p ? p->rounded : NULL;
-    row->p_unrounded = p ? p->p : NULL;
-#else
-    row->p = p ? p->p : NULL;
-#endif
-    profile_lap(job->profile, PART_PROBABILITIES);
-    LANE_NAME(random_fill)(&row->stream, row->first_item, row->count, scratch->coarse);
-    profile_lap(job->profile, PART_RANDOM);
-    const bool moved = LANE_NAME(binomial_move)(row);
-    profile_lap(job->profile, PART_SAMPLING);
-    return moved;
-}
-
-static binomial_row row_of(const dyad_job *job, const tile *t, int64_t channels, int32_t *arrivals,
-                           channel_scratch *scratch)
-{
-    return (binomial_row){.first_item = (uint32_t)t->first,
-                          .count = t->places,
-                          .coarse = scratch->coarse,
-                          .pools = scratch->staying,
-                          .arrivals = arrivals,
-                          .max_trials = (int)channels,
-                          .no_early_exit = job->variant == VARIANT_EAGER};
-}
-
-/* Advances CaMK and the L-type inactivation, and returns the sum of active CaMK. */
-static real advance_signals(const constants *k, const tile *t, channel_scratch *scratch)
+/* Advances CaMK and the L-type inactivation. */
+static void advance_signals(const constants *k, const tile *t, channel_scratch *scratch,
+                            survey *found)
 {
     lane_sum active_sum = {0};
+    vreal greatest_c_ds_squared = v_real(0), least_c_jsr = v_real(INFINITY);
     FOR_TILE (t, LANE_REALS) {
-        const vreal c_ds = v_load(group->c_ds + at);
+        const vreal c_ds = v_load(group->c_ds + at), c_jsr = v_load(group->c_jsr + at);
         vreal trap = v_load(group->trap + at);
         const vreal active = advance_camk(k, c_ds, &trap);
         v_store(group->trap + at, trap);
         v_store(scratch->phi + i, active / (active + k->K_CaMK));
         v_store(group->nca + at, advance_nca(k, c_ds, v_load(group->nca + at)));
         lane_sum_add(&active_sum, at, active);
+        greatest_c_ds_squared = v_at_least(greatest_c_ds_squared, c_ds * c_ds);
+        least_c_jsr = v_at_most(least_c_jsr, c_jsr);
     }
-    return lane_sum_total(&active_sum);
+    found->active_camk_sum = lane_sum_total(&active_sum);
+    found->greatest_c_ds_squared = -v_least(-greatest_c_ds_squared);
+    found->least_c_jsr = v_least(least_c_jsr);
 }
 
-static void open_ltype_channels(const dyad_job *job, const constants *k, const tile *t,
-                                channel_scratch *scratch)
-{
-    FOR_TILE (t, LANE_REALS) {
-        const vreal phi = v_load(scratch->phi + i), nca = v_load(group->nca + at);
-        const vreal first = ltype_opening(k, phi, nca);
-        store_probability(&scratch->first_exit, i, first);
-        store_probability(&scratch->second_exit, i,
-                          ltype_phosphorylated_opening(k, phi, nca) / (1 - first));
-    }
-    const int32_t channels = (int32_t)job->setup->p.ltype_channels;
-    FOR_LANES (i, t->places, LANE_FLOATS) {
-        v_store(scratch->staying + i, (vint){0} + channels);
-        v_store(scratch->ltype_open + i, (vint){0});
-    }
-    for (int i = t->dyads; i < t->places; i++)
-        scratch->staying[i] = 0;
-
-    binomial_row row = row_of(job, t, channels, scratch->ltype_open, scratch);
-    draw(job, DRAW_LTYPE, 0, 0, &scratch->first_exit, &row, scratch);
-    draw(job, DRAW_LTYPE_PHOSPHORYLATED, 0, 1, &scratch->second_exit, &row, scratch);
-}
-
-/* What can happen to the RyRs of a tile. */
-typedef struct {
-    bool occupied[RYR_STATES], any_recovered;
-} ryr_survey;
-
-/* Also runs the refractory clocks, and readies the pools for the draws. */
-static ryr_survey survey_ryrs(const dyad_job *job, const tile *t, channel_scratch *scratch)
+/* Also runs the refractory clocks. */
+static void survey_ryrs(const dyad_job *job, const tile *t, survey *found)
 {
     const vint threshold = (vint){0} + (int32_t)job->setup->p.firing_threshold;
     const vint step = (vint){0} + job->step;
     vint occupied = {0}, earliest = step;
     FOR_TILE (t, LANE_FLOATS) {
-        const vint ryr = v_load(group->ryr + at);
-        const vmask firing = v_lt_int(threshold, ryr >> 8 * RYR_O1 & 0xff);
-        const vint fired = v_select_int(firing, step, v_load(group->fired_step + at));
-        v_store(group->fired_step + at, fired);
-        v_store(scratch->staying + i, ryr);
-        v_store(scratch->arrivals + i, (vint){0});
-        occupied |= ryr;
-        earliest = v_min_int(earliest, fired);
+        (void)i;
+        occupied |= v_load(group->ryr + at);
+        earliest = v_min_int(earliest, v_load(group->fired_step + at));
     }
-    const bool eager = job->variant == VARIANT_EAGER;
-    ryr_survey survey = {.any_recovered =
-                             eager ||
-                             v_any(v_lt_int(earliest, step - job->setup->refractory_steps + 1))};
+    found->any_recovered = v_any(v_lt_int(earliest, step - job->setup->refractory_steps + 1));
     for (int s = 0; s < RYR_STATES; s++)
-        survey.occupied[s] = eager || v_any(v_lt_int((vint){0}, occupied >> 8 * s & 0xff));
-    return survey;
-}
-
-/* The second exit of a state: inhibition from the upper row, recovery from the lower. */
-LANE_INLINE void find_second_exit(const dyad_job *job, const constants *k, const tile *t,
-                                  bool inhibition, bool after_opening, channel_scratch *scratch)
-{
-    const int32_t last_recovered = job->step - job->setup->refractory_steps;
-    FOR_TILE (t, LANE_REALS) {
-        const vreal first = after_opening ? v_load(scratch->opening.p + i) : k->close_dt;
-        vreal p = ryr_second_exit(k, inhibition, v_load(group->c_jsr + at), first);
-        if (!inhibition) {
-            const vreal_int spare = last_recovered - v_load_real_int(group->fired_step + at);
-            p = v_select(v_ge(v_real_from_int(spare), 0), p, 0);
-        }
-        store_probability(&scratch->second_exit, i, p);
+        found->occupied[s] = v_any(v_lt_int((vint){0}, occupied >> 8 * s & 0xff));
+    if (!found->occupied[RYR_O1])
+        return;
+    FOR_TILE (t, LANE_FLOATS) {
+        (void)i;
+        const vmask firing = v_lt_int(threshold, v_load(group->ryr + at) >> 8 * RYR_O1 & 0xff);
+        v_store(group->fired_step + at, v_select_int(firing, step, v_load(group->fired_step + at)));
     }
 }
 
-static void move_ryrs(const dyad_job *job, const constants *k, const tile *t,
+/* No dyad of the tile has a greater probability for this kind of exit; 1 where little is known. */
+static double probability_bound(const dyad_job *job, const survey *found, exit_kind exit)
+{
+    const dyad_parameters *p = &job->setup->p;
+    const double *drive = job->drive, dt = job->setup->dt;
+    const double ltype = drive[OPEN_V] + drive[OPEN_C];
+    if (exit == EXIT_LTYPE)
+        return ltype;
+    if (exit == EXIT_LTYPE_PHOSPHORYLATED)
+        return ltype < 0.5 ? 2 * (drive[OPEN_VP] + drive[OPEN_CP]) : 1;
+    const double square = found->greatest_c_ds_squared / (p->K_open * p->K_open);
+    const double opening = dt * p->k_open * square * square;
+    if (exit == EXIT_OPENING)
+        return opening;
+    if (exit != EXIT_INHIBITION_UNLESS_OPENED || !(opening < 0.5 && found->least_c_jsr > 0))
+        return 1;
+    const double ratio = p->K_inh / found->least_c_jsr, fourth = (ratio * ratio) * (ratio * ratio);
+    return 2 * dt * p->k_inh * fourth * fourth;
+}
+
+LANE_INLINE vreal exit_probability(const dyad_job *job, const constants *k, exit_kind exit,
+                                   const dyad_group *group, int at, vreal phi)
+{
+    const vreal nca = v_load(group->nca + at), c_jsr = v_load(group->c_jsr + at);
+    if (exit == EXIT_LTYPE)
+        return ltype_opening(k, phi, nca);
+    if (exit == EXIT_LTYPE_PHOSPHORYLATED)
+        return ltype_phosphorylated_opening(k, phi, nca) / (1 - ltype_opening(k, phi, nca));
+    const vreal opening = ryr_opening(k, v_load(group->c_ds + at));
+    if (exit == EXIT_OPENING)
+        return opening;
+    if (exit == EXIT_INHIBITION_UNLESS_OPENED || exit == EXIT_INHIBITION_UNLESS_CLOSED)
+        return ryr_second_exit(k, true, c_jsr,
+                               exit == EXIT_INHIBITION_UNLESS_OPENED ? opening : k->close_dt);
+    const vreal recovery = ryr_second_exit(
+        k, false, c_jsr, exit == EXIT_RECOVERY_UNLESS_OPENED ? opening : k->close_dt);
+    const vreal_int steps_since_recovery =
+        (job->step - job->setup->refractory_steps) - v_load_real_int(group->fired_step + at);
+    return v_select(v_ge(v_real_from_int(steps_since_recovery), 0), recovery, 0);
+}
+
+LANE_INLINE void fill_probabilities(const dyad_job *job, const constants *k, const tile *t,
+                                    exit_kind exit, channel_scratch *scratch)
+{
+    FOR_TILE (t, LANE_REALS) {
+        const vreal p = exit_probability(job, k, exit, group, at, v_load(scratch->phi + i));
+        v_store(scratch->p + i, p);
+#ifdef REAL_IS_DOUBLE
+        v_store_narrowed(scratch->p_rounded + i, p);
+#endif
+    }
+}
+
+/* Unrolling gives each kind of exit a loop of its own. */
+static void find_probabilities(const dyad_job *job, const constants *k, const tile *t,
+                               exit_kind exit, channel_scratch *scratch)
+{
+#pragma GCC unroll 8
+    for (exit_kind kind = 0; kind < EXIT_KINDS; kind++)
+        if (kind == exit && kind != EXIT_CLOSING)
+            fill_probabilities(job, k, t, kind, scratch);
+}
+
+/* Makes a draw's random numbers, and says whether one is small enough to move a channel. */
+static bool may_move(const dyad_job *job, const tile *t, const survey *found, dyad_draw draw,
+                     int64_t channels, channel_scratch *scratch)
+{
+    const double rounded_up = 1.001;
+    const random_stream stream = dyad_stream(job, draw);
+    profile_lap(job->profile, PART_PROBABILITIES);
+    const uint16_t least =
+        LANE_NAME(random_fill)(&stream, (uint32_t)t->first, t->places, scratch->coarse);
+    profile_lap(job->profile, PART_RANDOM);
+    const double bound =
+        rounded_up * (double)channels * probability_bound(job, found, draws[draw].exit);
+    return job->variant == VARIANT_EAGER || !(least * 0x1p-16 > bound);
+}
+
+static void move(const dyad_job *job, const constants *k, const tile *t, dyad_draw draw,
+                 int64_t channels, int32_t *arrivals, channel_scratch *scratch)
+{
+    find_probabilities(job, k, t, draws[draw].exit, scratch);
+    profile_lap(job->profile, PART_PROBABILITIES);
+    LANE_NAME(binomial_move)
+    (&(binomial_row){.stream = dyad_stream(job, draw),
+                     .first_item = (uint32_t)t->first,
+                     .count = t->places,
+                     .coarse = scratch->coarse,
+                     .pools = scratch->staying,
+                     .arrivals = arrivals,
+                     .from_pool = draws[draw].from,
+                     .to_pool = draws[draw].to,
+                     .max_trials = (int)channels,
+                     .table = draws[draw].exit == EXIT_CLOSING ? &job->setup->closing : NULL,
+#ifdef REAL_IS_DOUBLE
+                     .p = scratch->p_rounded,
+                     .p_unrounded = scratch->p,
+#else
+                      .p = scratch->p,
+#endif
+                     .no_early_exit = job->variant == VARIANT_EAGER});
+    profile_lap(job->profile, PART_SAMPLING);
+}
+
+static void open_ltype_channels(const dyad_job *job, const constants *k, const tile *t,
+                                const survey *found, channel_scratch *scratch)
+{
+    const int64_t channels = job->setup->p.ltype_channels;
+    if (!scratch->ltype_all_shut)
+        FOR_LANES (i, job->setup->grid.count < TILE ? t->places : TILE, LANE_FLOATS)
+            v_store(scratch->ltype_open + i, (vint){0});
+    scratch->ltype_all_shut = true;
+    for (dyad_draw draw = DRAW_LTYPE; draw <= DRAW_LTYPE_PHOSPHORYLATED; draw++) {
+        if (!may_move(job, t, found, draw, channels, scratch))
+            continue;
+        if (scratch->ltype_all_shut) {
+            FOR_LANES (i, t->places, LANE_FLOATS)
+                v_store(scratch->staying + i, (vint){0} + (int32_t)channels);
+            for (int i = t->dyads; i < t->places; i++)
+                scratch->staying[i] = 0;
+            scratch->ltype_all_shut = false;
+        }
+        move(job, k, t, draw, channels, scratch->ltype_open, scratch);
+    }
+}
+
+static void move_ryrs(const dyad_job *job, const constants *k, const tile *t, const survey *found,
                       channel_scratch *scratch)
 {
-    const ryr_survey survey = survey_ryrs(job, t, scratch);
-    const probabilities *opening = &scratch->opening, *second = &scratch->second_exit;
-    FOR_TILE (t, LANE_REALS)
-        store_probability(&scratch->opening, i, ryr_opening(k, v_load(group->c_ds + at)));
-
-    binomial_row row = row_of(job, t, job->setup->p.ryrs, scratch->arrivals, scratch);
-    bool moved = false;
-    if (survey.occupied[RYR_C1]) {
-        moved |= draw(job, DRAW_C1_O1, RYR_C1, RYR_O1, opening, &row, scratch);
-        find_second_exit(job, k, t, true, true, scratch);
-        moved |= draw(job, DRAW_C1_C2, RYR_C1, RYR_C2, second, &row, scratch);
+    const int64_t channels = job->setup->p.ryrs;
+    bool any_drawn = false;
+    for (dyad_draw draw = DRAW_C1_O1; draw <= DRAW_C3_O1; draw++) {
+        const bool recovery = draw == DRAW_C2_C1 || draw == DRAW_C3_O1;
+        const bool possible =
+            found->occupied[draws[draw].from] && (!recovery || found->any_recovered);
+        if (!(possible || job->variant == VARIANT_EAGER) ||
+            !may_move(job, t, found, draw, channels, scratch))
+            continue;
+        if (!any_drawn)
+            FOR_TILE (t, LANE_FLOATS) {
+                v_store(scratch->staying + i, v_load(group->ryr + at));
+                v_store(scratch->arrivals + i, (vint){0});
+            }
+        any_drawn = true;
+        move(job, k, t, draw, channels, scratch->arrivals, scratch);
     }
-    if (survey.occupied[RYR_O1]) {
-        moved |= draw(job, DRAW_O1_C1, RYR_O1, RYR_C1, NULL, &row, scratch);
-        find_second_exit(job, k, t, true, false, scratch);
-        moved |= draw(job, DRAW_O1_C3, RYR_O1, RYR_C3, second, &row, scratch);
-    }
-    if (survey.occupied[RYR_C2])
-        moved |= draw(job, DRAW_C2_C3, RYR_C2, RYR_C3, opening, &row, scratch);
-    if (survey.occupied[RYR_C2] && survey.any_recovered) {
-        find_second_exit(job, k, t, false, true, scratch);
-        moved |= draw(job, DRAW_C2_C1, RYR_C2, RYR_C1, second, &row, scratch);
-    }
-    if (survey.occupied[RYR_C3])
-        moved |= draw(job, DRAW_C3_C2, RYR_C3, RYR_C2, NULL, &row, scratch);
-    if (survey.occupied[RYR_C3] && survey.any_recovered) {
-        find_second_exit(job, k, t, false, false, scratch);
-        moved |= draw(job, DRAW_C3_O1, RYR_C3, RYR_O1, second, &row, scratch);
-    }
-    if (moved)
+    if (any_drawn)
         FOR_TILE (t, LANE_FLOATS)
             v_store(group->ryr + at,
                     v_add_wrapping(v_load(scratch->staying + i), v_load(scratch->arrivals + i)));
     profile_lap(job->profile, PART_SAMPLING);
+}
+
+/* Leaves phi and ltype_open in the scratch, and returns the sum of active CaMK. */
+static real advance_channels(const dyad_job *job, const constants *k, const tile *t,
+                             channel_scratch *scratch)
+{
+    survey found;
+    advance_signals(k, t, scratch, &found);
+    survey_ryrs(job, t, &found);
+    open_ltype_channels(job, k, t, &found, scratch);
+    move_ryrs(job, k, t, &found, scratch);
+    return found.active_camk_sum;
 }
 
 #endif

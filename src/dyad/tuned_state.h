@@ -7,7 +7,7 @@
 
 /* A step goes through a cell tile by tile, and does all its work on a tile while that is in the
  * first-level cache. Sums are taken tile by tile, so the size shows in the last bits. */
-enum { TILE = 256 };
+enum { TILE = 512 };
 _Static_assert(TILE % RANDOM_BLOCK == 0 && TILE <= (int)BINOMIAL_MAX_ITEMS, "a tile is one row");
 
 /* A cell is an array of these, so memory is read as one stream. Places past the last dyad hold

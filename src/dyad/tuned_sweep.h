@@ -9,19 +9,23 @@
 
 #include "dyad/tuned_calcium.h"
 
-enum { WINDOW_SPARE_TILES = 6 }; /* more means fewer slides, and more cache */
+enum { WINDOW_SPARE_TILES = 3 }; /* more means fewer slides, and more cache */
 
 typedef struct {
     real sum[MEAN_COUNT];
 } tile_sums;
 
+/* The weights of diffusion in one medium, from which any tile's stencil is cut. */
+typedef struct {
+    real ramp[3 * TILE];       /* along the outer axis: zeros, the weight, zeros */
+    real *below[2], *above[2]; /* along the inner axes, where they repeat with each plane */
+} medium;
+
 /* One thread's. The arrays that the pointers name follow it in memory. */
 typedef struct {
     constants k;
     channel_scratch scratch;
-    stencil stencil;     /* of the tile in hand */
-    real ramp[3 * TILE]; /* zeros, ones, zeros: the walls of the outer axis, at any offset */
-    real *walls[4];      /* below and above along the two inner axes; they repeat with each plane */
+    medium cytosol, sr;
     reacted window;
     reacted ends; /* the first tiles of this thread's part, then the last ones */
     tile_sums *sums;
@@ -48,15 +52,19 @@ static size_t lay_out(const dyad_grid *grid, workspace *w)
     const size_t ends = (size_t)lag_of(grid) * 2 * TILE;
     if (w) {
         real *next = (real *)(w + 1);
-        for (int i = 0; i < 4; i++, next += wall)
-            w->walls[i] = next;
+        for (int place = 0; place < 2; place++, next += 4 * wall) {
+            w->cytosol.below[place] = next;
+            w->cytosol.above[place] = next + wall;
+            w->sr.below[place] = next + 2 * wall;
+            w->sr.above[place] = next + 3 * wall;
+        }
         for (int f = 0; f < DIFFUSING_FIELDS; f++, next += window + ends) {
             w->window.field[f] = next;
             w->ends.field[f] = next + window;
         }
         w->sums = (tile_sums *)next;
     }
-    return sizeof(workspace) + sizeof(real) * (4 * wall + DIFFUSING_FIELDS * (window + ends)) +
+    return sizeof(workspace) + sizeof(real) * (8 * wall + DIFFUSING_FIELDS * (window + ends)) +
            sizeof(tile_sums) * (size_t)round_up(tile_count(grid), LANE_GROUP);
 }
 
@@ -65,25 +73,28 @@ static size_t workspace_bytes(const dyad_grid *grid)
     return lay_out(grid, NULL);
 }
 
+static void prepare_medium(const dyad_grid *grid, const double *lambda, medium *m)
+{
+    for (int i = 0; i < TILE; i++)
+        m->ramp[TILE + i] = (real)lambda[grid->order[2]];
+    for (int place = 0; place < 2; place++) {
+        const int axis = grid->order[place];
+        for (int i = 0; i < grid->reach + TILE; i++) {
+            const int coordinate = dyad_coordinate(grid, i, axis);
+            m->below[place][i] = coordinate > 0 ? (real)lambda[axis] : 0;
+            m->above[place][i] = coordinate < grid->size[axis] - 1 ? (real)lambda[axis] : 0;
+        }
+    }
+}
+
 static void prepare_workspace(const dyad_setup *setup, void *memory)
 {
     const dyad_grid *grid = &setup->grid;
     workspace *w = memset(memory, 0, workspace_bytes(grid));
     lay_out(grid, w);
     set_fixed_constants(setup, &w->k);
-    for (int i = 0; i < TILE; i++)
-        w->ramp[TILE + i] = 1;
-    for (int place = 0; place < 3; place++) {
-        const int axis = grid->order[place];
-        w->stencil.stride[place] = grid->stride[axis];
-        w->stencil.lambda_cytosol[place] = v_real(setup->lambda_cytosol[axis]);
-        w->stencil.lambda_sr[place] = v_real(setup->lambda_sr[axis]);
-        for (int i = 0; place < 2 && i < grid->reach + TILE; i++) {
-            const int coordinate = dyad_coordinate(grid, i, axis);
-            w->walls[place][i] = (real)(coordinate > 0);
-            w->walls[2 + place][i] = (real)(coordinate < grid->size[axis] - 1);
-        }
-    }
+    prepare_medium(grid, setup->lambda_cytosol, &w->cytosol);
+    prepare_medium(grid, setup->lambda_sr, &w->sr);
 }
 
 static int within_tile(int count)
@@ -91,17 +102,21 @@ static int within_tile(int count)
     return count < 0 ? 0 : count > TILE ? TILE : count;
 }
 
+static stencil stencil_of(const dyad_grid *grid, const medium *m, int first)
+{
+    const int inner = first % grid->reach;
+    return (stencil){{m->below[0] + inner, m->below[1] + inner,
+                      m->ramp + TILE - within_tile(grid->reach - first)},
+                     {m->above[0] + inner, m->above[1] + inner,
+                      m->ramp + 2 * TILE - within_tile(grid->count - grid->reach - first)}};
+}
+
 static void diffuse_tile(const dyad_job *job, workspace *w, int number, reacted in)
 {
     const dyad_grid *grid = &job->setup->grid;
     const tile t = tile_at(job, number);
-    for (int place = 0; place < 2; place++) {
-        w->stencil.below[place] = w->walls[place] + t.first % grid->reach;
-        w->stencil.above[place] = w->walls[2 + place] + t.first % grid->reach;
-    }
-    w->stencil.below[2] = w->ramp + TILE - within_tile(grid->reach - t.first);
-    w->stencil.above[2] = w->ramp + 2 * TILE - within_tile(grid->count - grid->reach - t.first);
-    diffuse(&w->k, &t, &w->stencil, in);
+    diffuse(&w->k, grid, &t, stencil_of(grid, &w->cytosol, t.first),
+            stencil_of(grid, &w->sr, t.first), in);
     if (job->watched)
         sum_state(&t, w->sums[number].sum);
     profile_lap(job->profile, PART_DIFFUSION);
@@ -111,9 +126,7 @@ static void react_tile(const dyad_job *job, workspace *w, int number, reacted ou
 {
     const tile t = tile_at(job, number);
     real *sums = w->sums[number].sum;
-    sums[MEAN_CAMK] = advance_signals(&w->k, &t, &w->scratch);
-    open_ltype_channels(job, &w->k, &t, &w->scratch);
-    move_ryrs(job, &w->k, &t, &w->scratch);
+    sums[MEAN_CAMK] = advance_channels(job, &w->k, &t, &w->scratch);
     react(&w->k, &t, &w->scratch, out, sums);
     profile_lap(job->profile, PART_CONCENTRATIONS);
 }

@@ -50,8 +50,7 @@ typedef struct {
     bool no_early_exit; /* for measuring what the exit gains */
 } binomial_row;
 
-/* Returns false if certainly nothing moved. */
-typedef bool binomial_mover(const binomial_row *row);
+typedef void binomial_mover(const binomial_row *row);
 ISA_DECLARE(binomial_mover, binomial_move);
 
 #endif

@@ -1,177 +1,224 @@
-/* The vector sampler, in three short loops so that the processor overlaps their iterations:
- * list the vectors in which something may happen, find P(K = 0) for those, then count tails. */
+/* The vector sampler. It finds the vectors in which something may happen, finds P(K = 0) for
+ * those, and counts their tails in rounds. Each stage is a short loop over a set of vectors with
+ * no unpredictable branch inside, so the processor overlaps its iterations. */
 #include "lane/binomial.h"
 #include "lane/lane.h"
 
-enum { MAX_VECTORS = BINOMIAL_MAX_ITEMS / LANE_FLOATS, TAILS_AT_FIRST = 4, TAILS_LATER = 2 };
+enum { SET_VECTORS = 64, TAILS_AT_FIRST = 4, TAILS_LATER = 4 };
 
 #define COARSE_STEP 0x1p-16f
 
 /* Below this, P(K = 0) may have lost digits to underflow. */
 #define LEAST_MASS 0x1p-100f
 
-typedef struct {
-    int count;
-    int first_item[MAX_VECTORS];
-    vfloat mass[MAX_VECTORS], odds[MAX_VECTORS];
-} candidates;
+/* Bit v stands for the vector whose first item is v LANE_FLOATS. */
+typedef uint64_t vector_set;
 
-/* The search through one vector's tails. `margin` is the latest tail, plus its greatest error,
+#define FOR_SET(v, set)                                                                            \
+    for (vector_set rest = (set), v; rest && (v = (vector_set)__builtin_ctzll(rest), true);        \
+         rest &= rest - 1)
+
+/* The search through one vector's tails. The margin is the latest tail, plus its greatest error,
  * less the least that the uniform number can be. A tail is certainly the greater if its margin is
- * at least the width of doubt, and certainly not if the margin is negative. */
+ * at least the width of doubt, and certainly not if its margin is negative. */
 typedef struct {
-    vfloat margin, mass, odds, odds_times_n_plus_1;
+    vfloat mass, odds, odds_times_n_plus_1, margin;
     vint count;
-    vint least_margin; /* of those that are not negative, as bits: their order as unsigned */
 } search;
 
-LANE_INLINE vint trials_at(const binomial_row *row, int i)
+/* What one round has found. */
+typedef struct {
+    vint count;
+    vint least_margin; /* of those that are not negative, whose bits have their order as unsigned */
+} verdict;
+
+LANE_INLINE vint trials_at(const binomial_row *row, vector_set v)
 {
-    return (v_load(row->pools + i) >> (8 * row->from_pool)) & 0xff;
+    return (v_load(row->pools + v * LANE_FLOATS) >> (8 * row->from_pool)) & 0xff;
 }
 
-LANE_INLINE vfloat coarse_at(const binomial_row *row, int i)
+LANE_INLINE vfloat coarse_at(const binomial_row *row, vector_set v)
 {
-    return v_float_from_int(v_load_uint16(row->coarse + i));
+    return v_float_from_int(v_load_uint16(row->coarse + v * LANE_FLOATS));
 }
 
-/* K >= 1 needs u < n p. The list grows without a branch, which would be unpredictable. */
-LANE_INLINE void screen(const binomial_row *row, bool tabulated, candidates *list)
+/* K >= 1 needs u < n p. */
+LANE_INLINE vector_set screen(const binomial_row *row, bool tabulated)
 {
     const float rounded_up = (1 + 0x1p-20f) / COARSE_STEP;
     const vfloat shared = (tabulated ? (float)row->table->p * rounded_up : 0) - (vfloat){0};
-    const unsigned always = row->no_early_exit;
-    int count = 0;
-    FOR_LANES (i, row->count, LANE_FLOATS) {
-        const vfloat p = tabulated ? shared : v_load(row->p + i) * rounded_up;
-        const vmask possible = v_lt(coarse_at(row, i), v_float_from_int(trials_at(row, i)) * p);
-        list->first_item[count] = i;
-        count += (v_mask_bits(possible) | always) != 0;
+    vector_set possible = 0;
+    for (vector_set v = (vector_set)row->count / LANE_FLOATS; v-- > 0;) {
+        const vfloat p = tabulated ? shared : v_load(row->p + v * LANE_FLOATS) * rounded_up;
+        const vfloat bound = v_float_from_int(trials_at(row, v)) * p;
+        possible = 2 * possible + v_any(v_lt(coarse_at(row, v), bound));
     }
-    list->count = count;
+    return possible;
 }
 
-LANE_INLINE void look_up_masses(const binomial_row *row, candidates *list)
+LANE_INLINE void look_up_masses(const binomial_row *row, vector_set set, search *searches)
 {
     const binomial_table *table = row->table;
-    for (int c = 0; c < list->count; c++) {
-        const vint n = trials_at(row, list->first_item[c]);
-        list->mass[c] = v_lookup8(table->power[0], n) * v_lookup8(table->power[1], n >> 3) *
-                        v_lookup8(table->power[2], n >> 6);
-        list->odds[c] = table->odds - (vfloat){0};
+    FOR_SET (v, set) {
+        const vint n = trials_at(row, v);
+        searches[v].mass = v_lookup8(table->power[0], n) * v_lookup8(table->power[1], n >> 3) *
+                           v_lookup8(table->power[2], n >> 6);
+        searches[v].odds = table->odds - (vfloat){0};
     }
 }
 
 /* (1 - p)^n by squaring, for n below 2^bits. */
-LANE_INLINE void compute_masses(const binomial_row *row, int bits, candidates *list)
+LANE_INLINE void compute_masses(const binomial_row *row, int bits, vector_set set, search *searches)
 {
-    for (int c = 0; c < list->count; c++) {
-        const int i = list->first_item[c];
-        const vint n = trials_at(row, i);
-        const vfloat given = v_load(row->p + i), p = v_at_least(given, 0.0f), one = v_like(p, 1.0f);
-        vfloat power = one - p;
-        power = v_at_least(power, 0.0f);
-        list->odds[c] = p / power;
+    FOR_SET (v, set) {
+        const vint n = trials_at(row, v);
+        const vfloat given = v_load(row->p + v * LANE_FLOATS), one = v_like(given, 1.0f);
+        const vfloat p = v_at_least(given, 0.0f);
+        vfloat power = v_at_least(one - p, 0.0f);
+        searches[v].odds = p / power;
         vfloat mass = v_select_by_bit(n, 0, power, one);
 #pragma GCC unroll 8
         for (int bit = 1; bit < bits; bit++) {
             power *= power;
             mass *= v_select_by_bit(n, bit, power, one);
         }
-        list->mass[c] = mass;
+        searches[v].mass = mass;
     }
 }
 
-LANE_INLINE void judge_tail(search *s, vfloat doubt)
+LANE_INLINE void judge_tail(const search *s, vfloat doubt, verdict *found)
 {
-    s->count = v_count(s->count, v_ge(s->margin, doubt));
-    s->least_margin = v_min_unsigned(s->least_margin, v_bits_of_float(s->margin));
+    found->count = v_count(found->count, v_ge(s->margin, doubt));
+    found->least_margin = v_min_unsigned(found->least_margin, v_bits_of_float(s->margin));
 }
 
-/* From P(K >= k) to P(K >= k + 1), by P(K = k) = P(K = k - 1) odds (n + 1 - k) / k. */
-LANE_INLINE void next_tail(search *s, float inverse_k)
+/* From P(K >= k) to P(K >= k + 1), by P(K = k) = P(K = k - 1) odds (n + 1 - k) / k. Past k = n
+ * the ratio must not be negative; where 1 / k is exact it comes to zero by itself. */
+LANE_INLINE void next_tail(search *s, float inverse_k, bool exact)
 {
     const vfloat ratio = v_fma(s->odds_times_n_plus_1, inverse_k, -s->odds);
-    s->mass *= v_at_least(ratio, 0.0f);
+    s->mass *= exact ? ratio : v_at_least(ratio, 0.0f);
     s->margin -= s->mass;
 }
 
-__attribute__((noinline, cold)) static vint settle_doubts(const binomial_row *row, int i,
-                                                          unsigned lanes, vint counts)
+/* Replaces this round's counts in the doubtful lanes, so that with the earlier rounds' counts
+ * they make up the exact draw. */
+__attribute__((noinline, cold)) static vint settle_doubts(const binomial_row *row, vector_set v,
+                                                          unsigned lanes, vint earlier, vint found)
 {
-    int32_t count[LANE_FLOATS], trials[LANE_FLOATS];
-    v_store(count, counts);
-    v_store(trials, trials_at(row, i));
+    int32_t count[LANE_FLOATS], moved[LANE_FLOATS], trials[LANE_FLOATS];
+    v_store(count, found);
+    v_store(moved, earlier);
+    v_store(trials, trials_at(row, v) + earlier);
     for (; lanes; lanes &= lanes - 1) {
-        const int lane = __builtin_ctz(lanes), item = i + lane;
+        const int lane = __builtin_ctz(lanes), item = (int)v * LANE_FLOATS + lane;
         const double p = row->table         ? row->table->p
                          : row->p_unrounded ? row->p_unrounded[item]
                                             : row->p[item];
         const uint64_t fine = random_fine(&row->stream, row->first_item + (uint32_t)item);
-        count[lane] = binomial_invert(trials[lane], p, row->coarse[item], fine);
+        count[lane] = binomial_invert(trials[lane], p, row->coarse[item], fine) - moved[lane];
     }
     return v_load(count);
 }
 
-LANE_INLINE void count_and_move(const binomial_row *row, const binomial_row *whole_row,
-                                const candidates *list)
+/* Moves what a round has counted, and returns whether the vector needs another round. */
+LANE_INLINE bool conclude_round(const binomial_row *row, const binomial_row *whole_row,
+                                vector_set v, vfloat doubt, verdict found, search *s)
+{
+    const vmask doubtful = v_lt_int(found.least_margin, v_bits_of_float(doubt));
+    if (v_any(doubtful)) {
+        found.count = settle_doubts(whole_row, v, v_mask_bits(doubtful), s->count, found.count);
+        s->margin = v_select(doubtful, v_like(doubt, -1.0f), s->margin);
+    }
+    s->count += found.count;
+    int32_t *pools = row->pools + v * LANE_FLOATS, *arrivals = row->arrivals + v * LANE_FLOATS;
+    v_store(pools, v_add_wrapping(v_load(pools), v_shift_left(-found.count, 8 * row->from_pool)));
+    v_store(arrivals,
+            v_add_wrapping(v_load(arrivals), v_shift_left(found.count, 8 * row->to_pool)));
+    return v_any(v_ge(s->margin, doubt));
+}
+
+LANE_INLINE void count_tails(const binomial_row *row, const binomial_row *whole_row, vector_set set,
+                             search *searches)
 {
     /* A bound on the error of any float tail. In units of 2^-24, P(K = 0) is off by at most 2n.
      * Step k adds 4 + 3 (n + 1) / (n + 1 - k), which sums to less than the rest of the bound
      * wherever P(K = 0) is above LEAST_MASS. */
     const float error = (float)(10 * row->max_trials + 128) * 0x1p-24f;
     const vfloat doubt = (2 * error + COARSE_STEP) - (vfloat){0};
+    const verdict nothing = {.least_margin = v_bits_of_float(doubt)};
 
-    for (int c = 0; c < list->count; c++) {
-        const int i = list->first_item[c];
-        const vfloat odds = list->odds[c], mass = list->mass[c];
-        const vfloat margin = v_fnma(coarse_at(row, i), COARSE_STEP, 1 + error) - mass;
-        search s = {.margin = v_select(v_ge(mass, LEAST_MASS), margin, 0.0f),
-                    .mass = mass,
-                    .odds = odds,
-                    .odds_times_n_plus_1 = v_fma(odds, v_float_from_int(trials_at(row, i)), odds),
-                    .least_margin = v_bits_of_float(doubt)};
-        judge_tail(&s, doubt);
-        int k = 1;
+    vector_set unfinished = 0;
+    FOR_SET (v, set) {
+        search s = {.mass = searches[v].mass, .odds = searches[v].odds};
+        s.odds_times_n_plus_1 = v_fma(s.odds, v_float_from_int(trials_at(row, v)), s.odds);
+        s.margin = v_select(v_ge(s.mass, LEAST_MASS),
+                            v_fnma(coarse_at(row, v), COARSE_STEP, 1 + error) - s.mass, 0.0f);
+        verdict found = nothing;
+        judge_tail(&s, doubt, &found);
 #pragma GCC unroll 8
-        for (; k < TAILS_AT_FIRST; k++) {
-            next_tail(&s, 1.0f / (float)k);
-            judge_tail(&s, doubt);
+        for (int k = 1; k < TAILS_AT_FIRST; k++) {
+            next_tail(&s, 1.0f / (float)k, k <= 2);
+            judge_tail(&s, doubt, &found);
         }
-        while (v_any(v_ge(s.margin, doubt)) && k <= BINOMIAL_MAX_TRIALS) {
+        unfinished |= (vector_set)conclude_round(row, whole_row, v, doubt, found, &s) << v;
+        searches[v] = s;
+    }
+    for (int k = TAILS_AT_FIRST; unfinished && k <= BINOMIAL_MAX_TRIALS; k += TAILS_LATER) {
+        set = unfinished;
+        unfinished = 0;
+        FOR_SET (v, set) {
+            search s = searches[v];
+            verdict found = nothing;
 #pragma GCC unroll 8
-            for (int more = 0; more < TAILS_LATER; more++, k++) {
-                next_tail(&s, 1.0f / (float)k);
-                judge_tail(&s, doubt);
+            for (int more = 0; more < TAILS_LATER; more++) {
+                next_tail(&s, 1.0f / (float)(k + more), false);
+                judge_tail(&s, doubt, &found);
             }
+            unfinished |= (vector_set)conclude_round(row, whole_row, v, doubt, found, &s) << v;
+            searches[v] = s;
         }
-        const unsigned doubtful = v_mask_bits(v_lt_int(s.least_margin, v_bits_of_float(doubt)));
-        if (doubtful)
-            s.count = settle_doubts(whole_row, i, doubtful, s.count);
-
-        const vint left = v_shift_left(-s.count, 8 * row->from_pool);
-        const vint entered = v_shift_left(s.count, 8 * row->to_pool);
-        v_store(row->pools + i, v_add_wrapping(v_load(row->pools + i), left));
-        v_store(row->arrivals + i, v_add_wrapping(v_load(row->arrivals + i), entered));
     }
 }
 
-bool LANE_NAME(binomial_move)(const binomial_row *row)
+/* For a row of at most SET_VECTORS vectors. */
+static void move_short_row(const binomial_row *whole_row)
 {
-    const binomial_row local = *row; /* which no store can alias, so it stays in registers */
-    candidates list;
-    if (local.table) {
-        screen(&local, true, &list);
-        look_up_masses(&local, &list);
-    } else {
-        screen(&local, false, &list);
-        if (local.max_trials < 16)
-            compute_masses(&local, 4, &list);
-        else if (local.max_trials < 128)
-            compute_masses(&local, 7, &list);
-        else
-            compute_masses(&local, 8, &list);
+    const binomial_row row = *whole_row; /* which no store can alias, so it stays in registers */
+    const vector_set all = ~(vector_set)0 >> (SET_VECTORS - row.count / LANE_FLOATS);
+    const vector_set set = row.no_early_exit ? all
+                           : row.table       ? screen(&row, true)
+                                             : screen(&row, false);
+    if (!set)
+        return;
+    search searches[SET_VECTORS];
+    if (row.table)
+        look_up_masses(&row, set, searches);
+    else if (row.max_trials < 16)
+        compute_masses(&row, 4, set, searches);
+    else if (row.max_trials < 128)
+        compute_masses(&row, 7, set, searches);
+    else
+        compute_masses(&row, 8, set, searches);
+    count_tails(&row, whole_row, set, searches);
+}
+
+void LANE_NAME(binomial_move)(const binomial_row *row)
+{
+    enum { SHORT_ROW = SET_VECTORS * LANE_FLOATS };
+    if (row->count <= SHORT_ROW) {
+        move_short_row(row);
+        return;
     }
-    count_and_move(&local, row, &list);
-    return list.count > 0;
+    for (int first = 0; first < row->count; first += SHORT_ROW) {
+        binomial_row part = *row;
+        part.first_item += (uint32_t)first;
+        part.count = row->count - first < SHORT_ROW ? row->count - first : SHORT_ROW;
+        part.coarse += first;
+        part.pools += first;
+        part.arrivals += first;
+        part.p = row->p ? row->p + first : NULL;
+        part.p_unrounded = row->p_unrounded ? row->p_unrounded + first : NULL;
+        move_short_row(&part);
+    }
 }

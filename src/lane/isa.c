@@ -11,7 +11,8 @@ const char *isa_name(lane_isa isa)
 bool isa_is_available(lane_isa isa)
 {
 #if defined(__x86_64__)
-    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma");
+    const bool avx2 = __builtin_cpu_supports("avx2") && __builtin_cpu_supports("fma") &&
+                      __builtin_cpu_supports("bmi") && __builtin_cpu_supports("bmi2");
     if (isa == ISA_AVX2)
         return avx2;
     if (isa == ISA_AVX512)

@@ -54,6 +54,7 @@ enum { LANE_GROUP = 16, LANE_ALIGNMENT = 64 };
 
 #define v_any(mask) (v_mask_bits(mask) != 0)
 
+/* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is a name that the loop declares */
 #define FOR_LANES(i, count, width) for (int i = 0; i < (count); i += (width))
 
 #endif

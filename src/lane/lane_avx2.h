@@ -116,4 +116,15 @@ LANE_INLINE vwide v_high_half(vwide value)
     return value >> 32;
 }
 
+LANE_INLINE vwide v_min_uint16(vwide a, vwide b)
+{
+    return (vwide)_mm256_min_epu16((__m256i)a, (__m256i)b);
+}
+LANE_INLINE uint16_t v_least_uint16(vwide values)
+{
+    const __m128i low = _mm256_castsi256_si128((__m256i)values),
+                  high = _mm256_extracti128_si256((__m256i)values, 1);
+    return (uint16_t)_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu16(low, high)));
+}
+
 #endif

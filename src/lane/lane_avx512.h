@@ -119,4 +119,17 @@ LANE_INLINE vwide v_high_half(vwide value)
     return (vwide)_mm512_shuffle_epi32((__m512i)value, _MM_PERM_DDBB);
 }
 
+LANE_INLINE vwide v_min_uint16(vwide a, vwide b)
+{
+    return (vwide)_mm512_min_epu16((__m512i)a, (__m512i)b);
+}
+LANE_INLINE uint16_t v_least_uint16(vwide values)
+{
+    const __m256i half = _mm256_min_epu16(_mm512_castsi512_si256((__m512i)values),
+                                          _mm512_extracti64x4_epi64((__m512i)values, 1));
+    const __m128i quarter =
+        _mm_min_epu16(_mm256_castsi256_si128(half), _mm256_extracti128_si256(half, 1));
+    return (uint16_t)_mm_cvtsi128_si32(_mm_minpos_epu16(quarter));
+}
+
 #endif

@@ -212,4 +212,18 @@ LANE_INLINE vwide v_high_half(vwide value)
     return value >> 32;
 }
 
+/* These take a vwide for four 16-bit values in each lane: the least at each place, and of all. */
+LANE_INLINE vwide v_min_uint16(vwide a, vwide b)
+{
+    vwide least = 0;
+    for (uint64_t place = 0xffff; place; place <<= 16)
+        least |= (a & place) < (b & place) ? a & place : b & place;
+    return least;
+}
+LANE_INLINE uint16_t v_least_uint16(vwide values)
+{
+    values = v_min_uint16(values, values >> 32);
+    return (uint16_t)v_min_uint16(values, values >> 16);
+}
+
 #endif

@@ -118,4 +118,13 @@ LANE_INLINE vwide v_high_half(vwide value)
     return value >> 32;
 }
 
+LANE_INLINE vwide v_min_uint16(vwide a, vwide b)
+{
+    return (vwide)vminq_u16((uint16x8_t)a, (uint16x8_t)b);
+}
+LANE_INLINE uint16_t v_least_uint16(vwide values)
+{
+    return vminvq_u16((uint16x8_t)values);
+}
+
 #endif

@@ -64,8 +64,9 @@ uint16_t random_coarse(const random_stream *stream, uint32_t item);
 uint64_t random_fine(const random_stream *stream, uint32_t item);
 
 /* Writes the coarse parts of `count` items from `first`, a multiple of RANDOM_BLOCK, and on to
- * the end of the last block. */
-typedef void random_filler(const random_stream *stream, uint32_t first, int count, uint16_t *out);
+ * the end of the last block. Returns the least that it wrote. */
+typedef uint16_t random_filler(const random_stream *stream, uint32_t first, int count,
+                               uint16_t *out);
 ISA_DECLARE(random_filler, random_fill);
 
 #endif

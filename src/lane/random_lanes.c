@@ -30,8 +30,9 @@ LANE_INLINE philox_lanes philox_round(philox_lanes x, const vwide key[2])
                            v_high_half(product_0) ^ (x.word[3] ^ key[1]), product_0}};
 }
 
-/* The last round, which leaves each pair of words side by side in one lane. */
-LANE_INLINE void store_last_round(philox_lanes x, const vwide key[2], uint16_t *out)
+/* The last round, which leaves each pair of words side by side in one lane. Returns the least of
+ * each two items that share a place. */
+LANE_INLINE vwide store_last_round(philox_lanes x, const vwide key[2], uint16_t *out)
 {
     const vwide words_0_1 =
         v_multiply_wide(x.word[2], wide(PHILOX_MULTIPLIER_1)) ^ (x.word[1] ^ key[0]) << 32;
@@ -39,9 +40,11 @@ LANE_INLINE void store_last_round(philox_lanes x, const vwide key[2], uint16_t *
         v_multiply_wide(x.word[0], wide(PHILOX_MULTIPLIER_0)) ^ (x.word[3] ^ key[1]) << 32;
     memcpy(out, &words_0_1, sizeof words_0_1);
     memcpy(out + RANDOM_BLOCK / 2, &words_2_3, sizeof words_2_3);
+    return v_min_uint16(words_0_1, words_2_3);
 }
 
-void LANE_NAME(random_fill)(const random_stream *stream, uint32_t first, int count, uint16_t *out)
+uint16_t LANE_NAME(random_fill)(const random_stream *stream, uint32_t first, int count,
+                                uint16_t *out)
 {
     vwide keys[PHILOX_ROUNDS][2];
     for (unsigned round = 0; round < PHILOX_ROUNDS; round++) {
@@ -50,6 +53,7 @@ void LANE_NAME(random_fill)(const random_stream *stream, uint32_t first, int cou
     }
     const philox_words counter = random_counter(stream, RANDOM_COARSE, first / 8);
     const int calls = (count + RANDOM_BLOCK - 1) / RANDOM_BLOCK * CALLS_PER_BLOCK;
+    vwide least = wide(UINT64_MAX);
 
     FOR_LANES (call, calls, CHAINS * LANE_DOUBLES) {
         philox_lanes x[CHAINS];
@@ -68,6 +72,8 @@ void LANE_NAME(random_fill)(const random_stream *stream, uint32_t first, int cou
         uint16_t *place = out + call / CALLS_PER_BLOCK * RANDOM_BLOCK + call % CALLS_PER_BLOCK * 4;
 #pragma GCC unroll 4
         for (int chain = 0; chain < CHAINS; chain++)
-            store_last_round(x[chain], keys[PHILOX_ROUNDS - 1], place + chain * LANE_DOUBLES * 4);
+            least = v_min_uint16(least, store_last_round(x[chain], keys[PHILOX_ROUNDS - 1],
+                                                         place + chain * LANE_DOUBLES * 4));
     }
+    return v_least_uint16(least);
 }

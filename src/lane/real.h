@@ -26,6 +26,16 @@ LANE_INLINE vreal v_real(double value)
     return (real)value - (vreal){0};
 }
 
+LANE_INLINE real v_least(vreal values)
+{
+    real lanes[LANE_REALS];
+    v_store(lanes, values);
+    for (int half = LANE_REALS / 2; half > 0; half /= 2)
+        for (int i = 0; i < half; i++)
+            lanes[i] = lanes[i + half] < lanes[i] ? lanes[i + half] : lanes[i];
+    return lanes[0];
+}
+
 /* A sum in the same order at any width. Zero is the empty sum. */
 typedef struct {
     vreal parts[LANE_GROUP / LANE_REALS];
