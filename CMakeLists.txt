@@ -47,14 +47,6 @@ set_target_properties(myoscale_command PROPERTIES OUTPUT_NAME myoscale)
 add_executable(study_keys scripts/study_keys.c)
 target_link_libraries(study_keys PRIVATE myoscale_core)
 
-# BEGIN until the study layer and the benchmarks are here
-file(REMOVE_RECURSE ${PROJECT_BINARY_DIR}/early)
-if(NOT EXISTS ${PROJECT_SOURCE_DIR}/bench/bench.h)
-    file(WRITE ${PROJECT_BINARY_DIR}/early/bench/bench.h "#define bench_command(count, words) 1\n")
-    target_include_directories(myoscale_command PRIVATE ${PROJECT_BINARY_DIR}/early)
-endif()
-# END
-
 if(MYO_TESTS)
     enable_testing()
     add_subdirectory(tests)

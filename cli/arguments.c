@@ -1,10 +1,12 @@
 #include "arguments.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/nearest.h"
+#include "base/units.h"
 
 static const struct {
     const char *name;
@@ -87,8 +89,9 @@ static myo_status refuse_operand(const syntax *accepted, const char *word, const
 myo_status arguments_parse(const syntax *accepted, int count, char **words, arguments *out,
                            myo_error *error)
 {
-    *out = (arguments){.settings = calloc((size_t)count + 1, sizeof(char *))};
-    if (!out->settings)
+    *out = (arguments){.settings = calloc((size_t)count + 1, sizeof(char *)),
+                       .operands = calloc((size_t)count + 1, sizeof(char *))};
+    if (!out->settings || !out->operands)
         return FAIL_NO_MEMORY(error);
     bool flags_ended = false;
     const char *setting = NULL, *stray = "";
@@ -103,9 +106,10 @@ myo_status arguments_parse(const syntax *accepted, int count, char **words, argu
             setting = out->values[FLAG_SET];
             stray = words[i];
         }
-        if (!accepted->operand || out->operand)
+        if (!accepted->operand || (out->operand && !accepted->operand_repeats))
             return refuse_operand(accepted, words[i], setting, stray, error);
-        out->operand = words[i];
+        out->operands[out->operand_count++] = words[i];
+        out->operand = out->operands[0];
     }
     if (accepted->needs_operand && (!out->operand || !*out->operand))
         return FAIL(error, MYO_BAD_INPUT, "%s needs a %s; see `myoscale %s --help`", accepted->name,
@@ -116,6 +120,19 @@ myo_status arguments_parse(const syntax *accepted, int count, char **words, argu
 void arguments_free(arguments *given)
 {
     free(given->settings);
+    free(given->operands);
+}
+
+myo_status arguments_threads(const arguments *given, int *threads, myo_error *error)
+{
+    const char *typed = given->values[FLAG_THREADS];
+    int64_t count = 0;
+    if (typed &&
+        (units_read_integer(typed, &count, NULL) != MYO_OK || count < 1 || count > INT_MAX))
+        return FAIL(error, MYO_BAD_INPUT, "--threads is %.40s; it must be a count, such as %d",
+                    typed, myo_default_threads());
+    *threads = (int)count;
+    return MYO_OK;
 }
 
 typedef struct {
@@ -135,6 +152,8 @@ void syntax_print_usage(const syntax *accepted)
     printf("myoscale %s", accepted->name);
     if (accepted->operand)
         printf(accepted->needs_operand ? " %s" : " [%s]", accepted->operand);
+    if (accepted->operand_repeats)
+        printf("...");
     for (int i = 0; i < FLAG_COUNT; i++)
         if (accepted->flags & FLAG_BIT(i))
             printf(" [%s]%s", usage_of(i).text, i == FLAG_SET ? "..." : "");

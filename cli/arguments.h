@@ -25,10 +25,13 @@ typedef struct {
     const char *operand; /* such as "FILE"; NULL if it takes none */
     bool needs_operand;
     unsigned flags; /* a sum of FLAG_BIT */
+    bool operand_repeats;
 } syntax;
 
 typedef struct {
-    const char *operand;
+    const char *operand; /* the first, or NULL */
+    const char **operands;
+    int operand_count;
     const char *values[FLAG_COUNT]; /* the last one given; "" for a switch, NULL if absent */
     const char **settings;          /* every --set, in order */
     int setting_count;
@@ -41,6 +44,9 @@ bool arguments_ask_for_help(int count, char **words);
 myo_status arguments_parse(const syntax *accepted, int count, char **words, arguments *out,
                            myo_error *error);
 void arguments_free(arguments *given);
+
+/* The value of --threads, or 0 if it is absent. */
+myo_status arguments_threads(const arguments *given, int *threads, myo_error *error);
 
 /* Prints "myoscale NAME OPERAND [--FLAG VALUE]...", without ending the line. */
 void syntax_print_usage(const syntax *accepted);

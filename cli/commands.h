@@ -9,6 +9,7 @@ int command_check(const arguments *given);
 int command_resume(const arguments *given);
 int command_example(const arguments *given);
 int command_models(const arguments *given);
+int command_bench(const arguments *given);
 int command_info(const arguments *given);
 
 #endif

@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/nearest.h"
-#include "bench/bench.h"
 #include "commands.h"
 #include "console.h"
 
@@ -13,7 +12,7 @@
 
 typedef struct {
     syntax syntax;
-    int (*perform)(const arguments *given); /* NULL for bench, which reads its own words */
+    int (*perform)(const arguments *given);
     const char *summary, *details;
 } command;
 
@@ -39,10 +38,11 @@ static const command commands[] = {
      command_models,
      "list the cell models, or one's parameters, currents and states",
      "A study changes parameters under cell.set and scales currents under cell.scale."},
-    {{"bench", "NAME", false, FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_JSON)},
-     NULL,
+    {{"bench", "NAME", false, FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_JSON), true},
+     command_bench,
      "measure the speed of this machine",
-     "NAME is dyad (one full cell) or dyad-tissue (many); several may be given."},
+     "NAME is dyad (one full cell) or dyad-tissue (a thousand); without one, all are measured.\n"
+     "dyad uses one thread unless told otherwise, and dyad-tissue all."},
     {{"info"},
      command_info,
      "print the version, and what this machine offers",
@@ -73,8 +73,6 @@ static int perform(const command *chosen, int count, char **words)
 {
     if (arguments_ask_for_help(count, words))
         return print_command_help(chosen);
-    if (!chosen->perform)
-        return bench_command(count, words);
     arguments given;
     myo_error error;
     const myo_status status = arguments_parse(&chosen->syntax, count, words, &given, &error);

@@ -1,6 +1,5 @@
 /* The commands that take a study: run, check and resume. */
 #include <errno.h>
-#include <limits.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -10,7 +9,6 @@
 #include "base/clock.h"
 #include "base/file.h"
 #include "base/number.h"
-#include "base/units.h"
 #include "commands.h"
 #include "console.h"
 #include "progress.h"
@@ -31,21 +29,14 @@ static myo_status apply_setting(myo_study *study, const char *setting, myo_error
     return status;
 }
 
-static myo_status apply_threads(myo_study *study, const char *count, myo_error *error)
-{
-    int64_t threads;
-    if (units_read_integer(count, &threads, NULL) != MYO_OK || threads < 1 || threads > INT_MAX)
-        return FAIL(error, MYO_BAD_INPUT, "--threads is %.40s; it must be a count, such as %d",
-                    count, myo_default_threads());
-    return myo_study_use_threads(study, (int)threads, error);
-}
-
 static myo_status apply_flags(myo_study *study, const arguments *given, myo_error *error)
 {
     for (int i = 0; i < given->setting_count; i++)
         TRY(apply_setting(study, given->settings[i], error));
-    if (given->values[FLAG_THREADS])
-        TRY(apply_threads(study, given->values[FLAG_THREADS], error));
+    int threads;
+    TRY(arguments_threads(given, &threads, error));
+    if (threads > 0)
+        TRY(myo_study_use_threads(study, threads, error));
     if (given->values[FLAG_ISA])
         TRY(myo_study_use_isa(study, given->values[FLAG_ISA], error));
     if (given->values[FLAG_DEVICE])

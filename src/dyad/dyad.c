@@ -137,6 +137,23 @@ static myo_status start(cells *head, double *V_mV, myo_error *error)
     return MYO_OK;
 }
 
+void dyad_copy_cell(cells *to, int64_t to_cell, const cells *from, int64_t from_cell,
+                    int64_t from_step)
+{
+    dyad_batch *receiver = (dyad_batch *)to;
+    const dyad_batch *source = (const dyad_batch *)from;
+    const dyad_grid *grid = &receiver->setup.grid;
+    dyad_cell *whole = &receiver->cell[to_cell];
+    memcpy(whole->membrane, source->cell[from_cell].membrane, sizeof whole->membrane);
+    for (int index = 0; index < grid->count; index++) {
+        dyad_state state;
+        source->kernel->get(grid, dyads_of(source, from_cell), index, &state);
+        const int64_t fired_step = state.fired_step - from_step;
+        state.fired_step = fired_step < NEVER_FIRED ? NEVER_FIRED : (int32_t)fired_step;
+        receiver->kernel->put(grid, dyads_of(receiver, to_cell), index, &state);
+    }
+}
+
 static void close_batch(cells *head)
 {
     dyad_batch *batch = (dyad_batch *)head;

@@ -1,0 +1,36 @@
+/* The benchmarks. Each times the code that `run` runs against a baseline, in the same process and
+ * in alternation, and checks its own answers. */
+#ifndef BENCH_BENCH_H
+#define BENCH_BENCH_H
+
+#include "cells/cells.h"
+
+enum { BENCH_MAX_ROWS = 16 };
+
+typedef struct {
+    const char *name, *unit;
+    char workload[120], baseline[80];
+    int threads;
+    double rate, baseline_rate;
+
+    /* Where the time of the measured side went. */
+    const char *sections[CELLS_MAX_SECTIONS];
+    double shares[CELLS_MAX_SECTIONS];
+    int section_count;
+} bench_row;
+
+typedef struct {
+    bench_row rows[BENCH_MAX_ROWS];
+    int count;
+} bench_results;
+
+typedef struct {
+    const char *name;
+
+    /* Adds its rows. `threads` is 0 unless the user gave a number. */
+    myo_status (*measure)(int threads, bench_results *out, myo_error *error);
+} benchmark;
+
+extern const benchmark bench_dyad, bench_dyad_tissue;
+
+#endif
