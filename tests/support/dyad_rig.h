@@ -7,10 +7,13 @@
 #include "dyad/dyad.h"
 #include "support/testing.h"
 
+enum { RIG_CYCLE_STEPS = 10000 };
+
 typedef struct {
     dyad_batch *batch;
     double V;
     int64_t step, stimulus_step, stop_step;
+    int stimuli;
 } rig;
 
 typedef struct {
@@ -52,7 +55,7 @@ static inline rig rig_open(const char *cell, rig_options options)
 {
     myo_error error;
     cells *head = NULL;
-    rig r = {.stimulus_step = options.stimulus_step};
+    rig r = {.stimulus_step = options.stimulus_step, .stimuli = options.stimulus_step >= 0};
     assert_ok(rig_configure(cell, options, &head, &error));
     assert_ok(dyad_model.start(head, &r.V, &error));
     dyad_model.watch(head, 0);
@@ -69,8 +72,9 @@ static inline void rig_work(const team_member *self, void *context)
 {
     rig *r = context;
     for (int64_t step = r->step; step < r->stop_step; step++) {
+        const int64_t since = step - r->stimulus_step;
         const bool on =
-            r->stimulus_step >= 0 && step >= r->stimulus_step && step < r->stimulus_step + 10;
+            since >= 0 && since % RIG_CYCLE_STEPS < 10 && since / RIG_CYCLE_STEPS < r->stimuli;
         const double stimulus = on ? 80 : 0;
         if (self->size > 1)
             dyad_model.advance_together(&r->batch->head, self, step, 0, &r->V, stimulus);

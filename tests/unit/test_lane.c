@@ -100,9 +100,22 @@ static void integer_primitives_are_exact(void **state)
     }
 }
 
+/* One Newton step from the double logarithm, because logl is some ulps off in the Bochs emulator.
+ */
+static long double refined_log(long double argument)
+{
+    const long double first = log((double)argument);
+    if (!isfinite(first))
+        return first;
+    return first +
+           (fabsl(first) < 1 ? argument - 1 - expm1l(first) : argument - expl(first)) / argument;
+}
+
 static long double library_value(real_op op, long double argument)
 {
-    return op == OP_EXP ? expl(argument) : op == OP_EXPM1 ? expm1l(argument) : logl(argument);
+    return op == OP_EXP     ? expl(argument)
+           : op == OP_EXPM1 ? expm1l(argument)
+                            : refined_log(argument);
 }
 
 static double ulps_from(long double exact, double found, int digits)
