@@ -6,6 +6,7 @@
 #define LANE_LANE_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 #define LANE_INLINE static inline __attribute__((always_inline))

@@ -148,10 +148,10 @@ static void report_run(const myo_run *run, report *page)
     report_fact(page, "Run time", "s", wall_seconds(run) < 100 ? "%.3g" : "%.0f",
                 wall_seconds(run));
     report_section(page, "The run");
-    report_paragraph(page,
-                     "myoscale %s took %s steps on %d thread%s, with %s kernels in %s precision.",
-                     myo_version(), number_grouped(done->step).text, done->threads,
-                     done->threads > 1 ? "s" : "", isa_name(run->isa), done->precision);
+    report_paragraph(
+        page, "myoscale %s took %s step%s on %d thread%s, with %s kernels in %s precision.",
+        myo_version(), number_grouped(done->step).text, done->step == 1 ? "" : "s", done->threads,
+        done->threads > 1 ? "s" : "", isa_name(run->isa), done->precision);
     report_times(run, page);
     report_section(page, "The study");
     report_preformatted(page, run->resolved_study);

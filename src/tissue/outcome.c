@@ -79,8 +79,7 @@ static myo_status gather_probe(const tissue_state *run, int index, probe_results
                            .node = from->plan->node,
                            .activation_ms = run->map.activation_ms[from->cell],
                            .traces = &from->traces,
-                           .scan = from->scan.values ? &from->scan : NULL,
-                           .scan_spacing_um = run->plan.cells->interior.spacing_um[0]};
+                           .scan = from->scan.values ? &from->scan : NULL};
     return beats_list(&from->beats, &out->beats, &out->beat_count, error);
 }
 

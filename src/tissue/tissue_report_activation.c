@@ -39,8 +39,9 @@ static void include_cut(activation_view *view, int normal)
         for (int64_t i = 0; i < box->size[plane.across]; i++) {
             const double t_ms =
                 plane.first[i * grid_stride(box, plane.across) + j * grid_stride(box, plane.up)];
-            view->time.low = fmin(view->time.low, t_ms);
-            view->time.high = fmax(view->time.high, t_ms);
+            /* Not fmin and fmax, whose reduction crashes GCC 12 for AArch64. */
+            view->time.low = t_ms < view->time.low ? t_ms : view->time.low;
+            view->time.high = t_ms > view->time.high ? t_ms : view->time.high;
         }
     }
 }

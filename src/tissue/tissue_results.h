@@ -22,7 +22,6 @@ typedef struct {
     /* The model's first interior field along x, through the middle of the cell; NULL if the model
      * has no interior. Lines are scan->every_steps * dt_ms apart, from t = 0. */
     const line_history *scan;
-    double scan_spacing_um;
 } probe_results;
 
 typedef struct {
