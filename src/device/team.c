@@ -7,13 +7,20 @@
 
 #include "lane/float_mode.h"
 
-enum { CACHE_LINE = 64, SPINS_BEFORE_YIELDING = 2000 };
+enum { CACHE_LINE = 64, SPINS_BEFORE_YIELDING = 2000, MAX_PILES = 64 };
 
 struct team {
     alignas(CACHE_LINE) atomic_int arrived;
     alignas(CACHE_LINE) atomic_uint barriers_passed;
-    alignas(CACHE_LINE) atomic_llong claimed;
+    struct {
+        alignas(CACHE_LINE) atomic_llong taken;
+    } piles[MAX_PILES]; /* of a deal; in a larger team, neighbours share one */
 };
+
+static int pile_count(const team_member *self)
+{
+    return self->size < MAX_PILES ? self->size : MAX_PILES;
+}
 
 static void work_in_kernel_mode(team_member self, void (*work)(const team_member *, void *),
                                 void *context)
@@ -39,7 +46,9 @@ void team_barrier(const team_member *self)
     const unsigned passed = atomic_load_explicit(&shared->barriers_passed, memory_order_relaxed);
     if (self->size == 1 || atomic_fetch_add(&shared->arrived, 1) == self->size - 1) {
         atomic_store_explicit(&shared->arrived, 0, memory_order_relaxed);
-        atomic_store_explicit(&shared->claimed, 0, memory_order_relaxed);
+        for (int pile = 0; pile < pile_count(self); pile++)
+            if (atomic_load_explicit(&shared->piles[pile].taken, memory_order_relaxed))
+                atomic_store_explicit(&shared->piles[pile].taken, 0, memory_order_relaxed);
         atomic_store_explicit(&shared->barriers_passed, passed + 1, memory_order_release);
         return;
     }
@@ -52,9 +61,20 @@ void team_barrier(const team_member *self)
     }
 }
 
-int64_t team_claim(const team_member *self)
+int64_t team_deal_next(team_deal *deal)
 {
-    return atomic_fetch_add_explicit(&self->team->claimed, 1, memory_order_relaxed);
+    const team_member *self = deal->self;
+    const int piles = pile_count(self);
+    for (; deal->piles_emptied < piles; deal->piles_emptied++) {
+        const int pile = (self->rank * piles / self->size + deal->piles_emptied) % piles;
+        const team_range items =
+            team_share(&(team_member){.rank = pile, .size = piles}, deal->count);
+        const int64_t item = items.begin + atomic_fetch_add_explicit(&self->team->piles[pile].taken,
+                                                                     1, memory_order_relaxed);
+        if (item < items.end)
+            return item;
+    }
+    return -1;
 }
 
 team_range team_share(const team_member *self, int64_t count)

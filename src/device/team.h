@@ -19,11 +19,20 @@ typedef struct {
 /* Calls `work` on up to `threads` threads, each in the kernels' floating-point mode. */
 void team_run(int threads, void (*work)(const team_member *self, void *context), void *context);
 
-/* Waits for the whole team, and restarts the count of team_claim. */
+/* Waits for the whole team, and readies it for the next team_deal. */
 void team_barrier(const team_member *self);
 
-/* Hands out 0, 1, 2, ... between two barriers, each number to one member. */
-int64_t team_claim(const team_member *self);
+/* One member's place in a deal of `count` items. Begin with `team_deal deal = {self, count};`. */
+typedef struct {
+    const team_member *self;
+    int64_t count;
+    int piles_emptied;
+} team_deal;
+
+/* Gives each item to one member, and then -1; there is one deal between two barriers. A member
+ * gets its own share first and in order, which keeps it in the same memory from step to step,
+ * and then helps with the others' shares. */
+int64_t team_deal_next(team_deal *deal);
 
 /* This member's part of `count` items, divided evenly and in order. */
 team_range team_share(const team_member *self, int64_t count);

@@ -41,6 +41,17 @@ static void check_voltages(sweep *job, const double *V_mV, team_range nodes)
             note_fault(&job->cell_fault, i);
 }
 
+static void advance_tile(sweep *job, const team_member *self, int64_t step, int64_t tile,
+                         double *V_mV)
+{
+    const tissue_state *run = job->run;
+    cells *batch = run->plan.cells;
+    const team_range own = division_tile(&run->work, tile);
+    batch->model->advance(batch, self, step, own.begin, own.end - own.begin, V_mV + own.begin,
+                          run->stimulus_A_per_F + own.begin);
+    check_voltages(job, V_mV, own);
+}
+
 static void advance_cells(sweep *job, const team_member *self, int64_t step, double *V_mV)
 {
     const tissue_state *run = job->run;
@@ -51,14 +62,14 @@ static void advance_cells(sweep *job, const team_member *self, int64_t step, dou
     if (self->rank == 0)
         check_voltages(job, V_mV, shared);
 
-    /* Each member's first tile is its own, so a few cells stay in the same cache. */
-    for (int64_t tile = self->rank; tile < run->work.tiles;) {
-        const team_range own = division_tile(&run->work, tile);
-        batch->model->advance(batch, self, step, own.begin, own.end - own.begin, V_mV + own.begin,
-                              run->stimulus_A_per_F + own.begin);
-        check_voltages(job, V_mV, own);
-        tile = self->size + (run->work.tiles > self->size ? team_claim(self) : 0);
+    if (run->work.tiles <= self->size) {
+        if (self->rank < run->work.tiles)
+            advance_tile(job, self, step, self->rank, V_mV);
+        return;
     }
+    team_deal deal = {self, run->work.tiles};
+    for (int64_t tile = team_deal_next(&deal); tile >= 0; tile = team_deal_next(&deal))
+        advance_tile(job, self, step, tile, V_mV);
 }
 
 static void measure(sweep *job, int64_t step, const double *V_mV, team_range nodes)
