@@ -43,13 +43,21 @@ static void keep(beat_tracker *tracker, beat closed)
 
 static bool awaits_capture(const beat_tracker *tracker, double t_ms)
 {
-    return tracker->is_open && !tracker->fired && t_ms <= tracker->captures_until_ms;
+    return tracker->is_open && !tracker->fired &&
+           t_ms <= tracker->stimulus_ends_ms + longest_latency_ms;
+}
+
+/* A pulse may be built of several. Pulses that come later on a holding current stand alone. */
+static bool continues_stimulus(const beat_tracker *tracker, double t_ms)
+{
+    return tracker->is_open && tracker->stimulated && t_ms <= tracker->stimulus_ends_ms &&
+           t_ms <= tracker->current.start_ms + longest_latency_ms;
 }
 
 void beats_stimulate(beat_tracker *tracker, const cell_sample *latest, double ends_ms)
 {
-    if (tracker->is_open && tracker->current.start_ms == latest->t_ms) {
-        tracker->captures_until_ms = fmax(tracker->captures_until_ms, ends_ms + longest_latency_ms);
+    if (continues_stimulus(tracker, latest->t_ms)) {
+        tracker->stimulus_ends_ms = fmax(tracker->stimulus_ends_ms, ends_ms);
         return;
     }
     if (tracker->is_open)
@@ -57,7 +65,7 @@ void beats_stimulate(beat_tracker *tracker, const cell_sample *latest, double en
     window_open(&tracker->current, &tracker->rules, latest);
     tracker->is_open = tracker->stimulated = true;
     tracker->fired = tracker->is_rising = false;
-    tracker->captures_until_ms = ends_ms + longest_latency_ms;
+    tracker->stimulus_ends_ms = ends_ms;
 }
 
 static void begin_rise(beat_tracker *tracker, const cell_sample *foot)

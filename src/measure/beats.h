@@ -15,7 +15,7 @@ typedef struct {
 
     beat_window current;
     bool is_open, stimulated, fired;
-    double captures_until_ms; /* a rise that begins later is not the stimulus's doing */
+    double stimulus_ends_ms; /* of the latest stimulus */
 
     bool is_excitable; /* V has been low since it last fired */
     bool is_rising;
@@ -26,7 +26,7 @@ typedef struct {
 myo_status beats_start(beat_tracker *tracker, window_rules rules, const cell_sample *first,
                        myo_error *error);
 
-/* Says that a stimulus begins at the latest sample. Stimuli that begin together are one. */
+/* Says that a stimulus begins at the latest sample. Pulses that overlap or touch are one. */
 void beats_stimulate(beat_tracker *tracker, const cell_sample *latest, double ends_ms);
 
 void beats_add(beat_tracker *tracker, const cell_sample *previous, const cell_sample *now);

@@ -168,3 +168,11 @@ def test_the_example_of_the_c_api_compiles_and_runs(myoscale, repository):
     voltages = Results(myoscale.folder / "blocked", process).trace()["V_mV"]
     expected = [f"{t} ms: {voltages[t]:.2f} mV" for t in range(100, 501, 100)]
     assert process.stdout.decode().splitlines() == expected
+
+
+def test_pulses_on_a_holding_current_each_start_a_beat(myoscale):
+    holding = {"duration": "500 ms", "strength": "0.01 A/F"}
+    paced = {"start": "50 ms", "period": "400 ms"}
+    study = {"kind": "cell", "duration": "500 ms", "cell": {"dyads": [4, 1, 1]}}
+    beats = myoscale.run(study | {"stimuli": [holding, paced]}).summary["probes"]["cell"]["beats"]
+    assert [beat["start_ms"] for beat in beats if beat["fired"]] == [50, 450]

@@ -186,6 +186,16 @@ static void a_rise_of_many_thousand_steps_is_timed_as_well_as_a_short_one(void *
     assert_near(dome->t_up_ms, 0.6 + 0.4 * 10 / 50, rounding);
 }
 
+static void pulses_that_overlap_or_touch_start_one_beat(void **state)
+{
+    (void)state;
+    const beat *one = measure(WAVE({0, -80}, ACTION_POTENTIAL(10)), STIMULI(10, 10.25, 10.75), 1);
+    assert_true(one->stimulated && one->fired);
+    assert_near(one->V_rest_mV, -80, rounding);
+    assert_near(one->APD50_ms, 121, rounding);
+    assert_near(one->APD90_ms, 217, rounding);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -196,6 +206,7 @@ int main(void)
         cmocka_unit_test(a_stimulus_that_does_not_capture_is_not_credited_with_a_later_beat),
         cmocka_unit_test(a_stimulus_inside_an_action_potential_leaves_no_duration_on_either_side),
         cmocka_unit_test(a_beat_cut_off_in_its_upstroke_has_no_peak_and_no_upstroke_time),
+        cmocka_unit_test(pulses_that_overlap_or_touch_start_one_beat),
         cmocka_unit_test(a_dome_above_the_spike_is_the_peak),
         cmocka_unit_test(a_rise_of_many_thousand_steps_is_timed_as_well_as_a_short_one),
     };
