@@ -2,7 +2,6 @@
 
 #include <stdlib.h>
 
-#include "base/number.h"
 #include "solver/solver.h"
 #include "tissue/geometry.h"
 
@@ -52,7 +51,7 @@ static myo_status read_repeats(doc_node *map, const stimulus_keys *keys, const t
 {
     doc_node *period = doc_find(map, "period");
     train->period = train->length;
-    train->count = keys->count;
+    train->count = keys->count > 0 ? keys->count : period ? INT64_MAX : 1;
     if (period)
         TRY(timeline_steps(time, period, keys->period_ms, TIME_LENGTH, &train->period, error));
     else if (keys->count > 1)
@@ -61,12 +60,8 @@ static myo_status read_repeats(doc_node *map, const stimulus_keys *keys, const t
     if (train->period < train->length)
         return DOC_FAIL(period, error, "is %s, shorter than the pulse's duration of %g ms",
                         doc_text(period), keys->duration_ms);
-    if (keys->count == 0) {
-        train->count = period ? INT64_MAX : 1;
-        const int64_t fitting = stimulus_pulses_before(train, time->steps);
-        train->count = fitting > 0 ? fitting : 1;
-    }
-    return doc_default(map, "count", number_exact((double)train->count).text, error);
+    /* An endless train gets no count, so that the resolved study still paces if made longer. */
+    return period ? MYO_OK : doc_default(map, "count", "1", error);
 }
 
 static myo_status read_stimulus(doc_node *map, const grid *box, bool single_cell,

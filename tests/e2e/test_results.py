@@ -176,3 +176,10 @@ def test_pulses_on_a_holding_current_each_start_a_beat(myoscale):
     study = {"kind": "cell", "duration": "500 ms", "cell": {"dyads": [4, 1, 1]}}
     beats = myoscale.run(study | {"stimuli": [holding, paced]}).summary["probes"]["cell"]["beats"]
     assert [beat["start_ms"] for beat in beats if beat["fired"]] == [50, 450]
+
+
+def test_a_resolved_study_that_is_made_longer_goes_on_pacing(myoscale):
+    study = {"kind": "cell", "duration": "10 ms", "cell": {"dyads": [4, 1, 1]}}
+    first = myoscale.run(study | {"stimuli": [{"period": "400 ms"}]})
+    longer = myoscale.run(first.folder / "study.yaml", "--set", "duration=810ms")
+    assert [beat["start_ms"] for beat in longer.summary["probes"]["cell"]["beats"]] == [0, 400, 800]

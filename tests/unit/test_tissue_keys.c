@@ -105,8 +105,8 @@ static void the_resolved_study_has_the_defaults_and_resolves_to_itself(void **st
     (void)state;
     myo_run *first = toy_open(SHEET "stimuli: [{start: 1 ms, period: 3 ms}]\n");
     const char *resolved = myo_run_resolved_study(first);
-    const char *const parts[] = {"dt: 0.05 ms", "count: 3",  "checkpoint: false",
-                                 "every: 1 ms", "[4, 2, 0]", "walls: faces"};
+    const char *const parts[] = {"dt: 0.05 ms", "checkpoint: false", "every: 1 ms", "[4, 2, 0]",
+                                 "walls: faces"};
     for (int i = 0; i < COUNT_OF(parts); i++)
         assert_contains(resolved, parts[i]);
     myo_run *second = toy_open(resolved);
