@@ -96,8 +96,9 @@ MYO_API myo_status myo_run_start(myo_run *run, const char *folder, myo_error *er
 typedef void myo_progress(const myo_run *run, void *context);
 MYO_API void myo_run_on_progress(myo_run *run, myo_progress *callback, void *context);
 
-/** Advances by a time, rounded to whole steps, but not past the study's duration; pass INFINITY
- *  for all the rest. A run that was not started is started with no folder. */
+/** Advances by a time, rounded to whole steps (at least one, unless it is 0), but not past the
+ *  study's duration; pass INFINITY for all the rest. A run that was not started is started with
+ *  no folder. */
 MYO_API myo_status myo_run_advance(myo_run *run, double duration_ms, myo_error *error);
 
 /** Makes myo_run_advance return MYO_INTERRUPTED soon. Safe in a signal handler or other thread. */

@@ -216,7 +216,9 @@ myo_status myo_run_advance(myo_run *run, double duration_ms, myo_error *error)
         TRY(myo_run_start(run, NULL, error));
     TRY(check_started(run, error));
     const solver *at = run->solver;
-    const double steps = fmin(duration_ms / at->time.dt_ms, (double)(at->time.steps - at->step));
+    /* Rounding down to no step would leave a caller's loop spinning. */
+    const double asked = duration_ms > 0 ? fmax(duration_ms / at->time.dt_ms, 1) : 0;
+    const double steps = fmin(asked, (double)(at->time.steps - at->step));
     return advance_to(run, at->step + llround(steps), error);
 }
 

@@ -158,9 +158,22 @@ static void a_device_that_this_version_lacks_is_told_from_a_mistyped_one(void **
     myo_study_close(study);
 }
 
+static void a_time_shorter_than_a_step_advances_one_step(void **state)
+{
+    (void)state;
+    myo_error error;
+    myo_run *run = toy_open(cell);
+    assert_ok(myo_run_advance(run, 0, &error));
+    assert_near(myo_run_time_ms(run), 0, 0);
+    assert_ok(myo_run_advance(run, 0.01, &error));
+    assert_near(myo_run_time_ms(run), 0.05, 0);
+    myo_run_close(run);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_time_shorter_than_a_step_advances_one_step),
         scratch_test(a_trace_has_a_row_for_each_sample_from_time_zero),
         scratch_test(a_folder_in_use_or_with_results_is_refused_and_left_alone),
         scratch_test(a_run_too_large_for_memory_opens_but_does_not_start),
