@@ -59,24 +59,45 @@ void xml_add(text *out, const char *string)
     add_characters(out, string, 0, SIZE_MAX);
 }
 
-void xml_add_shortened(text *out, const char *string, size_t limit)
+/* The width of the characters from index `first` up to `end`. */
+static double width_between(const char *string, size_t first, size_t end, xml_ruler *width_of)
 {
-    const size_t count = xml_characters(string), tail = limit / 3;
-    if (count <= limit) {
-        xml_add(out, string);
-    } else if (limit > 0) {
-        add_characters(out, string, 0, limit - tail - 1);
-        text_add(out, "…");
-        add_characters(out, string, count - tail, count);
-    }
-}
-
-size_t xml_characters(const char *string)
-{
-    size_t count = 0;
-    for (; *string; count++) {
+    double width = 0;
+    for (size_t i = 0; *string && i < end; i++) {
         const size_t length = character_length(string);
+        width += i >= first ? width_of(string) : 0;
         string += length ? length : 1;
     }
-    return count;
+    return width;
+}
+
+double xml_width(const char *string, xml_ruler *width_of)
+{
+    return width_between(string, 0, SIZE_MAX, width_of);
+}
+
+static double one_each(const char *character)
+{
+    (void)character;
+    return 1;
+}
+
+void xml_add_shortened(text *out, const char *string, double room, xml_ruler *width_of)
+{
+    if (xml_width(string, width_of) <= room) {
+        xml_add(out, string);
+        return;
+    }
+    const size_t count = (size_t)xml_width(string, one_each);
+    for (size_t shown = count; shown > 0; shown--) {
+        const size_t tail = count - shown / 3, head = shown - shown / 3 - 1;
+        const double kept =
+            width_between(string, 0, head, width_of) + width_between(string, tail, count, width_of);
+        if (kept + width_of("…") <= room) {
+            add_characters(out, string, 0, head);
+            text_add(out, "…");
+            add_characters(out, string, tail, count);
+            return;
+        }
+    }
 }

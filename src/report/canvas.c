@@ -1,21 +1,29 @@
 #include "report/canvas.h"
 
+#include <string.h>
+
 #include "formats/xml.h"
 #include "report/style.h"
 
 enum { FONT_SIZE = 14, TITLE_SIZE = 16, SUBSCRIPT_SIZE = 11, TICK = 5, MOST_MARKS = 64 };
 
-/* Of the font size: a little more than the mean width of a character, and the drop from the middle
- * of a digit to its baseline. */
-static const double character_width = 0.56, baseline = 0.35;
+/* Of the font size: the drop from the middle of a digit to its baseline. */
+static const double baseline = 0.35;
+/* How much wider a title is than other text, being larger and bold. */
+static const double title_widening = 1.1 * TITLE_SIZE / FONT_SIZE;
 
 static const char *const anchors[] = {[ALIGN_START] = "",
                                       [ALIGN_MIDDLE] = " text-anchor=\"middle\"",
                                       [ALIGN_END] = " text-anchor=\"end\""};
 
-static size_t characters_in(double room, double font_size)
+/* Roughly as in Arial. */
+static double character_width(const char *character)
 {
-    return (size_t)fmax(0, room / (character_width * font_size) + 0.5);
+    if (strchr("MWmw%@", *character) || strncmp(character, "…", strlen("…")) == 0)
+        return 0.95 * FONT_SIZE;
+    if (strchr("Ifijlrt ,", *character))
+        return 0.33 * FONT_SIZE;
+    return (*character >= 'A' && *character <= 'Z' ? 0.78 : 0.56) * FONT_SIZE;
 }
 
 canvas canvas_begin(double width, const char *title)
@@ -23,7 +31,7 @@ canvas canvas_begin(double width, const char *title)
     canvas sheet = {.title = title, .width = width};
     text_printf(&sheet.svg, "<text y=\"%.1f\" font-size=\"%d\" font-weight=\"700\">",
                 CANVAS_TITLE + baseline * FONT_SIZE, TITLE_SIZE);
-    xml_add_shortened(&sheet.svg, title, characters_in(width, TITLE_SIZE));
+    xml_add_shortened(&sheet.svg, title, width / title_widening, character_width);
     text_add(&sheet.svg, "</text>\n");
     return sheet;
 }
@@ -48,12 +56,12 @@ void canvas_finish(canvas *sheet, text *out)
 
 double canvas_text_width(const char *string)
 {
-    return character_width * FONT_SIZE * (double)xml_characters(string);
+    return xml_width(string, character_width);
 }
 
 double canvas_title_width(const canvas *sheet)
 {
-    return canvas_text_width(sheet->title) * TITLE_SIZE / FONT_SIZE;
+    return canvas_text_width(sheet->title) * title_widening;
 }
 
 static void add_text(canvas *sheet, double x, double y, alignment align, double room,
@@ -61,7 +69,7 @@ static void add_text(canvas *sheet, double x, double y, alignment align, double 
 {
     text_printf(&sheet->svg, "<text x=\"%.1f\" y=\"%.1f\"%s%s>", x, y + baseline * FONT_SIZE,
                 anchors[align], attributes);
-    xml_add_shortened(&sheet->svg, string, characters_in(room, FONT_SIZE));
+    xml_add_shortened(&sheet->svg, string, room, character_width);
     text_add(&sheet->svg, "</text>\n");
 }
 

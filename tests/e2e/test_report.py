@@ -173,6 +173,10 @@ def test_a_cable_has_a_curve_and_a_sheet_an_image(browser, myoscale):
             ),
             id="many probes",
         ),
+        pytest.param(
+            tissue([4, 4, 1], probes={letter * 64: {"node": [3, 3, 0]} for letter in "WOnm"}),
+            id="wide names",
+        ),
     ],
 )
 def test_an_unusual_run_has_a_sound_report(browser, myoscale, study):

@@ -4,10 +4,15 @@
 #include "formats/xml.h"
 #include "support/testing.h"
 
-static void assert_shown_as(const char *string, size_t limit, const char *expected)
+static double double_for_W(const char *character)
+{
+    return *character == 'W' ? 2 : 1;
+}
+
+static void assert_shown_as(const char *string, double room, const char *expected)
 {
     text out = {0};
-    xml_add_shortened(&out, string, limit);
+    xml_add_shortened(&out, string, room, double_for_W);
     assert_string_equal(text_string(&out), expected);
     text_free(&out);
 }
@@ -29,12 +34,13 @@ static void what_xml_forbids_is_replaced(void **state)
     assert_shown_as("z\xe5\xbf", 99, "z\uFFFD\uFFFD");         /* cut short */
 }
 
-static void shortening_counts_characters_and_not_bytes(void **state)
+static void shortening_measures_characters_and_not_bytes(void **state)
 {
     (void)state;
     assert_shown_as("µµµµ", 4, "µµµµ");
     assert_shown_as("µ<µµ7", 4, "µ&lt;…7");
     assert_shown_as("abc", 0, "");
+    assert_shown_as("WWWWW", 7, "WW…W");
 }
 
 static void any_bytes_give_valid_utf8_without_markup(void **state)
@@ -60,7 +66,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(markup_becomes_text),
         cmocka_unit_test(what_xml_forbids_is_replaced),
-        cmocka_unit_test(shortening_counts_characters_and_not_bytes),
+        cmocka_unit_test(shortening_measures_characters_and_not_bytes),
         cmocka_unit_test(any_bytes_give_valid_utf8_without_markup),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
