@@ -248,6 +248,11 @@ static void add_calcium(const tissue_results *results, report *page)
         add_line_scan(results, page, i, scans == 1 ? REPORT_FULL : REPORT_HALF);
     for (int i = 0; i < COUNT_OF(calcium_traces); i++)
         add_choice(results, page, &calcium_traces[i]);
+    if (scans > 0 && scans < results->probe_count)
+        report_paragraph(page,
+                         "Line scans are shown for the first %d of %d probes. To see another's, "
+                         "list it first in the study, or give it dyads_every for 3D frames.",
+                         scans, results->probe_count);
 }
 
 static void add_currents(const tissue_results *results, report *page)

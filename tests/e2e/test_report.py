@@ -196,6 +196,13 @@ def test_a_long_run_has_a_short_report_that_says_so(browser, myoscale):
     assert (results.folder / "report.html").stat().st_size < 1e6
 
 
+@pytest.mark.parametrize(("count", "said"), [(2, False), (3, True)])
+def test_the_page_says_when_line_scans_are_left_out(myoscale, count, said):
+    study = tissue([4, 1, 1], probes={f"p{i}": {"node": [i]} for i in range(count)})
+    page = (myoscale.run(study).folder / "report.html").read_text(encoding="utf-8")
+    assert (f"Line scans are shown for the first 2 of {count} probes" in page) == said
+
+
 def test_a_run_that_diverges_says_so_first(browser, myoscale):
     results = myoscale.run(cell(stimuli=[STIMULUS | {"strength": "1e6 A/F"}]), status=1)
     assert view(browser, results)["voltage"]["lines"][0] > 0
