@@ -1,7 +1,7 @@
 # make            build/myoscale and build/libmyoscale.so
 # make demo       a beat of a small slab of full cells, with its report
-# make test       the unit and end-to-end tests
-# make validate   those, and the long checks
+# make test       the unit and end-to-end tests, with NEON emulated where the processor lacks it
+# make validate   those, and the long checks, with AVX-512 emulated likewise
 # make sanitize   the quick tests, under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint       formatting and static analysis; `make format` mends the formatting
 # make docs       the tables of keys and parameters in docs/
@@ -42,12 +42,15 @@ demo: all
 
 test: test-build
 	$(call ctest,$(BUILD),--parallel $(JOBS) --label-exclude slow)
-	$(if $(wildcard scripts/test-neon),scripts/test-neon)
+	scripts/test-neon $(BUILD)
 	$(call pytest,$(BUILD),-m 'not slow')
 
 validate: test
 	$(call ctest,$(BUILD),--verbose --label-regex slow)
 	$(call pytest,$(BUILD),-m slow)
+	scripts/test-neon $(BUILD) test_dyad_tuned
+	@$(INSTALL) validate
+	scripts/test-avx512 $(BUILD)
 
 sanitize: test-build
 	$(call build,$(SANITIZED),-DMYO_TESTS=ON -DMYO_SANITIZE=ON)
