@@ -268,9 +268,28 @@ static void add_currents(const tissue_results *results, report *page)
                                "noise in the L-type current.");
 }
 
+/* A step that is too long for the membrane can swing the voltage wildly and yet keep it finite. */
+static void warn_of_unnatural_voltage(const tissue_results *results, report *page)
+{
+    const double natural_mV = 130;
+    double farthest_mV = 0;
+    for (int i = 0; i < results->probe_count; i++) {
+        const trace_history *traces = results->probes[i].traces;
+        const double *V_mV = trace_history_curve(traces, VOLTAGE_CURVE);
+        for (int64_t n = 0; n < traces->count; n++)
+            farthest_mV = fabs(V_mV[n]) > fabs(farthest_mV) ? V_mV[n] : farthest_mV;
+    }
+    if (fabs(farthest_mV) > natural_mV)
+        report_notice(page, REPORT_WARNING,
+                      "The voltage reached %s mV, which no living cell does. The stimulus may be "
+                      "too strong, or dt too long for these currents.",
+                      report_number(farthest_mV, 0).text);
+}
+
 myo_status tissue_report(const tissue_results *results, report *page, myo_error *error)
 {
     add_facts(results, page);
+    warn_of_unnatural_voltage(results, page);
     if (results->cells->caution)
         report_notice(page, REPORT_NOTE, "%s", results->cells->caution);
 

@@ -203,6 +203,13 @@ def test_the_page_says_when_line_scans_are_left_out(myoscale, count, said):
     assert (f"Line scans are shown for the first 2 of {count} probes" in page) == said
 
 
+@pytest.mark.parametrize(("strength", "said"), [(80, False), (2000, True), (-2000, True)])
+def test_the_page_warns_of_a_voltage_that_no_cell_has(myoscale, strength, said):
+    study = cell(stimuli=[{"start": "2 ms", "strength": f"{strength} A/F"}])
+    page = (myoscale.run(study).folder / "report.html").read_text(encoding="utf-8")
+    assert ("which no living cell does" in page) == said
+
+
 def test_a_run_that_diverges_says_so_first(browser, myoscale):
     results = myoscale.run(cell(stimuli=[STIMULUS | {"strength": "1e6 A/F"}]), status=1)
     assert view(browser, results)["voltage"]["lines"][0] > 0
