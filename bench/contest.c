@@ -123,3 +123,13 @@ myo_status contest_check_near(const char *what, double found, double expected, d
                     expected, tolerance);
     return MYO_OK;
 }
+
+myo_status contest_check_voltages(const contestant *entry, const myo_run *single,
+                                  double tolerance_mV, myo_error *error)
+{
+    const tissue_state *all = tissue_of(entry->run);
+    for (int64_t node = 0; node < all->map.count; node++)
+        TRY(contest_check_near("a voltage", all->V_mV[node], tissue_of(single)->V_mV[0],
+                               tolerance_mV, error));
+    return MYO_OK;
+}

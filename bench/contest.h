@@ -37,6 +37,10 @@ void contest_add_row(const char *name, const char *workload, const contestant *m
 /* Fails unless both ended in the same state to the last bit, or either took no part. */
 myo_status contest_check_same(const contestant *a, const contestant *b, myo_error *error);
 
+/* Fails unless every node has the voltage of a single cell's run, within `tolerance_mV`. */
+myo_status contest_check_voltages(const contestant *entry, const myo_run *single,
+                                  double tolerance_mV, myo_error *error);
+
 /* Fails unless a figure is within `tolerance` of what it should be. */
 myo_status contest_check_near(const char *what, double found, double expected, double tolerance,
                               myo_error *error);

@@ -17,22 +17,19 @@ static const char part[] =
 
 enum { ONE_THREAD, OVER_CELLS, OVER_DYADS, PLAIN, SINGLE, ENTRIES };
 
-/* In the window the voltage falls by 0.6 mV and the calcium by 7 nM; the cells' own noise is a
- * twentieth of the tolerances. */
+/* Each tolerance is a small part of the change over the window, and far above a cell's noise. */
 static myo_status judge(const contestant *entries, myo_run *origin, myo_error *error)
 {
-    static const struct {
-        const char *column;
-        double tolerance;
-    } checks[] = {{"V_mV", 0.1}, {"Cai_uM", 0.001}};
+    double expected_uM, found_uM;
     TRY(myo_run_advance(origin, WINDOW_MS, error));
-    for (int i = 0; i < ENTRIES; i++)
-        for (int c = 0; entries[i].study && c < COUNT_OF(checks); c++) {
-            double found, expected;
-            TRY(myo_run_probe(entries[i].run, "cell", checks[c].column, &found, error));
-            TRY(myo_run_probe(origin, "cell", checks[c].column, &expected, error));
-            TRY(contest_check_near(checks[c].column, found, expected, checks[c].tolerance, error));
-        }
+    TRY(myo_run_probe(origin, "cell", "Cai_uM", &expected_uM, error));
+    for (int i = 0; i < ENTRIES; i++) {
+        if (!entries[i].study)
+            continue;
+        TRY(contest_check_voltages(&entries[i], origin, 0.1, error));
+        TRY(myo_run_probe(entries[i].run, "cell", "Cai_uM", &found_uM, error));
+        TRY(contest_check_near("the calcium", found_uM, expected_uM, 0.001, error));
+    }
     TRY(contest_check_same(&entries[ONE_THREAD], &entries[OVER_CELLS], error));
     return contest_check_same(&entries[ONE_THREAD], &entries[OVER_DYADS], error);
 }

@@ -133,7 +133,8 @@ static const key_spec parameter_keys[] = {
     AMOUNT(k_close, "1/ms", "0.5 /ms", "RyR closing rate"),
     AMOUNT(k_inh, "1/ms", "1 /ms", "greatest rate of inhibition by calsequestrin"),
     AMOUNT(k_rec, "1/ms", "1 /ms", "greatest rate of recovery from it"),
-    POSITIVE(K_inh, "mM", "0.5 mM", "junctional SR calcium for half of both rates"),
+    {"K_inh", KEY_NUMBER, FIELD(K_inh), "mM", "0.5 mM", KEY_BETWEEN,
+     "junctional SR calcium for half of both rates", 0.001, 1000},
     AMOUNT(g_rel, "1/ms", "4 /ms", "release through one open RyR"),
     AMOUNT(tau_ds, "ms", "0.0007 ms", "efflux from the dyadic space"),
 

@@ -1,5 +1,6 @@
 /* The dyads in scalar double precision, written as docs/dyad-cell.md states them. This is the
  * oracle of the tuned kernels and the baseline of the benchmarks. */
+#include "dyad/buffers.h"
 #include "dyad/kernel.h"
 
 /* Where one dyad's draws come from. */
@@ -128,23 +129,6 @@ static double exchanger(const dyad_job *job, double c)
            ((c * c + squared(job->setup->p.K_NaCa)) * (1 + drive[NACA_D] * c));
 }
 
-/* The calcium that a buffer takes up for each unit that stays free. */
-static double capacity(double total, double K, double c)
-{
-    return total * K / squared(K + c);
-}
-
-/* These are 1 / B. */
-static double myoplasm_buffering(const dyad_parameters *p, double c)
-{
-    return 1 + capacity(p->trpn, p->K_trpn, c) + capacity(p->cmdn, p->K_cmdn, c);
-}
-
-static double submembrane_buffering(const dyad_parameters *p, double c)
-{
-    return 1 + capacity(p->bsr, p->K_bsr, c) + capacity(p->bsl, p->K_bsl, c);
-}
-
 /* Quotients of constants, made once for all the dyads of a step. */
 typedef struct {
     double P_channel, per_tau_tr, per_tau_sm;
@@ -191,7 +175,8 @@ static void advance_calcium(const dyad_job *job, const quotients *q, double phi,
     d->c_ds = c_ss + p->tau_ds * (J_rel + J_lca);
     d->c_ss += dt * ((J_rel + J_lca) * q->ds_to_ss - J_sm + 2 * q->kappa_ss * i_NaCa_ss) /
                submembrane_buffering(p, c_ss);
-    d->c_jsr += dt * (J_tr - J_rel * q->ds_to_jsr) / (1 + capacity(p->csqn, p->K_csqn, c_jsr));
+    d->c_jsr +=
+        dt * (J_tr - J_rel * q->ds_to_jsr) / (1 + buffer_capacity(p->csqn, p->K_csqn, c_jsr));
     d->c_nsr += dt * (J_up - J_leak - J_tr * q->jsr_to_nsr);
     d->c_i += dt *
               (J_sm * q->ss_to_i - (J_up - J_leak) * q->nsr_to_i -

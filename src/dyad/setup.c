@@ -3,7 +3,11 @@
 #include <math.h>
 
 #include "base/number.h"
+#include "dyad/buffers.h"
 #include "formats/keys.h"
+
+/* At 0.25 ms the sodium current drives the voltage to 200 mV. */
+#define LONGEST_DT_MS 0.2
 
 typedef struct {
     const char *model;
@@ -139,6 +143,23 @@ static myo_status check_diffusion_step(const dyad_setup *s, doc_node *set,
     return MYO_OK;
 }
 
+/* Forward Euler overshoots if the two spaces pass more than their difference back and forth. */
+static myo_status check_submembrane_step(const dyad_setup *s, doc_node *set,
+                                         const cells_request *request, myo_error *error)
+{
+    static const char *const names[] = {"tau_sm", "bsl",        "bsr", "K_bsl",
+                                        "K_bsr",  "v_ss_share", NULL};
+    const double rate = (1 / submembrane_buffering(&s->p, s->p.c_ss_0) +
+                         s->v_ss / s->v_i / myoplasm_buffering(&s->p, s->p.c_i_0)) /
+                        s->p.tau_sm;
+    if (rate * s->dt > 1)
+        return DOC_FAIL(
+            culprit(set, names, request), error,
+            "makes the submembrane space unstable at a step of %g ms; dt must be at most %.4g ms",
+            s->dt, 1 / rate);
+    return MYO_OK;
+}
+
 /* The dyadic space follows its own last value, with a gain that no step size changes. */
 static myo_status check_release_gain(const dyad_setup *s, const cell_keys *cell,
                                      const cells_request *request, myo_error *error)
@@ -167,6 +188,12 @@ myo_status dyad_setup_read(doc_node *cell, const cells_request *request, dyad_se
     if (request->steps > DYAD_MAX_STEPS)
         return DOC_FAIL(request->dt_key, error, "makes the run %s steps; a dyad cell's limit is %s",
                         number_grouped(request->steps).text, number_grouped(DYAD_MAX_STEPS).text);
+    if (out->dt > LONGEST_DT_MS)
+        return DOC_FAIL(request->dt_key, error,
+                        "is too long for the dyad cell, whose upstroke would be unstable; dt must "
+                        "be at most %g ms",
+                        LONGEST_DT_MS);
+    TRY(check_submembrane_step(out, given.set, request, error));
     TRY(check_ryr_step(out, given.set, request, error));
     TRY(check_diffusion_step(out, given.set, request, error));
     TRY(check_release_gain(out, &given, request, error));

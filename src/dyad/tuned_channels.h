@@ -207,7 +207,7 @@ static void move(const dyad_job *job, const constants *k, const tile *t, dyad_dr
                      .p = scratch->p_rounded,
                      .p_unrounded = scratch->p,
 #else
-                      .p = scratch->p,
+                     .p = scratch->p,
 #endif
                      .no_early_exit = job->variant == VARIANT_EAGER});
     profile_lap(job->profile, PART_SAMPLING);

@@ -3,6 +3,9 @@
 #ifndef DYAD_TUNED_EQUATIONS_H
 #define DYAD_TUNED_EQUATIONS_H
 
+#include <float.h>
+#include <math.h>
+
 #include "dyad/kernel.h"
 #include "lane/real.h"
 
@@ -28,7 +31,7 @@ typedef struct {
 
     /* These change with each cell and step. */
     vreal open_v, open_c_less_v, open_vp, open_cp_less_vp, nca_ratio, nca_relaxation;
-    vreal CaL_in, CaL_out, Cab_in_dt, Cab_out_dt, NaCa_D;
+    vreal CaL_in, CaL_out, Cab_in_dt, Cab_out_dt, NaCa_D, dither;
     exchanger_share NaCa_i, NaCa_ss;
 } constants;
 
@@ -61,7 +64,7 @@ static void set_fixed_constants(const dyad_setup *s, constants *k)
         .g_rel = v_real(p->g_rel),
         .kappa_ds = v_real(s->charge_to_calcium / p->v_ds),
         .tau_ds = v_real(p->tau_ds),
-        .K_NaCa_2 = v_real(p->K_NaCa * p->K_NaCa),
+        .K_NaCa_2 = v_real(fmax(p->K_NaCa * p->K_NaCa, FLT_MIN)),
         .K_pCa = v_real(p->K_pCa),
         .K_up = v_real(p->s_up * p->K_up),
         .K_up_phos = v_real(p->s_up * p->K_up_phos),
@@ -108,6 +111,7 @@ static void set_step_constants(const dyad_job *job, constants *k)
     k->CaL_out = v_real(P_channel * outer_calcium_term(job));
     k->Cab_in_dt = v_real(Cab_dt * drive[FIELD_IN]);
     k->Cab_out_dt = v_real(Cab_dt * outer_calcium_term(job));
+    k->dither = v_real(dither_of_step((uint32_t)job->step));
     k->NaCa_D = v_real(drive[NACA_D]);
     k->NaCa_i =
         (exchanger_share){v_real((1 - ss) * drive[NACA_A]), v_real((1 - ss) * drive[NACA_B])};
@@ -125,7 +129,7 @@ LANE_INLINE vreal advance_camk(const constants *k, vreal c_ds, vreal *trap)
 {
     const vreal bound = v_fnma(*trap, k->CaMK_0, k->CaMK_0) * (c_ds / (c_ds + k->K_CaM));
     const vreal active = bound + *trap;
-    *trap += v_fnma(*trap, k->beta_dt, bound * k->alpha_dt * active);
+    *trap = v_add_slowly(*trap, v_fnma(*trap, k->beta_dt, bound * k->alpha_dt * active), k->dither);
     return active;
 }
 
@@ -205,7 +209,8 @@ LANE_INLINE void advance_junction(const constants *k, const calcium *now, vreal 
     const vreal sum = now->c_jsr + k->K_csqn, square = sum * sum;
     const vreal into_jsr =
         v_fnma(J_rel, k->release_jsr_dt, (now->c_nsr - now->c_jsr) * k->refill_jsr_dt);
-    next->c_jsr = v_fma(into_jsr, square / (square + k->csqn_strength), now->c_jsr);
+    next->c_jsr =
+        v_add_slowly(now->c_jsr, into_jsr * square / (square + k->csqn_strength), k->dither);
 }
 
 /* The myoplasm and the network SR. Gives a current in A/F, and the pump's saturation. */
@@ -215,7 +220,8 @@ LANE_INLINE void advance_bulk(const constants *k, const calcium *now, vreal phi,
     *i_NaCa = exchanger_current(k, &k->NaCa_i, now->c_i);
     *pump = now->c_i / (now->c_i + k->K_pCa);
     const vreal net_uptake = v_fma(k->up_dt, uptake(k, phi, now->c_i), -(now->c_nsr * k->leak_dt));
-    next->c_nsr = now->c_nsr + v_fnma(now->c_nsr - now->c_jsr, k->refill_nsr_dt, net_uptake);
+    next->c_nsr = v_add_slowly(
+        now->c_nsr, v_fnma(now->c_nsr - now->c_jsr, k->refill_nsr_dt, net_uptake), k->dither);
 
     vreal into_i = v_fnma(now->c_i, k->Cab_in_dt, k->Cab_out_dt);
     into_i = v_fma(now->c_ss - now->c_i, k->sm_i_dt, into_i);

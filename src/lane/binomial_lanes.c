@@ -141,9 +141,10 @@ LANE_INLINE bool conclude_round(const binomial_row *row, const binomial_row *who
 LANE_INLINE void count_tails(const binomial_row *row, const binomial_row *whole_row, vector_set set,
                              search *searches)
 {
-    /* A bound on the error of any float tail. In units of 2^-24, P(K = 0) is off by at most 2n.
-     * Step k adds 4 + 3 (n + 1) / (n + 1 - k), which sums to less than the rest of the bound
-     * wherever P(K = 0) is above LEAST_MASS. */
+    /* A bound on the error of any float tail, in units of 2^-24. P(K = 0) has a relative error of
+     * at most 2n, and each step to k adds 4 + 3 (n + 1) / (n + 1 - k) to that of P(K = k). A tail's
+     * error is the mean of these sums weighted by P(K = k), which puts it near k = n p, plus one
+     * rounding a step and under sqrt(n p / (1 - p)) from rounding p. */
     const float error = (float)(10 * row->max_trials + 128) * 0x1p-24f;
     const vfloat doubt = (2 * error + COARSE_STEP) - (vfloat){0};
     const verdict nothing = {.least_margin = v_bits_of_float(doubt)};

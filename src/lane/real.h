@@ -26,6 +26,26 @@ LANE_INLINE vreal v_real(double value)
     return (real)value - (vreal){0};
 }
 
+/* Spread evenly over -1/2 to 1/2 of a float's last place, in any run of steps (by the golden
+ * ratio). */
+static inline double dither_of_step(uint32_t step)
+{
+    return ((double)(step * 0x9e3779b9u) * 0x1p-32 - 0.5) * 0x1p-23;
+}
+
+/* value + change, for a variable that changes so slowly that single precision would round the
+ * change away in every step. With a dither the sum rounds up or down in the right proportion. */
+LANE_INLINE vreal v_add_slowly(vreal value, vreal change, vreal dither)
+{
+#ifdef REAL_IS_DOUBLE
+    (void)dither;
+    return value + change;
+#else
+    const vfloat power_of_two = v_float_of_bits(v_bits_of_float(value) & 0x7f800000);
+    return value + v_fma(power_of_two, dither, change);
+#endif
+}
+
 LANE_INLINE real v_least(vreal values)
 {
     real lanes[LANE_REALS];

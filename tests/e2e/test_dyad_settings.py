@@ -88,7 +88,8 @@ def test_a_quiet_start_holds_the_ryrs_until_just_before_the_stimulus(
 @pytest.mark.parametrize(
     ("line", "cause"),
     [
-        ("dt: 0.5 ms", "dt must be at most 0.25 ms"),
+        ("dt: 0.25 ms", "dt must be at most 0.2 ms"),
+        ("cell: {set: {bsl: 0 mM, bsr: 0 mM, tau_sm: 0.02 ms}}", "submembrane space unstable"),
         ("cell: {set: {k_open: 30 /ms}}", "chance cannot pass 1"),
         ("cell: {set: {D_Ca: 1 um^2/ms}}", "diffusion between dyads unstable"),
         ("cell: {set: {g_rel: 40 /ms}}", "dyadic space unstable"),
@@ -104,6 +105,26 @@ def test_what_cannot_run_is_refused_with_its_line(myoscale, line, cause):
     message = myoscale.refusal(f"kind: cell\nduration: 5 ms\n{line}\n")
     assert "study.yaml:3:" in message
     assert cause in message
+
+
+@pytest.mark.unsanitized
+def test_slow_variables_do_not_stall_in_mixed_precision_at_a_short_step(myoscale):
+    study = "{kind: cell, duration: 300 ms, dt: 0.001 ms, cell: {dyads: [1, 1, 1], set: {ryrs: 0}}}"
+    mixed, double = (
+        myoscale.run(study, "--set", f"precision={p}").trace() for p in ("mixed", "double")
+    )
+    for column in ("Ca_nsr_mM", "Ca_jsr_mM", "CaMK_trap"):
+        # A step changes c_nsr by under half of its last bit, which plain rounding would lose.
+        change = double[column] - double[column][0]
+        assert mixed[column] - double[column][0] == pytest.approx(
+            change, abs=0.002 * abs(change).max()
+        )
+
+
+def test_a_vanishing_constant_leaves_the_padding_harmless(myoscale):
+    assert (
+        myoscale.run(UPSTROKE, "--set", "cell.set.K_NaCa=1e-20 mM").summary["status"] == "complete"
+    )
 
 
 def test_a_fault_in_a_dyad_is_named(myoscale):

@@ -109,8 +109,7 @@ static void every_draw_matches_the_scalar_version_from_random_states(void **stat
     }
 }
 
-/* Rest, release, plateau, and waves after an early recovery: each shortcut of the kernel is
- * taken, and one draw lost to it would show. */
+/* Rest, release, plateau, and waves after an early recovery. */
 static void a_whole_beat_in_double_matches_the_scalar_version(void **state)
 {
     (void)state;
@@ -156,6 +155,29 @@ static void the_instruction_set_and_laziness_change_no_bit(void **state)
     }
 }
 
+/* A bound on n p is put to the test where all dyads are alike and a tile has about one event a
+ * step: a bound that was too low would then lose some of them. */
+static void bounds_on_a_tile_lose_no_event(void **state)
+{
+    (void)state;
+    static const char *const rare[] = {
+        "set: {g_rel: 0 /ms, K_open: 1 uM}",
+        "set: {g_rel: 0 /ms, c_jsr_0: 1.5 mM, c_nsr_0: 1.5 mM}",
+        "set: {V_0: -55 mV, g_Na: 0 mS/uF, g_K1: 0 mS/uF, ryrs: 0, trap_0: 0}",
+        "set: {V_0: -55 mV, g_Na: 0 mS/uF, g_K1: 0 mS/uF, ryrs: 0, trap_0: 1}"};
+    for (int i = 0; i < COUNT_OF(rare); i++) {
+        rig_options options = tuned(PRECISION_MIXED);
+        rig lazy = open_grid((int[]){8, 8, 8}, rare[i], options);
+        options.machine.variant = VARIANT_EAGER;
+        rig eager = open_grid((int[]){8, 8, 8}, rare[i], options);
+        rig_advance_to(&lazy, 200);
+        rig_advance_to(&eager, 200);
+        assert_int_equal(rig_hash(&lazy), rig_hash(&eager));
+        rig_close(&lazy);
+        rig_close(&eager);
+    }
+}
+
 static void threads_that_share_a_cell_change_no_bit(void **state)
 {
     (void)state;
@@ -176,6 +198,7 @@ int main(void)
         cmocka_unit_test(every_draw_matches_the_scalar_version_from_random_states),
         cmocka_unit_test(a_whole_beat_in_double_matches_the_scalar_version),
         cmocka_unit_test(the_instruction_set_and_laziness_change_no_bit),
+        cmocka_unit_test(bounds_on_a_tile_lose_no_event),
         cmocka_unit_test(threads_that_share_a_cell_change_no_bit),
     };
     return run_for_each_isa(tests);
