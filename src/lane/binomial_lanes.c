@@ -4,7 +4,7 @@
 #include "lane/binomial.h"
 #include "lane/lane.h"
 
-enum { SET_VECTORS = 64, TAILS_AT_FIRST = 4, TAILS_LATER = 4 };
+enum { SET_VECTORS = 64, TAILS_AT_FIRST = 3, TAILS_LATER = 3 };
 
 #define COARSE_STEP 0x1p-16f
 
