@@ -14,9 +14,11 @@ enum { SET_VECTORS = 64, TAILS_AT_FIRST = 3, TAILS_LATER = 3 };
 /* Bit v stands for the vector whose first item is v LANE_FLOATS. */
 typedef uint64_t vector_set;
 
+/* NOLINTBEGIN(bugprone-macro-parentheses): `v` is a name that the loop declares */
 #define FOR_SET(v, set)                                                                            \
     for (vector_set rest = (set), v; rest && (v = (vector_set)__builtin_ctzll(rest), true);        \
          rest &= rest - 1)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The search through one vector's tails. The margin is the latest tail, plus its greatest error,
  * less the least that the uniform number can be. A tail is certainly the greater if its margin is
@@ -218,7 +220,7 @@ void LANE_NAME(binomial_move)(const binomial_row *row)
         part.coarse += first;
         part.pools += first;
         part.arrivals += first;
-        part.p = row->p ? row->p + first : NULL;
+        part.p = row->table ? NULL : row->p + first;
         part.p_unrounded = row->p_unrounded ? row->p_unrounded + first : NULL;
         move_short_row(&part);
     }
