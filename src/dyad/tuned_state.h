@@ -26,13 +26,16 @@ typedef struct {
     int places; /* with padding */
 } tile;
 
-/* Visits each vector of a tile: place `at` of `group`, which is place `i` of the tile. */
+/* Visits each vector of a tile: place `at` of `group`, which is place `i` of the tile. The
+ * outermost loop runs once, and only declares the pointers. */
+/* clang-format off */
 #define FOR_TILE(t, width)                                                                         \
     for (dyad_group *group = (t)->groups, *end = group + (t)->places / LANE_GROUP; group;          \
          group = NULL)                                                                             \
         for (int group_first = 0; group < end; group++, group_first += LANE_GROUP)                 \
-    _Pragma("GCC unroll 2") for (int at = 0, i = group_first; at < LANE_GROUP;                     \
-                                 at += (width), i += (width))
+            _Pragma("GCC unroll 2")                                                                \
+            for (int at = 0, i = group_first; at < LANE_GROUP; at += (width), i += (width))
+/* clang-format on */
 
 static int round_up(int count, int multiple)
 {

@@ -43,9 +43,9 @@ typedef struct {
     int from_pool, to_pool;
     int max_trials; /* no pool holds more; the fewer, the faster */
 
-    const binomial_table *table; /* the probability, or NULL if each item has its own: */
-    const float *p;
-    const double *p_unrounded; /* what `p` was rounded from, or NULL */
+    const binomial_table *table; /* the probability of all, or NULL if each item has its own */
+    const float *p;              /* never NULL, but not read where there is a table */
+    const double *p_unrounded;   /* what `p` was rounded from, or NULL */
 
     bool no_early_exit; /* for measuring what the exit gains */
 } binomial_row;

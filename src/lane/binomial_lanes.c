@@ -220,7 +220,7 @@ void LANE_NAME(binomial_move)(const binomial_row *row)
         part.coarse += first;
         part.pools += first;
         part.arrivals += first;
-        part.p = row->table ? NULL : row->p + first;
+        part.p += first;
         part.p_unrounded = row->p_unrounded ? row->p_unrounded + first : NULL;
         move_short_row(&part);
     }
