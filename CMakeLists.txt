@@ -25,7 +25,7 @@ add_library(myoscale_core STATIC)
 target_link_libraries(myoscale_core PUBLIC myoscale_settings)
 
 # Each layer may use only those before it.
-foreach(layer base lane device grid formats cells dyad measure report solver tissue study)
+foreach(layer base lane device grid formats cells dyad model kernel compiler ionic measure report solver tissue study)
     myo_add_folders(myoscale_core src/${layer})
 endforeach()
 include(cmake/Examples.cmake)

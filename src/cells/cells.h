@@ -12,14 +12,25 @@
 #include "device/team.h"
 #include "formats/document.h"
 
-enum { CELLS_MAX_VARIABLES = 48, CELLS_MAX_SECTIONS = 8 };
+enum { CELLS_MAX_VARIABLES = 128, CELLS_MAX_SECTIONS = 8 };
 
 typedef enum { PRECISION_MIXED, PRECISION_DOUBLE } cells_precision;
 
+typedef struct cell_model cell_model;
+
+/* What a model needs to know while it is loaded. */
+typedef struct {
+    machine machine;
+    bool wants_dt;    /* the study leaves the step to the model */
+    bool has_stimuli; /* the study has the key, so the model's own stimulus is not used */
+} cell_model_use;
+
 /* What the rest of the study says to a cell model. */
 typedef struct {
+    const cell_model *model; /* the one that is asked */
     int64_t count;
     double dt_ms;
+    int most_substeps;           /* above 1, a cell may divide a step into up to so many */
     doc_node *dt_key;            /* for messages about the step */
     int64_t steps;               /* in the whole run */
     int64_t first_stimulus_step; /* negative if the study has no stimulus */
@@ -60,13 +71,12 @@ typedef struct {
     int field_count;
 } cell_interior;
 
-typedef struct cell_model cell_model;
-
 /* The head of every batch: facts that are fixed once it is configured. */
 typedef struct {
     const cell_model *model;
     const cell_variable *variables; /* what `sample` gives; the voltage is not among them */
     int variable_count;
+    int quick_variable_count; /* the first so many are cheap to sample, and serve the measures */
     const beat_measure *measures;
     int measure_count;
     cell_interior interior;
@@ -76,13 +86,24 @@ typedef struct {
     double cell_volume_mm3; /* of one myocyte */
     double step_seconds;    /* rough cost of one step of one cell, to decide how to divide work */
     int64_t grain;          /* `advance` is most efficient on multiples of this many cells */
+    bool needs_grain;       /* its ranges begin on those multiples, and only the last is ragged */
     int sharing_threads;    /* how many threads `advance_together` can keep busy; 1 if none */
     const char *caution;    /* what a reader of the results must know about the model, or NULL */
+    const char *found;      /* what was found in a model's text and how it is run, or NULL */
+    bool forces_double;     /* it runs in double precision though the study says mixed */
 } cells;
 
 struct cell_model {
     const char *name, *summary;
     double default_dt_ms;
+    const char *own_stimuli; /* a YAML list for a study that has no `stimuli`, or NULL */
+    bool can_adapt;          /* it accepts `most_substeps` above 1 */
+
+    /* For a model that is read from text; NULL for one that is ready as it is. Reads the study's
+     * `cell` map, and gives the model to use, which outlives its batch and is then unloaded. */
+    myo_status (*load)(const cell_model *self, doc_node *cell, const cell_model_use *use,
+                       const cell_model **out, myo_error *error);
+    void (*unload)(const cell_model *loaded);
 
     /* Writes the model's keys, parameters, currents and states as Markdown. */
     void (*describe)(text *out);
@@ -95,8 +116,8 @@ struct cell_model {
     myo_status (*start)(cells *batch, double *V_mV, myo_error *error);
 
     /* Takes cells [first, first + count) from time step `step` to the next. The arrays begin at
-     * cell `first`; a positive stimulus depolarises. Members may advance disjoint ranges at once.
-     */
+     * cell `first`; a positive stimulus depolarises, and NULL is none. Members may advance disjoint
+     * ranges at once, and ranges may be at different steps. */
     void (*advance)(cells *batch, const team_member *self, int64_t step, int64_t first,
                     int64_t count, double *V_mV, const double *stimulus_A_per_F);
 
@@ -109,9 +130,10 @@ struct cell_model {
     /* Says, after `start` and before the first step, that a cell will be sampled. */
     void (*watch)(cells *batch, int64_t cell);
 
-    /* A watched cell's variables: its state now, and the currents of the last step. Cheap enough
-     * to call at every step. */
-    void (*sample)(const cells *batch, int64_t cell, double *values);
+    /* The first `count` variables, the quick ones or all, of a watched cell that has taken `step`
+     * steps. A current may be that of the last step. Members may sample different cells at once. */
+    void (*sample)(const cells *batch, int64_t cell, int64_t step, double V_mV, int count,
+                   double *values);
 
     /* One interior field over the box from `low` to `high`, both included, x fastest. */
     void (*sample_interior)(const cells *batch, int64_t cell, int field, const int64_t low[3],

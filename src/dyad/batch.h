@@ -40,7 +40,8 @@ void dyad_advance_together(cells *head, const team_member *self, int64_t step, i
 void dyad_section_shares(const cells *head, double *shares);
 
 void dyad_watch(cells *head, int64_t cell);
-void dyad_sample_cell(const cells *head, int64_t cell, double *values);
+void dyad_sample_cell(const cells *head, int64_t cell, int64_t step, double V_mV, int count,
+                      double *values);
 void dyad_sample_interior(const cells *head, int64_t cell, int field, const int64_t low[3],
                           const int64_t high[3], float *values);
 bool dyad_find_fault(const cells *head, int64_t cell, char *name, size_t size);

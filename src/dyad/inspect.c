@@ -27,8 +27,10 @@ void dyad_watch(cells *head, int64_t cell)
     batch->cell[cell].watched = true;
 }
 
-void dyad_sample_cell(const cells *head, int64_t cell, double *values)
+void dyad_sample_cell(const cells *head, int64_t cell, int64_t step, double V_mV, int count,
+                      double *values)
 {
+    (void)step, (void)V_mV, (void)count;
     const dyad_cell *state = &((const dyad_batch *)head)->cell[cell];
     memcpy(values, state->sample, sizeof state->sample);
     values[SAMPLE_NA_I] = state->membrane[ION_NA];

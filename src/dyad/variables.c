@@ -99,7 +99,7 @@ const membrane_state_info dyad_membrane_states[MEMBRANE_STATES] = {
 void dyad_variables_announce(cells *batch)
 {
     batch->variables = variables;
-    batch->variable_count = SAMPLE_COUNT;
+    batch->variable_count = batch->quick_variable_count = SAMPLE_COUNT;
     batch->measures = measures;
     batch->measure_count = COUNT_OF(measures);
     batch->interior.fields = variables + SAMPLE_C_I;

@@ -17,6 +17,7 @@ typedef struct {
     doc_node *root; /* of the study; it outlives the solver, and receives the defaults */
     machine machine;
     const cell_model *const *models; /* that a study may name, ending with NULL */
+    const cell_model *file_model;    /* loads the file that a study names instead, or NULL */
 } solver_request;
 
 typedef struct solver_kind solver_kind;

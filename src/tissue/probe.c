@@ -75,7 +75,7 @@ static bool take_sample(const probe *self, int64_t step, double V_mV, cell_sampl
     const cells *batch = self->study->cells;
     sample->t_ms = timeline_ms(&self->study->time, step);
     sample->values[0] = V_mV;
-    batch->model->sample(batch, self->cell, sample->values + 1);
+    batch->model->sample(batch, self->cell, step, V_mV, batch->variable_count, sample->values + 1);
     bool is_finite = true;
     for (int i = 0; i < curve_count(batch); i++)
         is_finite &= isfinite(sample->values[i]) != 0;

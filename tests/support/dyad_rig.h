@@ -93,7 +93,7 @@ static inline void rig_advance_to(rig *r, int64_t step)
 static inline double rig_sample(const rig *r, int variable)
 {
     double values[SAMPLE_COUNT];
-    dyad_model.sample(&r->batch->head, 0, values);
+    dyad_model.sample(&r->batch->head, 0, 0, 0, SAMPLE_COUNT, values);
     return values[variable];
 }
 

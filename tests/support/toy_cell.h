@@ -100,8 +100,10 @@ static void toy_watch(cells *batch, int64_t cell)
     (void)batch, (void)cell;
 }
 
-static void toy_sample(const cells *batch, int64_t cell, double *values)
+static void toy_sample(const cells *batch, int64_t cell, int64_t step, double V_mV, int count,
+                       double *values)
 {
+    (void)step, (void)V_mV, (void)count;
     values[0] = ((const toy_cells *)batch)->charge[cell];
 }
 

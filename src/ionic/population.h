@@ -1,0 +1,55 @@
+/* The states of many cells of one compiled model, and their step. */
+#ifndef IONIC_POPULATION_H
+#define IONIC_POPULATION_H
+
+#include "compiler/compiler.h"
+#include "device/machine.h"
+#include "kernel/kernel.h"
+
+typedef struct population population;
+
+typedef struct {
+    const double *parameters; /* copied */
+    int64_t count;
+    double dt_ms;
+    int most_substeps; /* into which a cell may divide a step; 1 for a fixed step */
+    bool is_double;
+    machine machine; /* any variant but the tuned one is interpreted */
+} population_request;
+
+typedef struct {
+    double memory_bytes; /* what population_start will allocate */
+    double step_seconds; /* rough cost of one step of one cell */
+    kernel_origin origin;
+    const char *setback;  /* as kernel_setback */
+    int fitted_functions; /* of the voltage */
+} population_facts;
+
+/* Gets the kernel and fits the functions of the voltage. Allocates nothing large. */
+myo_status population_open(const compiled_model *model, const population_request *request,
+                           population **out, myo_error *error);
+
+population_facts population_facts_of(const population *all);
+
+/* Allocates and fills the states, and writes each cell's first voltage. */
+myo_status population_start(population *all, double *V_mV, myo_error *error);
+
+/* As `advance` of the cells interface. `first` is a multiple of LANE_GROUP, and so is `count`
+ * unless the range ends with the last cell. */
+void population_advance(population *all, int thread, int64_t step, int64_t first, int64_t count,
+                        double *V_mV, const double *stimulus_A_per_F);
+
+double population_state(const population *all, int64_t cell, int state);
+
+/* The first `count` of the system's observed values, for a cell as it is after `step` steps, with
+ * no stimulus. Quick if each is a state times a constant. Threads may call it at once. */
+void population_observe(const population *all, int64_t cell, int64_t step, double V_mV, int count,
+                        double *values);
+
+/* Of all that the cell's future depends on but its voltage, keyed by the cell's index. */
+uint64_t population_hash(const population *all, int64_t cell);
+
+/* Accepts NULL. */
+void population_close(population *all);
+
+#endif

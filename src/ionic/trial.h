@@ -1,0 +1,19 @@
+/* Finds the step and the precision that a model needs, by running one beat of one cell against an
+ * integration with error control. */
+#ifndef IONIC_TRIAL_H
+#define IONIC_TRIAL_H
+
+#include "compiler/compiler.h"
+#include "device/machine.h"
+
+typedef struct {
+    double dt_ms;      /* the longest usual step that passed, or the shortest tried */
+    bool passed;       /* false if none did */
+    bool needs_double; /* mixed precision is not safe for this model */
+} trial_verdict;
+
+/* At the model's default parameters. With `wants_step` false, only the precision is judged. */
+myo_status trial_run(const compiled_model *model, const machine *use, bool wants_step,
+                     trial_verdict *out, myo_error *error);
+
+#endif

@@ -1,0 +1,43 @@
+/* Straight-line code that is applied to many cells. It holds no name and no number of any model.
+ * Compiled or interpreted, and on any instruction set, it gives the same bits. */
+#ifndef KERNEL_PROGRAM_H
+#define KERNEL_PROGRAM_H
+
+#include "model/expression.h"
+
+/* The arrays that a program sees. All hold its kind of number. */
+typedef enum {
+    ARRAY_CONSTANTS, /* a value for each slot */
+    ARRAY_MOMENT,    /* the same, for what changes from step to step */
+    ARRAY_STATES,    /* [group][slot][LANE_GROUP], aligned to LANE_ALIGNMENT */
+    ARRAY_EXCHANGE,  /* likewise: what the caller brings to a step, and takes from it */
+    ARRAY_COUNT
+} program_array;
+
+/* The result of instruction i is value i. OP_LEAF loads a slot; OP_NUMBER does not occur. */
+typedef struct {
+    expr_op op;
+    int operands[EXPR_MAX_OPERANDS]; /* earlier values */
+    program_array array;
+    int slot;
+} instruction;
+
+/* Every load sees the arrays as they were before the program began. */
+typedef struct {
+    int value;
+    program_array array; /* the states or the exchange */
+    int slot;
+} program_store;
+
+typedef struct {
+    bool is_double;
+    instruction *instructions; /* in the order in which they are best done */
+    int count;
+    program_store *stores;
+    int store_count;
+    int slots[ARRAY_COUNT];
+} program;
+
+void program_free(program *code);
+
+#endif
