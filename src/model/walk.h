@@ -2,6 +2,8 @@
 #ifndef MODEL_WALK_H
 #define MODEL_WALK_H
 
+#include <stddef.h>
+
 #include "model/expression.h"
 
 /* The nodes under some roots, each once and after its operands. The order depends only on the
