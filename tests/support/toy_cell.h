@@ -47,6 +47,7 @@ static myo_status toy_configure(doc_node *cell, const cells_request *request, ce
     toy.head = (cells){&toy_model,
                        &charge,
                        1,
+                       1,
                        &measure,
                        1,
                        .memory_bytes = (double)toy.count * sizeof(double),
