@@ -13,12 +13,13 @@ find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
+pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 
 # What every source of the library is compiled and linked with.
 add_library(myoscale_settings INTERFACE)
 target_include_directories(myoscale_settings INTERFACE include src)
 target_link_libraries(myoscale_settings INTERFACE
-    OpenMP::OpenMP_C PNG::PNG PkgConfig::YAML PkgConfig::JANSSON m)
+    OpenMP::OpenMP_C PNG::PNG PkgConfig::YAML PkgConfig::JANSSON PkgConfig::EXPAT m)
 
 # The whole library with its private names visible, for the command and the tests.
 add_library(myoscale_core STATIC)
