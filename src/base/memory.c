@@ -7,6 +7,7 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
 #include "base/file.h"
 
 enum { KIB = 1024 };
@@ -27,14 +28,9 @@ static const cgroup_files cgroup_versions[] = {
      {"total_inactive_file ", "total_active_file "}},
 };
 
-static uint64_t least(uint64_t a, uint64_t b)
-{
-    return a < b ? a : b;
-}
-
 static uint64_t left_over(uint64_t limit, uint64_t used)
 {
-    return limit - least(limit, used);
+    return limit - lesser_unsigned(limit, used);
 }
 
 /* Copies what follows `label` on the first line that has it: at its start, unless `anywhere`. */
@@ -88,7 +84,7 @@ static uint64_t left_in_groups(const char *root, const cgroup_files *files)
     for (char *end = group.text + strlen(group.text); end; end = strrchr(group.text, '/')) {
         *end = '\0';
         if (file_path_printf(&folder, NULL, "%s%s%s", root, files->mount, group.text) == MYO_OK)
-            left = least(left, left_in_group(folder.text, files));
+            left = lesser_unsigned(left, left_in_group(folder.text, files));
     }
     return left;
 }
@@ -106,9 +102,9 @@ uint64_t memory_available_under(const char *root)
     const uint64_t installed = (uint64_t)sysconf(_SC_PHYS_PAGES) * (uint64_t)sysconf(_SC_PAGESIZE);
     uint64_t left = KIB * read_number(root, "proc/meminfo", "MemAvailable:", installed / KIB);
     for (int i = 0; i < COUNT_OF(cgroup_versions); i++)
-        left = least(left, left_in_groups(root, &cgroup_versions[i]));
-    left = least(left, left_under_limit(root, RLIMIT_AS, "VmSize:"));
-    return least(left, left_under_limit(root, RLIMIT_DATA, "VmData:"));
+        left = lesser_unsigned(left, left_in_groups(root, &cgroup_versions[i]));
+    left = lesser_unsigned(left, left_under_limit(root, RLIMIT_AS, "VmSize:"));
+    return lesser_unsigned(left, left_under_limit(root, RLIMIT_DATA, "VmData:"));
 }
 
 uint64_t memory_available_bytes(void)

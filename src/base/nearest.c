@@ -3,6 +3,7 @@
 #include <stdbool.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "base/number.h"
 
 /* Longer words are compared by their beginnings. */
@@ -16,11 +17,6 @@ static int lower_case(char letter)
 static bool same(char a, char b)
 {
     return lower_case(a) == lower_case(b);
-}
-
-static int smaller(int a, int b)
-{
-    return a < b ? a : b;
 }
 
 static int length_of(const char *word)
@@ -39,10 +35,10 @@ static int edit_distance(const char *a, const char *b)
         cost[0][j] = j;
     for (int i = 1; i <= rows; i++) {
         for (int j = 1; j <= columns; j++) {
-            cost[i][j] = smaller(smaller(cost[i - 1][j], cost[i][j - 1]) + 1,
-                                 cost[i - 1][j - 1] + !same(a[i - 1], b[j - 1]));
+            cost[i][j] = (int)lesser(lesser(cost[i - 1][j], cost[i][j - 1]) + 1,
+                                     cost[i - 1][j - 1] + !same(a[i - 1], b[j - 1]));
             if (i > 1 && j > 1 && same(a[i - 1], b[j - 2]) && same(a[i - 2], b[j - 1]))
-                cost[i][j] = smaller(cost[i][j], cost[i - 2][j - 2] + 1);
+                cost[i][j] = (int)lesser(cost[i][j], cost[i - 2][j - 2] + 1);
         }
     }
     return cost[rows][columns];

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, WORTH_A_HUGE_PAGE = 256 << 10 };
+enum { HUGE_PAGE = 2 << 20, WORTH_A_HUGE_PAGE = 256 << 10 };
 
 void *pages_allocate(size_t bytes)
 {

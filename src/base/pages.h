@@ -4,6 +4,8 @@
 
 #include <stddef.h>
 
+enum { CACHE_LINE = 64 };
+
 /* Uninitialised, aligned to a cache line, and on huge pages if large: those spare the TLB and
  * spread evenly over the cache. NULL on failure; release with free. */
 void *pages_allocate(size_t bytes);

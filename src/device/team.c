@@ -8,9 +8,10 @@
 #include <stdbool.h>
 
 #include "base/clock.h"
+#include "base/pages.h"
 #include "lane/float_mode.h"
 
-enum { CACHE_LINE = 64, SPINS_BEFORE_YIELDING = 2000, MAX_PILES = 64 };
+enum { SPINS_BEFORE_YIELDING = 2000, MAX_PILES = 64 };
 
 /* An offer of the core that takes this long was taken up by another program. */
 static const double crowded_yield_seconds = 500e-6;

@@ -23,7 +23,7 @@ static void begin_step(const dyad_batch *batch, int64_t first, int count, const 
     for (int lane = 0; lane < MEMBRANE_GROUP; lane++) {
         const int cell = lane < count ? lane : 0; /* spare lanes compute on something harmless */
         group->V[lane] = V_mV[cell];
-        group->stimulus[lane] = stimulus_A_per_F[cell];
+        group->stimulus[lane] = stimulus_A_per_F ? stimulus_A_per_F[cell] : 0;
         for (int i = 0; i < MEMBRANE_STATES; i++)
             group->state[i][lane] = batch->cell[first + cell].membrane[i];
     }
@@ -77,7 +77,8 @@ void dyad_advance(cells *head, const team_member *self, int64_t step, int64_t fi
         const int lanes = count - done < MEMBRANE_GROUP ? (int)(count - done) : MEMBRANE_GROUP;
         dyad_profile *profile = profile_if_timed(batch, self, step, cell);
         membrane_group group;
-        begin_step(batch, cell, lanes, V_mV + done, stimulus_A_per_F + done, &group);
+        begin_step(batch, cell, lanes, V_mV + done,
+                   stimulus_A_per_F ? stimulus_A_per_F + done : NULL, &group);
         profile_lap(profile, PART_MEMBRANE);
         for (int lane = 0; lane < lanes; lane++) {
             const dyad_job job = job_of(batch, step, cell + lane, &group, lane, profile);

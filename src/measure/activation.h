@@ -22,6 +22,12 @@ myo_status activation_map_start(activation_map *map, int64_t count, const double
 void activation_map_update(activation_map *map, const double *V_mV, int64_t begin, int64_t end,
                            double from_ms, double to_ms);
 
+/* The time of that fall. */
+static inline double activation_map_repolarisation_ms(const activation_map *map, int64_t node)
+{
+    return map->activation_ms[node] + map->APD_ms[node];
+}
+
 int64_t activation_map_activated(const activation_map *map);
 
 /* Accepts a map that is all zero, or that failed to start. */

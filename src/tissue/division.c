@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "base/bounds.h"
+
 /* Less work than this for each thread in a step does not pay for the barriers. */
 static const double least_share_seconds = 4e-6;
 /* What the barriers inside a shared cell add to its step. */
@@ -12,11 +14,6 @@ static const double most_tiles_per_thread = 4096;
 
 /* With fewer, whole grains would load the threads unevenly, so each takes an equal run of cells. */
 enum { EVEN_GRAINS_PER_THREAD = 8 };
-
-static int64_t least(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
 
 static int64_t grains_in(int64_t count, int64_t grain)
 {
@@ -32,22 +29,22 @@ static int64_t within(double value, double most)
 static bool sharing_pays(const cells *batch, int64_t count, int threads)
 {
     const double shared_seconds =
-        batch->step_seconds / (double)least(threads, batch->sharing_threads) + sharing_seconds;
+        batch->step_seconds / (double)lesser(threads, batch->sharing_threads) + sharing_seconds;
     return count > 0 && (double)count * shared_seconds < batch->step_seconds;
 }
 
-static void cut_into_tiles(division *work, double step_seconds)
+static void cut_into_tiles(division *work, const cells *batch)
 {
-    work->threads = (int)least(work->threads, work->alone);
     const int64_t grains = grains_in(work->alone, work->grain);
+    work->threads = (int)lesser(work->threads, batch->needs_grain ? grains : work->alone);
     if (grains < (int64_t)EVEN_GRAINS_PER_THREAD * work->threads) {
-        work->grain = 1;
+        work->grain = batch->needs_grain ? work->grain : 1;
         work->tiles = work->threads;
         return;
     }
-    const double share_seconds = (double)work->alone * step_seconds / work->threads;
+    const double share_seconds = (double)work->alone * batch->step_seconds / work->threads;
     work->tiles =
-        least(grains, work->threads * within(share_seconds / tile_seconds, most_tiles_per_thread));
+        lesser(grains, work->threads * within(share_seconds / tile_seconds, most_tiles_per_thread));
 }
 
 division division_for(const cells *batch, int64_t count, const machine *use)
@@ -56,15 +53,15 @@ division division_for(const cells *batch, int64_t count, const machine *use)
     if (use->sharing == SHARING_AUTOMATIC) {
         const double step_seconds = (double)count * batch->step_seconds;
         work.threads = (int)within(step_seconds / least_share_seconds, use->threads);
-        if (sharing_pays(batch, count % work.threads, work.threads))
+        if (!batch->needs_grain && sharing_pays(batch, count % work.threads, work.threads))
             work.alone -= count % work.threads;
         if (work.alone == 0)
-            work.threads = (int)least(work.threads, batch->sharing_threads);
+            work.threads = (int)lesser(work.threads, batch->sharing_threads);
     }
-    if (use->sharing == SHARING_WITHIN_CELLS)
+    if (use->sharing == SHARING_WITHIN_CELLS && !batch->needs_grain)
         work.alone = 0;
     if (work.alone > 0)
-        cut_into_tiles(&work, batch->step_seconds);
+        cut_into_tiles(&work, batch);
     return work;
 }
 
@@ -72,7 +69,7 @@ team_range division_tile(const division *work, int64_t tile)
 {
     const int64_t grains = grains_in(work->alone, work->grain);
     const int64_t each = grains / work->tiles, longer = grains % work->tiles;
-    const int64_t first = tile * each + least(tile, longer);
+    const int64_t first = tile * each + lesser(tile, longer);
     const int64_t end = first + each + (tile < longer);
-    return (team_range){first * work->grain, least(end * work->grain, work->alone)};
+    return (team_range){first * work->grain, lesser(end * work->grain, work->alone)};
 }

@@ -32,8 +32,9 @@ static const key_spec study_table[] = {
      .choices = precision_names, .help = "`mixed` uses single precision where that is safe."},
     {"cell", KEY_MAP, offsetof(study_keys, cell), .fallback = "{}",
      .help = "`model` names the cell model, `dyad` by default. The other keys are the model's."},
-    {"stimuli", KEY_LIST, offsetof(study_keys, stimuli), .fallback = "[]",
-     .help = "At most 1,000 stimuli, each a train of pulses."},
+    {"stimuli", KEY_LIST, offsetof(study_keys, stimuli), .optional = true,
+     .help = "At most 1,000 stimuli, each a train of pulses. Left out, it is the cell model's own "
+             "stimulus, if it has one."},
     {"record", KEY_MAP, offsetof(study_keys, record), .fallback = "{}",
      .help = "How often results are written."},
     {"tissue", KEY_MAP, offsetof(study_keys, tissue), .help = "Tissue only: the grid."},
@@ -55,9 +56,10 @@ static myo_status read_keys(doc_node *root, bool single_cell, study_keys *keys, 
     return keys_read(root, table, keys, error);
 }
 
-static myo_status find_model(doc_node *cell, const cell_model *const *models,
-                             const cell_model **out, myo_error *error)
+static myo_status find_model(doc_node *cell, const solver_request *request, const cell_model **out,
+                             myo_error *error)
 {
+    const cell_model *const *models = request->models;
     TRY(doc_default(cell, "model", models[0]->name, error));
     doc_node *key = doc_find(cell, "model");
     const char *name;
@@ -69,7 +71,12 @@ static myo_status find_model(doc_node *cell, const cell_model *const *models,
             return MYO_OK;
         nearest_offer(&search, (*out)->name);
     }
-    if (strchr(name, '.'))
+    const bool is_path = strpbrk(name, "./\\") != NULL;
+    if (is_path && request->file_model) {
+        *out = request->file_model;
+        return MYO_OK;
+    }
+    if (is_path)
         return DOC_FAIL(key, error,
                         "is %.200s, but this version does not have a reader for model files; use a "
                         "built-in model, such as %s",
@@ -77,6 +84,39 @@ static myo_status find_model(doc_node *cell, const cell_model *const *models,
     return DOC_FAIL(key, error,
                     "is %.80s, a model that this version does not have; the nearest is %s", name,
                     search.name);
+}
+
+static myo_status load_model(const solver_request *request, const study_keys *keys,
+                             tissue_plan *plan, const cell_model **out, myo_error *error)
+{
+    TRY(find_model(keys->cell, request, out, error));
+    const cell_model *named = *out;
+    if (!named->load)
+        return MYO_OK;
+    const cell_model_use use = {request->machine, .wants_dt = keys->dt_ms == 0,
+                                .has_stimuli = keys->stimuli != NULL};
+    TRY(named->load(named, keys->cell, &use, out, error));
+    plan->loaded = *out;
+    plan->unload = (*out)->unload ? (*out)->unload : named->unload;
+    return MYO_OK;
+}
+
+static myo_status read_stimuli(doc_node *root, const cell_model *model, tissue_plan *plan,
+                               myo_error *error)
+{
+    TRY(doc_default(root, "stimuli", model->own_stimuli ? model->own_stimuli : "[]", error));
+    doc_node *list = doc_find(root, "stimuli");
+    TRY(stimuli_read(list, &plan->tissue.grid, plan->single_cell, &plan->time, &plan->stimuli,
+                     error));
+    if (doc_is_given(list))
+        return MYO_OK;
+    if (!model->own_stimuli)
+        doc_warn(list, "is left out, so nothing is stimulated; write stimuli: [] if that "
+                       "is meant, or stimuli: [{start: 50 ms}] for one beat");
+    else if (!plan->single_cell && plan->stimuli.count > 0)
+        doc_warn(list, "is left out, so the cell model's own stimulus paces every node at once; "
+                       "for a wave, give a stimulus with a place");
+    return MYO_OK;
 }
 
 static myo_status read_time(doc_node *root, const study_keys *keys, const cell_model *model,
@@ -93,7 +133,9 @@ static myo_status read_time(doc_node *root, const study_keys *keys, const cell_m
 static myo_status configure_cells(const solver_request *request, const study_keys *keys,
                                   const cell_model *model, tissue_plan *plan, myo_error *error)
 {
-    const cells_request batch = {.count = grid_count(&plan->tissue.grid),
+    const cells_request batch = {.model = model,
+                                 .most_substeps = 1,
+                                 .count = grid_count(&plan->tissue.grid),
                                  .dt_ms = plan->time.dt_ms,
                                  .dt_key = doc_find(request->root, "dt"),
                                  .steps = plan->time.steps,
@@ -109,7 +151,8 @@ static myo_status configure_cells(const solver_request *request, const study_key
                         CELLS_MAX_VARIABLES, BEAT_MAX_MEASURES);
     const doc_node *dyads = doc_find(keys->cell, "dyads");
     plan->size_key = batch.count > 1 ? doc_find(keys->tissue, "nodes") : dyads ? dyads : keys->cell;
-    plan->precision = precision_names[keys->precision];
+    plan->precision =
+        precision_names[plan->cells->forces_double ? PRECISION_DOUBLE : keys->precision];
     return MYO_OK;
 }
 
@@ -122,14 +165,11 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
     plan->single_cell = single_cell;
     plan->tissue.grid = (grid){.size = {1, 1, 1}, .spacing_mm = 1};
     TRY(read_keys(request->root, single_cell, &keys, error));
-    TRY(find_model(keys.cell, request->models, &model, error));
+    TRY(load_model(request, &keys, plan, &model, error));
     if (!single_cell)
         TRY(geometry_read(keys.tissue, &plan->tissue, error));
     TRY(read_time(request->root, &keys, model, plan, error));
-    TRY(stimuli_read(keys.stimuli, box, single_cell, &plan->time, &plan->stimuli, error));
-    if (!doc_is_given(keys.stimuli))
-        doc_warn(keys.stimuli, "is left out, so nothing is stimulated; write stimuli: [] if that "
-                               "is meant, or stimuli: [{start: 50 ms}] for one beat");
+    TRY(read_stimuli(request->root, model, plan, error));
     TRY(configure_cells(request, &keys, model, plan, error));
     const recording_context context = {box, &plan->time, single_cell,
                                        plan->cells->interior.field_count > 0};
@@ -140,6 +180,8 @@ void plan_free(tissue_plan *plan)
 {
     if (plan->cells)
         plan->cells->model->close(plan->cells);
+    if (plan->unload)
+        plan->unload(plan->loaded);
     free(plan->stimuli.list);
     free(plan->record.probes);
 }

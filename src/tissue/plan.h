@@ -13,7 +13,9 @@ typedef struct {
     geometry tissue; /* one node for a single cell */
     stimuli stimuli;
     recording record;
-    cells *cells; /* configured, and not started */
+    cells *cells;             /* configured, and not started */
+    const cell_model *loaded; /* NULL unless the model was read from text */
+    void (*unload)(const cell_model *loaded);
     const char *precision;
     const doc_node *size_key;
 } tissue_plan;

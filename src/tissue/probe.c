@@ -6,12 +6,16 @@
 
 #include "base/file.h"
 #include "base/nearest.h"
+#include "lane/float_mode.h"
 
 enum {
     MAX_COLUMNS = 2 + CELLS_MAX_VARIABLES,
     BEAT_MEMORY_BYTES = 6000, /* in the list, the summary and the report */
     BEAT_OUTPUT_BYTES = 1200
 };
+
+/* Between the report's samples, where some variables are slow to sample. */
+static const double history_interval_ms = 0.1;
 
 static int curve_count(const cells *batch)
 {
@@ -29,7 +33,7 @@ static int name_columns(const cells *batch, const char *names[MAX_COLUMNS + 1])
     return 1 + curve_count(batch);
 }
 
-static frame_grid dyad_grid(const cell_interior *inside)
+static frame_grid interior_frame_grid(const cell_interior *inside)
 {
     frame_grid points = {0};
     memcpy(points.size, inside->size, sizeof points.size);
@@ -61,7 +65,7 @@ double probe_memory_bytes(const tissue_plan *study, const probe_plan *plan)
 
 double probe_output_bytes(const tissue_plan *study, const probe_plan *plan)
 {
-    const frame_grid points = dyad_grid(&study->cells->interior);
+    const frame_grid points = interior_frame_grid(&study->cells->interior);
     const double rows = (double)recording_count(&study->time, study->record.traces_every);
     return rows * curve_count(study->cells) * CSV_TYPICAL_NUMBER_BYTES +
            (double)recording_count(&study->time, plan->dyads_every) *
@@ -69,15 +73,16 @@ double probe_output_bytes(const tissue_plan *study, const probe_plan *plan)
            expected_beats(study, plan) * BEAT_OUTPUT_BYTES;
 }
 
-/* Returns whether the sample is finite. */
-static bool take_sample(const probe *self, int64_t step, double V_mV, cell_sample *sample)
+/* Of the first `count` variables. Returns whether the sample is finite. */
+static bool take_sample(const probe *self, int64_t step, double V_mV, int count,
+                        cell_sample *sample)
 {
     const cells *batch = self->study->cells;
     sample->t_ms = timeline_ms(&self->study->time, step);
     sample->values[0] = V_mV;
-    batch->model->sample(batch, self->cell, step, V_mV, batch->variable_count, sample->values + 1);
+    batch->model->sample(batch, self->cell, step, V_mV, count, sample->values + 1);
     bool is_finite = true;
-    for (int i = 0; i < curve_count(batch); i++)
+    for (int i = 0; i <= count; i++)
         is_finite &= isfinite(sample->values[i]) != 0;
     return is_finite;
 }
@@ -90,7 +95,7 @@ myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *
     self->plan = plan;
     self->cell = grid_index(&study->tissue.grid, plan->node);
     batch->model->watch(batch, self->cell);
-    if (!take_sample(self, 0, V_mV[self->cell], &self->samples[0]))
+    if (!take_sample(self, 0, V_mV[self->cell], batch->variable_count, &self->samples[0]))
         return FAIL(error, MYO_BAD_INPUT, "the cell's parameters give it no finite state at 0 ms");
     const window_rules rules = {batch->measures, batch->measure_count, study->time.dt_ms};
     return beats_start(&self->beats, rules, &self->samples[0], error);
@@ -106,7 +111,10 @@ static void scan_line(const probe *self, float *line)
 
 static void record(probe *self, int64_t step, const cell_sample *sample)
 {
-    trace_history_add(&self->traces, sample->t_ms, sample->values);
+    if (step == self->next_history_step) {
+        trace_history_add(&self->traces, sample->t_ms, sample->values);
+        self->next_history_step += self->history_every;
+    }
     float *line = self->scan.values ? line_history_next(&self->scan, step) : NULL;
     if (line)
         scan_line(self, line);
@@ -126,7 +134,7 @@ myo_status probe_record_to(probe *self, const char *folder, myo_error *error)
     if (batch->interior.field_count > 0)
         TRY(line_history_start(&self->scan, batch->interior.size[0], error));
     if (self->plan->dyads_every > 0) {
-        const frame_grid points = dyad_grid(&batch->interior);
+        const frame_grid points = interior_frame_grid(&batch->interior);
         TRY(file_path_printf(&path, error, "%s/dyads", folder));
         TRY(frames_open(path.text, self->plan->name, &points, &self->dyads, error));
     }
@@ -136,6 +144,9 @@ myo_status probe_record_to(probe *self, const char *folder, myo_error *error)
     TRY(file_make_folder(path.text, error));
     TRY(file_path_printf(&path, error, "%s/traces/%s.csv", folder, self->plan->name));
     TRY(csv_open(&self->table, path.text, names, columns, error));
+    const bool all_are_quick = batch->quick_variable_count == batch->variable_count;
+    const double steps = history_interval_ms / self->study->time.dt_ms;
+    self->history_every = all_are_quick ? 1 : llround(fmin(fmax(steps, 1), TIMELINE_MAX_STEPS));
     record(self, 0, &self->samples[self->latest]);
     return MYO_OK;
 }
@@ -155,8 +166,12 @@ void probe_note_stimuli(probe *self, int64_t step)
 bool probe_observe(probe *self, int64_t step, double V_mV)
 {
     cell_sample *now = &self->samples[!self->latest];
-    if (!take_sample(self, step, V_mV, now))
+    const cells *batch = self->study->cells;
+    const bool is_kept = step == self->next_row_step || step == self->next_history_step;
+    if (!take_sample(self, step, V_mV,
+                     is_kept ? batch->variable_count : batch->quick_variable_count, now))
         return false;
+    self->step = step;
     beats_add(&self->beats, &self->samples[self->latest], now);
     self->latest = !self->latest;
     if (self->table.path)
@@ -189,14 +204,27 @@ myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error)
     return status;
 }
 
+/* As a trace would have it. Only the quick variables are kept from step to step. */
+static double latest_value(const probe *self, int curve)
+{
+    const cells *batch = self->study->cells;
+    const cell_sample *latest = &self->samples[self->latest];
+    if (curve <= batch->quick_variable_count)
+        return latest->values[curve];
+    cell_sample whole;
+    const float_mode callers = float_mode_enter();
+    take_sample(self, self->step, latest->values[0], batch->variable_count, &whole);
+    float_mode_leave(callers);
+    return whole.values[curve];
+}
+
 myo_status probe_value(const probe *self, const char *column, double *value, myo_error *error)
 {
-    const cell_sample *sample = &self->samples[self->latest];
     const char *names[MAX_COLUMNS + 1];
     const int columns = name_columns(self->study->cells, names);
     for (int i = 0; i < columns; i++)
         if (strcmp(column, names[i]) == 0) {
-            *value = i == 0 ? sample->t_ms : sample->values[i - 1];
+            *value = i == 0 ? self->samples[self->latest].t_ms : latest_value(self, i - 1);
             return MYO_OK;
         }
     return FAIL(error, MYO_BAD_INPUT, "the traces have no column %.80s; the nearest is %s", column,

@@ -14,11 +14,12 @@ typedef struct {
     int64_t cell;
     cell_sample samples[2]; /* they take turns as the latest */
     int latest;
+    int64_t step; /* of the latest */
     beat_tracker beats;
 
     /* The rest is used only by a run that has a folder. */
     csv_table table;
-    int64_t next_row_step;
+    int64_t next_row_step, next_history_step, history_every;
     trace_history traces;
     line_history scan;
     frames *dyads;

@@ -17,6 +17,7 @@ typedef struct {
 
     double *V_mV, *spare_mV;  /* diffusion goes from one to the other, and then they swap */
     double *stimulus_A_per_F; /* right until the step `next_edge` */
+    team_range stimulated;    /* no node outside it has a stimulus on */
     int64_t next_edge;
     activation_map map;
     probe *probes;

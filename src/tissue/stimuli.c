@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/bounds.h"
 #include "solver/solver.h"
 #include "tissue/geometry.h"
 
@@ -148,13 +149,20 @@ int64_t stimuli_next_edge(const stimuli *all, int64_t step)
     return first;
 }
 
-void stimuli_fill(const stimuli *all, const grid *box, int64_t step, double *field_A_per_F)
+team_range stimuli_fill(const stimuli *all, const grid *box, int64_t step, double *field_A_per_F)
 {
+    team_range on = {grid_count(box), 0};
     for (int i = 0; i < all->count; i++)
         shape_set(&all->list[i].place, box, 0, field_A_per_F);
-    for (const stimulus *train = all->list; train < all->list + all->count; train++)
-        if (step < latest_onset(train, step) + train->length)
-            shape_add(&train->place, box, train->strength_A_per_F, field_A_per_F);
+    for (const stimulus *train = all->list; train < all->list + all->count; train++) {
+        if (step >= latest_onset(train, step) + train->length)
+            continue;
+        shape_add(&train->place, box, train->strength_A_per_F, field_A_per_F);
+        const int64_t *low = train->place.block.low, *high = train->place.block.high;
+        on.begin = lesser(on.begin, grid_index(box, (grid_node){{low[0], low[1], low[2]}}));
+        on.end = greater(on.end, grid_index(box, (grid_node){{high[0], high[1], high[2]}}) + 1);
+    }
+    return on;
 }
 
 bool stimulus_excites(const stimulus *train, const grid *box, grid_node node)

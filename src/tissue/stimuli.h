@@ -2,6 +2,7 @@
 #ifndef TISSUE_STIMULI_H
 #define TISSUE_STIMULI_H
 
+#include "device/team.h"
 #include "grid/shape.h"
 #include "solver/timeline.h"
 
@@ -28,8 +29,9 @@ int64_t stimuli_first_step(const stimuli *all);
 /* The first step after `step` at which a pulse begins or ends; INT64_MAX if there is none. */
 int64_t stimuli_next_edge(const stimuli *all, int64_t step);
 
-/* Writes the sum of the pulses that are on in `step` to the nodes that any stimulus covers. */
-void stimuli_fill(const stimuli *all, const grid *box, int64_t step, double *field_A_per_F);
+/* Writes the sum of the pulses that are on in `step` to the nodes that any stimulus covers.
+ * Returns a range of indices that holds all those pulses; it is empty if none is on. */
+team_range stimuli_fill(const stimuli *all, const grid *box, int64_t step, double *field_A_per_F);
 
 /* Whether a pulse of the stimulus begins at `step`. */
 bool stimulus_begins(const stimulus *train, int64_t step);

@@ -47,8 +47,9 @@ static void advance_tile(sweep *job, const team_member *self, int64_t step, int6
     const tissue_state *run = job->run;
     cells *batch = run->plan.cells;
     const team_range own = division_tile(&run->work, tile);
+    const bool is_on = own.begin < run->stimulated.end && run->stimulated.begin < own.end;
     batch->model->advance(batch, self, step, own.begin, own.end - own.begin, V_mV + own.begin,
-                          run->stimulus_A_per_F + own.begin);
+                          is_on ? run->stimulus_A_per_F + own.begin : NULL);
     check_voltages(job, V_mV, own);
 }
 

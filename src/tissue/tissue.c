@@ -3,6 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "base/hash.h"
 #include "base/nearest.h"
 #include "base/number.h"
@@ -11,11 +12,6 @@
 
 /* Two voltages and the stimulus, and the report's copy of the activation time. */
 enum { NODE_BYTES = 3 * sizeof(double) + sizeof(float) };
-
-static int64_t earlier(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
 
 static void estimate_sizes(tissue_state *run)
 {
@@ -149,10 +145,10 @@ static int64_t next_write(const tissue_state *run)
     int64_t next = timeline_next_multiple(step, run->fields ? record->fields_every : 0);
     for (const probe *each = run->probes; each < run->probes + record->probe_count; each++) {
         if (each->dyads)
-            next = earlier(next, timeline_next_multiple(step, each->plan->dyads_every));
+            next = lesser(next, timeline_next_multiple(step, each->plan->dyads_every));
         if (each->table.path)
-            next = earlier(next,
-                           step + (CSV_HELD_ROWS - each->table.held_rows) * record->traces_every);
+            next =
+                lesser(next, step + (CSV_HELD_ROWS - each->table.held_rows) * record->traces_every);
     }
     return next;
 }
@@ -160,7 +156,8 @@ static int64_t next_write(const tissue_state *run)
 static void switch_stimuli(tissue_state *run)
 {
     const int64_t step = run->head.step;
-    stimuli_fill(&run->plan.stimuli, &run->plan.tissue.grid, step, run->stimulus_A_per_F);
+    run->stimulated =
+        stimuli_fill(&run->plan.stimuli, &run->plan.tissue.grid, step, run->stimulus_A_per_F);
     for (int i = 0; i < run->plan.record.probe_count; i++)
         probe_note_stimuli(&run->probes[i], step);
     run->next_edge = stimuli_next_edge(&run->plan.stimuli, step);
@@ -171,8 +168,8 @@ static myo_status advance(solver *self, int64_t steps, myo_error *error)
     tissue_state *run = (tissue_state *)self;
     if (self->step == run->next_edge)
         switch_stimuli(run);
-    const int64_t pause = earlier(run->next_edge, next_write(run));
-    TRY(sweep_until(run, earlier(self->step + steps, pause), error));
+    const int64_t pause = lesser(run->next_edge, next_write(run));
+    TRY(sweep_until(run, lesser(self->step + steps, pause), error));
     for (int i = 0; i < run->plan.record.probe_count; i++)
         if (run->probes[i].table.held_rows == CSV_HELD_ROWS)
             TRY(csv_flush(&run->probes[i].table, error));

@@ -81,8 +81,9 @@ static void toy_advance(cells *batch, const team_member *self, int64_t step, int
         double *charge = &toy->charge[first + i];
         const double u = (V_mV[i] - TOY_REST_mV) / 100;
         const double own = 100 * u * (toy->rate * (u - 0.1) * (1 - u) - toy->leak);
-        V_mV[i] += toy->dt_ms * (stimulus[i] + own) + 0 * *charge;
-        *charge += toy->dt_ms * stimulus[i];
+        const double given = stimulus ? stimulus[i] : 0;
+        V_mV[i] += toy->dt_ms * (given + own) + 0 * *charge;
+        *charge += toy->dt_ms * given;
         if (step == toy->breaks_at_step && first + i >= toy->breaks_from_cell)
             *charge = NAN;
     }
