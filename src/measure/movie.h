@@ -1,0 +1,37 @@
+/* The voltage in the middle plane over a run of any length, as small 8-bit frames. When it is
+ * full it drops every other frame. */
+#ifndef MEASURE_MOVIE_H
+#define MEASURE_MOVIE_H
+
+#include "base/error.h"
+#include "measure/plane.h"
+
+enum { MOVIE_MAX_FRAMES = 402, MOVIE_TOP_LEVEL = 254 };
+
+/* All zero is a movie that was not started. Frame i is at i * every_ms. */
+typedef struct {
+    grid box;
+    grid_plane view;
+    int64_t merged[2]; /* nodes to a pixel */
+    int columns, rows; /* a cable has one row */
+    int count;
+    double every_ms;
+    double low, high; /* the voltages of level 0 and of MOVIE_TOP_LEVEL */
+    uint8_t *levels;  /* frame after frame, rows from the bottom up */
+    int64_t looks, looks_per_frame;
+} voltage_movie;
+
+double movie_bytes(const grid *box);
+
+/* A whole number of ms at which the run fills at most one movie. */
+double movie_default_every_ms(double duration_ms);
+
+myo_status movie_start(voltage_movie *self, const grid *box, double every_ms, myo_error *error);
+
+/* Takes the whole box's voltages. Call it at t = 0 and at each multiple of the interval. */
+void movie_add(voltage_movie *self, const double *V_mV);
+
+/* Accepts a movie that is all zero, or that failed to start. */
+void movie_free(voltage_movie *self);
+
+#endif

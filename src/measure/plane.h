@@ -1,0 +1,40 @@
+/* The plane of a box in which waves are watched: its middle, across the thinnest axis. */
+#ifndef MEASURE_PLANE_H
+#define MEASURE_PLANE_H
+
+#include "grid/grid.h"
+
+/* Node (i, j) of the plane is node first + i * stride[0] + j * stride[1] of the box. */
+typedef struct {
+    int axes[2], normal; /* a cable runs along axes[0] */
+    int64_t layer;       /* the plane's place along the normal */
+    int64_t first, size[2], stride[2];
+} grid_plane;
+
+static inline grid_plane plane_across(const grid *box, int normal)
+{
+    int across = normal == 0 ? 1 : 0, up = normal == 2 ? 1 : 2;
+    if (box->size[across] == 1 && box->size[up] > 1) {
+        const int thin = across;
+        across = up;
+        up = thin;
+    }
+    const int64_t layer = box->size[normal] / 2;
+    return (grid_plane){{across, up},
+                        normal,
+                        layer,
+                        layer * grid_stride(box, normal),
+                        {box->size[across], box->size[up]},
+                        {grid_stride(box, across), grid_stride(box, up)}};
+}
+
+static inline grid_plane plane_of(const grid *box)
+{
+    int thinnest = 2;
+    for (int axis = 1; axis >= 0; axis--)
+        if (box->size[axis] < box->size[thinnest])
+            thinnest = axis;
+    return plane_across(box, thinnest);
+}
+
+#endif
