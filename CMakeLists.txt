@@ -6,6 +6,7 @@ option(MYO_WERROR "Treat compiler warnings as errors" OFF)
 option(MYO_SANITIZE "Build with AddressSanitizer and UndefinedBehaviorSanitizer" OFF)
 
 include(cmake/Compiler.cmake)
+include(cmake/Embed.cmake)
 include(cmake/Layers.cmake)
 
 find_package(PkgConfig REQUIRED)
@@ -29,7 +30,10 @@ target_link_libraries(myoscale_core PUBLIC myoscale_settings)
 foreach(layer base lane device grid formats cells dyad model kernel compiler ionic measure report solver tissue study)
     myo_add_folders(myoscale_core src/${layer})
 endforeach()
-include(cmake/Examples.cmake)
+myo_embed(myoscale_core FOLDER models EXTENSION mmt SUMMARY "\nname: *([^\r\n]+)"
+    HEADER model/embedded.h TYPE embedded_model TABLE embedded_model)
+myo_embed(myoscale_core FOLDER examples EXTENSION yaml SUMMARY "^# ([^\r\n]+)"
+    HEADER study/examples.h TYPE example TABLE embedded_example)
 target_compile_definitions(myoscale_core PRIVATE MYO_VERSION="${PROJECT_VERSION}")
 
 # The same objects for other programs, which see only what myoscale.h declares.

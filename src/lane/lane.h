@@ -42,6 +42,13 @@ enum { LANE_GROUP = 16, LANE_ALIGNMENT = 64 };
 #define v_fma(a, b, c) LANE_PICK(a, v_fma)(a, v_like(a, b), v_like(a, c))
 #define v_fnma(a, b, c) LANE_PICK(a, v_fma)(-(a), v_like(a, b), v_like(a, c))
 
+#define v_sqrt(a) LANE_PICK(a, v_sqrt)(a)
+#define v_floor(a) LANE_PICK(a, v_floor)(a)
+#define v_abs(a) LANE_PICK(a, v_abs)(a)
+
+/* The greatest power of two not above |a|; 0 for a subnormal, and infinity for NaN. */
+#define v_binade(a) LANE_PICK(a, v_binade)(a)
+
 /* a, unless the limit is passed; NaN stays NaN. */
 #define v_at_most(a, limit) LANE_PICK(a, v_min)(v_like(a, limit), a)
 #define v_at_least(a, limit) LANE_PICK(a, v_max)(v_like(a, limit), a)
@@ -54,6 +61,23 @@ enum { LANE_GROUP = 16, LANE_ALIGNMENT = 64 };
     LANE_PICK(where_set, v_select)(mask, where_set, v_like(where_set, elsewhere))
 
 #define v_any(mask) (v_mask_bits(mask) != 0)
+
+LANE_INLINE vfloat v_abs_float(vfloat a)
+{
+    return v_float_of_bits(v_bits_of_float(a) & 0x7fffffff);
+}
+LANE_INLINE vdouble v_abs_double(vdouble a)
+{
+    return v_double_of_bits(v_bits_of_double(a) & 0x7fffffffffffffffu);
+}
+LANE_INLINE vfloat v_binade_float(vfloat a)
+{
+    return v_float_of_bits(v_bits_of_float(a) & 0x7f800000);
+}
+LANE_INLINE vdouble v_binade_double(vdouble a)
+{
+    return v_double_of_bits(v_bits_of_double(a) & 0x7ff0000000000000u);
+}
 
 /* NOLINTNEXTLINE(bugprone-macro-parentheses): `i` is a name that the loop declares */
 #define FOR_LANES(i, count, width) for (int i = 0; i < (count); i += (width))

@@ -20,6 +20,41 @@ LANE_INLINE vdouble v_double_from_int(vint_half value)
     return _mm256_cvtepi32_pd((__m128i)value);
 }
 
+LANE_INLINE vint v_int_from_float(vfloat value)
+{
+    return (vint)_mm256_cvttps_epi32(value);
+}
+
+LANE_INLINE vfloat v_load_narrowed(const double *from)
+{
+    return _mm256_set_m128(_mm256_cvtpd_ps(v_load_double(from + 4)),
+                           _mm256_cvtpd_ps(v_load_double(from)));
+}
+LANE_INLINE void v_add_widened(double *to, vfloat value)
+{
+    const vdouble low = _mm256_cvtps_pd(_mm256_castps256_ps128(value)),
+                  high = _mm256_cvtps_pd(_mm256_extractf128_ps(value, 1));
+    v_store_double(to, v_load_double(to) + low);
+    v_store_double(to + 4, v_load_double(to + 4) + high);
+}
+
+LANE_INLINE vfloat v_sqrt_float(vfloat a)
+{
+    return _mm256_sqrt_ps(a);
+}
+LANE_INLINE vdouble v_sqrt_double(vdouble a)
+{
+    return _mm256_sqrt_pd(a);
+}
+LANE_INLINE vfloat v_floor_float(vfloat a)
+{
+    return _mm256_floor_ps(a);
+}
+LANE_INLINE vdouble v_floor_double(vdouble a)
+{
+    return _mm256_floor_pd(a);
+}
+
 LANE_INLINE vfloat v_fma_float(vfloat a, vfloat b, vfloat c)
 {
     return _mm256_fmadd_ps(a, b, c);
@@ -125,6 +160,28 @@ LANE_INLINE uint16_t v_least_uint16(vwide values)
     const __m128i low = _mm256_castsi256_si128((__m256i)values),
                   high = _mm256_extracti128_si256((__m256i)values, 1);
     return (uint16_t)_mm_cvtsi128_si32(_mm_minpos_epu16(_mm_min_epu16(low, high)));
+}
+
+/* Halves change places first, where the compiler can merge that with the loads of the rows. */
+LANE_INLINE void v_transpose(vfloat rows[LANE_FLOATS])
+{
+    vfloat halves[8];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        halves[i] = _mm256_insertf128_ps(rows[i], _mm256_castps256_ps128(rows[i + 4]), 1);
+        halves[i + 4] = _mm256_permute2f128_ps(rows[i], rows[i + 4], 0x31);
+    }
+#pragma GCC unroll 2
+    for (int i = 0; i < 8; i += 4) {
+        const vfloat a = _mm256_shuffle_ps(halves[i], halves[i + 1], 0x44),
+                     b = _mm256_shuffle_ps(halves[i], halves[i + 1], 0xee),
+                     c = _mm256_shuffle_ps(halves[i + 2], halves[i + 3], 0x44),
+                     d = _mm256_shuffle_ps(halves[i + 2], halves[i + 3], 0xee);
+        rows[i] = _mm256_shuffle_ps(a, c, 0x88);
+        rows[i + 1] = _mm256_shuffle_ps(a, c, 0xdd);
+        rows[i + 2] = _mm256_shuffle_ps(b, d, 0x88);
+        rows[i + 3] = _mm256_shuffle_ps(b, d, 0xdd);
+    }
 }
 
 #endif

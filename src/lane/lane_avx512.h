@@ -20,6 +20,41 @@ LANE_INLINE vdouble v_double_from_int(vint_half value)
     return _mm512_cvtepi32_pd((__m256i)value);
 }
 
+LANE_INLINE vint v_int_from_float(vfloat value)
+{
+    return (vint)_mm512_cvttps_epi32(value);
+}
+
+LANE_INLINE vfloat v_load_narrowed(const double *from)
+{
+    return _mm512_insertf32x8(_mm512_castps256_ps512(_mm512_cvtpd_ps(v_load_double(from))),
+                              _mm512_cvtpd_ps(v_load_double(from + 8)), 1);
+}
+LANE_INLINE void v_add_widened(double *to, vfloat value)
+{
+    const vdouble low = _mm512_cvtps_pd(_mm512_castps512_ps256(value)),
+                  high = _mm512_cvtps_pd(_mm512_extractf32x8_ps(value, 1));
+    v_store_double(to, v_load_double(to) + low);
+    v_store_double(to + 8, v_load_double(to + 8) + high);
+}
+
+LANE_INLINE vfloat v_sqrt_float(vfloat a)
+{
+    return _mm512_sqrt_ps(a);
+}
+LANE_INLINE vdouble v_sqrt_double(vdouble a)
+{
+    return _mm512_sqrt_pd(a);
+}
+LANE_INLINE vfloat v_floor_float(vfloat a)
+{
+    return _mm512_floor_ps(a);
+}
+LANE_INLINE vdouble v_floor_double(vdouble a)
+{
+    return _mm512_floor_pd(a);
+}
+
 LANE_INLINE vfloat v_fma_float(vfloat a, vfloat b, vfloat c)
 {
     return _mm512_fmadd_ps(a, b, c);
@@ -130,6 +165,34 @@ LANE_INLINE uint16_t v_least_uint16(vwide values)
     const __m128i quarter =
         _mm_min_epu16(_mm256_castsi256_si128(half), _mm256_extracti128_si256(half, 1));
     return (uint16_t)_mm_cvtsi128_si32(_mm_minpos_epu16(quarter));
+}
+
+/* Squares of four by four change places, and then each is transposed. */
+LANE_INLINE void v_transpose(vfloat rows[LANE_FLOATS])
+{
+    vfloat moved[16];
+#pragma GCC unroll 4
+    for (int i = 0; i < 4; i++) {
+        const vfloat a = _mm512_shuffle_f32x4(rows[i], rows[i + 4], 0x44),
+                     b = _mm512_shuffle_f32x4(rows[i], rows[i + 4], 0xee),
+                     c = _mm512_shuffle_f32x4(rows[i + 8], rows[i + 12], 0x44),
+                     d = _mm512_shuffle_f32x4(rows[i + 8], rows[i + 12], 0xee);
+        moved[i] = _mm512_shuffle_f32x4(a, c, 0x88);
+        moved[i + 4] = _mm512_shuffle_f32x4(a, c, 0xdd);
+        moved[i + 8] = _mm512_shuffle_f32x4(b, d, 0x88);
+        moved[i + 12] = _mm512_shuffle_f32x4(b, d, 0xdd);
+    }
+#pragma GCC unroll 4
+    for (int i = 0; i < 16; i += 4) {
+        const vfloat a = _mm512_shuffle_ps(moved[i], moved[i + 1], 0x44),
+                     b = _mm512_shuffle_ps(moved[i], moved[i + 1], 0xee),
+                     c = _mm512_shuffle_ps(moved[i + 2], moved[i + 3], 0x44),
+                     d = _mm512_shuffle_ps(moved[i + 2], moved[i + 3], 0xee);
+        rows[i] = _mm512_shuffle_ps(a, c, 0x88);
+        rows[i + 1] = _mm512_shuffle_ps(a, c, 0xdd);
+        rows[i + 2] = _mm512_shuffle_ps(b, d, 0x88);
+        rows[i + 3] = _mm512_shuffle_ps(b, d, 0xdd);
+    }
 }
 
 #endif

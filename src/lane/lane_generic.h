@@ -108,6 +108,41 @@ LANE_INLINE vwide v_wide_lane_numbers(void)
     return 0;
 }
 
+/* Towards zero. What is out of range, or NaN, gives INT32_MIN. */
+LANE_INLINE vint v_int_from_float(vfloat value)
+{
+    return fabsf(value) < 0x1p31f ? (vint)value : INT32_MIN;
+}
+
+/* Rounds LANE_FLOATS doubles to floats. */
+LANE_INLINE vfloat v_load_narrowed(const double *from)
+{
+    return (float)*from;
+}
+
+/* Adds to LANE_FLOATS doubles. */
+LANE_INLINE void v_add_widened(double *to, vfloat value)
+{
+    *to += value;
+}
+
+LANE_INLINE vfloat v_sqrt_float(vfloat a)
+{
+    return sqrtf(a);
+}
+LANE_INLINE vdouble v_sqrt_double(vdouble a)
+{
+    return sqrt(a);
+}
+LANE_INLINE vfloat v_floor_float(vfloat a)
+{
+    return floorf(a);
+}
+LANE_INLINE vdouble v_floor_double(vdouble a)
+{
+    return floor(a);
+}
+
 LANE_INLINE vfloat v_fma_float(vfloat a, vfloat b, vfloat c)
 {
     return fmaf(a, b, c);
@@ -224,6 +259,12 @@ LANE_INLINE uint16_t v_least_uint16(vwide values)
 {
     values = v_min_uint16(values, values >> 32);
     return (uint16_t)v_min_uint16(values, values >> 16);
+}
+
+/* Lane j of row i changes places with lane i of row j. */
+LANE_INLINE void v_transpose(vfloat rows[LANE_FLOATS])
+{
+    (void)rows;
 }
 
 #endif

@@ -20,6 +20,39 @@ LANE_INLINE vdouble v_double_from_int(vint_half value)
     return (vdouble)vcvtq_f64_s64(vmovl_s32((int32x2_t)value));
 }
 
+LANE_INLINE vint v_int_from_float(vfloat value)
+{
+    const vmask fits = vcaltq_f32((float32x4_t)value, vdupq_n_f32(0x1p31f));
+    return (vint)vbslq_s32(fits, vcvtq_s32_f32((float32x4_t)value), vdupq_n_s32(INT32_MIN));
+}
+
+LANE_INLINE vfloat v_load_narrowed(const double *from)
+{
+    return (vfloat)vcvt_high_f32_f64(vcvt_f32_f64(vld1q_f64(from)), vld1q_f64(from + 2));
+}
+LANE_INLINE void v_add_widened(double *to, vfloat value)
+{
+    vst1q_f64(to, vld1q_f64(to) + vcvt_f64_f32(vget_low_f32((float32x4_t)value)));
+    vst1q_f64(to + 2, vld1q_f64(to + 2) + vcvt_high_f64_f32((float32x4_t)value));
+}
+
+LANE_INLINE vfloat v_sqrt_float(vfloat a)
+{
+    return (vfloat)vsqrtq_f32((float32x4_t)a);
+}
+LANE_INLINE vdouble v_sqrt_double(vdouble a)
+{
+    return (vdouble)vsqrtq_f64((float64x2_t)a);
+}
+LANE_INLINE vfloat v_floor_float(vfloat a)
+{
+    return (vfloat)vrndmq_f32((float32x4_t)a);
+}
+LANE_INLINE vdouble v_floor_double(vdouble a)
+{
+    return (vdouble)vrndmq_f64((float64x2_t)a);
+}
+
 LANE_INLINE vfloat v_fma_float(vfloat a, vfloat b, vfloat c)
 {
     return (vfloat)vfmaq_f32((float32x4_t)c, (float32x4_t)a, (float32x4_t)b);
@@ -125,6 +158,16 @@ LANE_INLINE vwide v_min_uint16(vwide a, vwide b)
 LANE_INLINE uint16_t v_least_uint16(vwide values)
 {
     return vminvq_u16((uint16x8_t)values);
+}
+
+LANE_INLINE void v_transpose(vfloat rows[LANE_FLOATS])
+{
+    const float32x4x2_t even = vzipq_f32((float32x4_t)rows[0], (float32x4_t)rows[2]),
+                        odd = vzipq_f32((float32x4_t)rows[1], (float32x4_t)rows[3]);
+    rows[0] = (vfloat)vzip1q_f32(even.val[0], odd.val[0]);
+    rows[1] = (vfloat)vzip2q_f32(even.val[0], odd.val[0]);
+    rows[2] = (vfloat)vzip1q_f32(even.val[1], odd.val[1]);
+    rows[3] = (vfloat)vzip2q_f32(even.val[1], odd.val[1]);
 }
 
 #endif

@@ -41,8 +41,7 @@ LANE_INLINE vreal v_add_slowly(vreal value, vreal change, vreal dither)
     (void)dither;
     return value + change;
 #else
-    const vfloat power_of_two = v_float_of_bits(v_bits_of_float(value) & 0x7f800000);
-    return value + v_fma(power_of_two, dither, change);
+    return value + v_fma(v_binade(value), dither, change);
 #endif
 }
 

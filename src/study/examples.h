@@ -1,4 +1,4 @@
-/* The study files of examples/, which cmake/Examples.cmake embeds in the library.
+/* The study files of examples/, which cmake/Embed.cmake embeds in the library.
  * examples.c offers them as myo_example_name, myo_example_summary and myo_example_study. */
 #ifndef STUDY_EXAMPLES_H
 #define STUDY_EXAMPLES_H

@@ -19,6 +19,10 @@ typedef enum {
     OP_SELECT_LESS,
     OP_SELECT_NOT_LESS,
     OP_FROM_INT,
+    OP_SQRT,
+    OP_FLOOR,
+    OP_ABS,
+    OP_BINADE,
     REAL_OPS
 } real_op;
 
@@ -32,6 +36,7 @@ typedef enum {
     OP_SHIFT_ADD,
     OP_WIDEN,
     OP_MASK_BITS,
+    OP_TRUNCATE,
     INTEGER_OPS
 } integer_op;
 
@@ -47,6 +52,8 @@ typedef struct {
     void (*integer)(integer_op op, probe_arrays *arrays);
     float (*sum)(const float *terms, int count);
     float (*least)(const float *group);
+    void (*change_precision)(probe_arrays *arrays);
+    int (*transpose)(float *square); /* returns its side */
 } lane_probe;
 
 ISA_DECLARE(const lane_probe, lane_probe);

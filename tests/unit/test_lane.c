@@ -36,7 +36,7 @@ static void assert_same(double found, double expected)
         assert_true(found == expected && signbit(found) == signbit(expected));
 }
 
-static double exact_choice(real_op op, double a, double b, double c)
+static double exact_result(real_op op, double a, double b, double c)
 {
     switch (op) {
     case OP_AT_MOST:
@@ -45,6 +45,14 @@ static double exact_choice(real_op op, double a, double b, double c)
         return b > a ? b : a;
     case OP_SELECT_LESS:
         return a < b ? c : a;
+    case OP_SQRT:
+        return sqrt(a);
+    case OP_FLOOR:
+        return floor(a);
+    case OP_ABS:
+        return fabs(a);
+    case OP_BINADE:
+        return exp2(logb(isnan(a) ? INFINITY : a));
     default:
         return a >= b ? c : a;
     }
@@ -62,10 +70,10 @@ static void real_primitives_are_exact(void **state)
             const double d = x.twice[0][i], e = x.twice[1][i], f = x.twice[2][i];
             assert_same(x.single_out[i], fused               ? fmaf(op == OP_FMA ? a : -a, b, c)
                                          : op == OP_FROM_INT ? (float)x.whole[0][i]
-                                                             : exact_choice(op, a, b, c));
+                                                             : (float)exact_result(op, a, b, c));
             assert_same(x.twice_out[i], fused               ? fma(op == OP_FMA ? d : -d, e, f)
                                         : op == OP_FROM_INT ? x.whole[0][i]
-                                                            : exact_choice(op, d, e, f));
+                                                            : exact_result(op, d, e, f));
         }
     }
 }
@@ -94,10 +102,35 @@ static void integer_primitives_are_exact(void **state)
                 [OP_LOOKUP] = bits_of(x.single[0][a & 7]),
                 [OP_SHIFT_ADD] = (int32_t)(((uint32_t)a << 24) + (uint32_t)b),
                 [OP_WIDEN] = x.small[i],
-                [OP_MASK_BITS] = a < b};
+                [OP_MASK_BITS] = a < b,
+                [OP_TRUNCATE] = fabsf(x.single[0][i]) < 2e9f ? (int32_t)x.single[0][i] : INT32_MIN};
             assert_int_equal(x.whole_out[i], expected[op]);
         }
     }
+}
+
+static void doubles_are_rounded_to_floats_and_floats_added_to_doubles(void **state)
+{
+    (void)state;
+    fill_at_random(7);
+    memcpy(x.twice_out, x.twice[2], sizeof x.twice_out);
+    probes[tested_isa]->change_precision(&x);
+    for (int i = 0; i < PROBE_ITEMS; i++) {
+        assert_same(x.single_out[i], (float)x.twice[0][i]);
+        assert_same(x.twice_out[i], x.twice[2][i] + x.single[1][i]);
+    }
+}
+
+static void a_transpose_turns_rows_into_columns(void **state)
+{
+    (void)state;
+    float square[16 * 16];
+    for (int i = 0; i < COUNT_OF(square); i++)
+        square[i] = (float)i;
+    const int side = probes[tested_isa]->transpose(square);
+    for (int row = 0; row < side; row++)
+        for (int column = 0; column < side; column++)
+            assert_same(square[row * side + column], column * side + row);
 }
 
 /* One Newton step from the double logarithm, because logl is some ulps off in the Bochs emulator.
@@ -230,6 +263,8 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(real_primitives_are_exact),
         cmocka_unit_test(integer_primitives_are_exact),
+        cmocka_unit_test(doubles_are_rounded_to_floats_and_floats_added_to_doubles),
+        cmocka_unit_test(a_transpose_turns_rows_into_columns),
         cmocka_unit_test(maths_functions_are_within_3_ulp),
         cmocka_unit_test(maths_functions_keep_limits_and_nan),
         cmocka_unit_test(maths_functions_give_the_generic_bits),

@@ -13,6 +13,10 @@
      : (op) == OP_AT_LEAST        ? v_at_least(a, b)                                               \
      : (op) == OP_SELECT_LESS     ? v_select(v_lt(a, b), c, a)                                     \
      : (op) == OP_SELECT_NOT_LESS ? v_select(v_ge(a, b), c, a)                                     \
+     : (op) == OP_SQRT            ? v_sqrt(a)                                                      \
+     : (op) == OP_FLOOR           ? v_floor(a)                                                     \
+     : (op) == OP_ABS             ? v_abs(a)                                                       \
+     : (op) == OP_BINADE          ? v_binade(a)                                                    \
                                   : (whole))
 
 static void apply_real(real_op op, probe_arrays *x)
@@ -49,6 +53,8 @@ LANE_INLINE vint integer_result(integer_op op, const probe_arrays *x, int i)
         return v_bits_of_float(v_lookup8(x->single[0], a));
     case OP_SHIFT_ADD:
         return v_add_wrapping(v_shift_left(a, 24), b);
+    case OP_TRUNCATE:
+        return v_int_from_float(v_load(x->single[0] + i));
     default:
         return v_load_uint16(x->small + i);
     }
@@ -81,4 +87,24 @@ static float least(const float *group)
     return v_least(smallest);
 }
 
-const lane_probe LANE_NAME(lane_probe) = {apply_real, apply_integer, sum, least};
+static void change_precision(probe_arrays *x)
+{
+    FOR_LANES (i, PROBE_ITEMS, LANE_FLOATS) {
+        v_store(x->single_out + i, v_load_narrowed(x->twice[0] + i));
+        v_add_widened(x->twice_out + i, v_load(x->single[1] + i));
+    }
+}
+
+static int transpose(float *square)
+{
+    vfloat rows[LANE_FLOATS];
+    for (int i = 0; i < LANE_FLOATS; i++)
+        rows[i] = v_load(square + i * LANE_FLOATS);
+    v_transpose(rows);
+    for (int i = 0; i < LANE_FLOATS; i++)
+        v_store(square + i * LANE_FLOATS, rows[i]);
+    return LANE_FLOATS;
+}
+
+const lane_probe LANE_NAME(lane_probe) = {apply_real, apply_integer,    sum,
+                                          least,      change_precision, transpose};
