@@ -100,7 +100,8 @@ expr expr_number(expr_graph *graph, double value)
 expr expr_leaf(expr_graph *graph, leaf_kind kind, int index)
 {
     const uint64_t shape = hash_bits(hash_bits(OP_LEAF, kind), (uint64_t)index);
-    return intern(graph, (expr_node){OP_LEAF, .leaf = kind, .index = index, .shape = shape});
+    return intern(graph, (expr_node){OP_LEAF, .leaf = kind, .index = index, .leaves = 1u << kind,
+                                     .shape = shape});
 }
 
 double expr_compute(expr_op op, const double *operands)
@@ -179,6 +180,7 @@ expr expr_make(expr_graph *graph, expr_op op, const expr *operands)
     bool all_are_numbers = true;
     for (int i = 0; i < count; i++) {
         node.operands[i] = operands[i];
+        node.leaves |= expr_at(graph, operands[i]).leaves;
         numbers[i] = expr_at(graph, operands[i]).number;
         all_are_numbers &= is_number(graph, operands[i]);
     }

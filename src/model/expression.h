@@ -57,7 +57,8 @@ typedef struct {
     leaf_kind leaf;
     int index;
     double number;
-    uint64_t shape; /* a hash of the expression, whatever the order in which it was built */
+    unsigned leaves; /* a bit, 1 << kind, for each kind of leaf under it */
+    uint64_t shape;  /* a hash of the expression, whatever the order in which it was built */
 } expr_node;
 
 /* Zero is the empty graph. Failure is remembered, and yields EXPR_ZERO, so that a builder checks

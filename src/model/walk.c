@@ -163,16 +163,9 @@ bool expr_uses(expr_graph *graph, expr root, expr node)
     return found;
 }
 
-unsigned expr_leaf_kinds(expr_graph *graph, expr root)
+unsigned expr_leaf_kinds(const expr_graph *graph, expr root)
 {
-    expr_walk walk = walk_from(graph, &root, 1);
-    unsigned kinds = 0;
-    for (int i = 0; i < walk.count; i++) {
-        const expr_node node = expr_at(graph, walk.nodes[i]);
-        kinds |= node.op == OP_LEAF ? 1u << node.leaf : 0;
-    }
-    walk_free(&walk);
-    return kinds;
+    return expr_at(graph, root).leaves;
 }
 
 void walk_evaluate(const expr_graph *graph, const expr_walk *walk, leaf_value *value_of,

@@ -36,7 +36,7 @@ void expr_differentiate(expr_graph *graph, expr *roots, int count, expr variable
 bool expr_uses(expr_graph *graph, expr root, expr node);
 
 /* A bit, 1 << kind, for each kind of leaf under the root. */
-unsigned expr_leaf_kinds(expr_graph *graph, expr root);
+unsigned expr_leaf_kinds(const expr_graph *graph, expr root);
 
 typedef double leaf_value(leaf_kind kind, int index, const void *context);
 
