@@ -31,7 +31,8 @@ typedef struct {
     void *states, *exchange;
 } kernel_arrays;
 
-/* Runs the first `count` cells. Others in the last of their groups may be run too. */
+/* Runs the first `count` cells. Others in the last of their groups may be run too. The
+ * floating-point mode is the caller's. */
 void kernel_run(const kernel *self, const kernel_arrays *arrays, int count, void *scratch);
 
 /* Accepts NULL. */

@@ -40,4 +40,20 @@ typedef struct {
 
 void program_free(program *code);
 
+/* Whether a slot has one value for all cells. */
+static inline bool array_is_uniform(program_array array)
+{
+    return array <= ARRAY_MOMENT;
+}
+
+typedef struct {
+    program_store store;
+    int after; /* an instruction */
+    int rank;  /* its place in the program's list */
+} timed_store;
+
+/* The stores in order of time, each as soon as its value exists and its slot's old one has been
+ * used for the last time. The caller frees them. NULL without memory. */
+timed_store *program_time_stores(const program *code);
+
 #endif

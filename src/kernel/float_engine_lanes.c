@@ -1,0 +1,3 @@
+#include "kernel/interpreter_engine.h"
+
+const interpreter_engine LANE_NAME(float_engine) = {run_steps, STRIP_CELLS};
