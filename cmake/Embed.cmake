@@ -7,11 +7,14 @@ function(myo_c_string out content)
     set(${out} "\"${escaped}\"" PARENT_SCOPE)
 endfunction()
 
-# Defines TABLEs[] and TABLE_count, which HEADER declares. A row holds the name of a file in FOLDER
-# without its EXTENSION, what the first group of the pattern SUMMARY finds in it, and its content.
+# Defines TABLEs[] and TABLE_count, which HEADER declares, from the files in FOLDER that match NAMES.
+# A row holds a name without its EXTENSION, what the first group of the pattern SUMMARY finds in the
+# file, and its content. An empty row ends the table.
 function(myo_embed target)
-    cmake_parse_arguments(PARSE_ARGV 1 EMBED "" "FOLDER;EXTENSION;SUMMARY;HEADER;TYPE;TABLE" "")
-    file(GLOB files CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${EMBED_FOLDER}/*.${EMBED_EXTENSION})
+    cmake_parse_arguments(PARSE_ARGV 1 EMBED "" "FOLDER;EXTENSION;SUMMARY;HEADER;TYPE;TABLE" NAMES)
+    list(TRANSFORM EMBED_NAMES PREPEND ${PROJECT_SOURCE_DIR}/${EMBED_FOLDER}/)
+    list(TRANSFORM EMBED_NAMES APPEND .${EMBED_EXTENSION})
+    file(GLOB files CONFIGURE_DEPENDS ${EMBED_NAMES})
     set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${files})
     list(TRANSFORM files REPLACE "^.*/(.*)\\.${EMBED_EXTENSION}$" "\\1" OUTPUT_VARIABLE names)
     list(SORT names)

@@ -13,7 +13,8 @@ function(myo_add_tests folder label)
             myo_add_lane_sources(${name} ${folder}/${name}_lanes.c)
         endif()
         add_test(NAME ${name} COMMAND ${name})
-        set_tests_properties(${name} PROPERTIES LABELS ${label})
+        set_tests_properties(${name} PROPERTIES LABELS ${label}
+            ENVIRONMENT MYOSCALE_CACHE=${PROJECT_BINARY_DIR}/cache)
     endforeach()
 endfunction()
 

@@ -167,7 +167,7 @@ myo_status interpreter_open(const program *code, lane_isa isa, interpreter *out,
         translate(&work, stores);
         const size_t bytes =
             assign_slots(&work, vacant) * (code->is_double ? sizeof(double) : sizeof(float));
-        out->scratch_bytes = (bytes / LANE_ALIGNMENT + 1) * LANE_ALIGNMENT;
+        out->scratch_bytes = (bytes + LANE_ALIGNMENT - 1) / LANE_ALIGNMENT * LANE_ALIGNMENT;
     } else {
         interpreter_close(out);
     }

@@ -3,10 +3,14 @@
 #include <stdlib.h>
 
 #include "kernel/interpreter.h"
+#include "kernel/native.h"
+#include "lane/lane.h"
 
 struct kernel {
     kernel_origin origin;
+    native_kernel native;
     interpreter steps;
+    myo_error setback;
 };
 
 myo_status kernel_open_interpreted(const program *code, lane_isa isa, kernel **out,
@@ -27,7 +31,19 @@ myo_status kernel_open_interpreted(const program *code, lane_isa isa, kernel **o
 
 myo_status kernel_open(const program *code, lane_isa isa, kernel **out, myo_error *error)
 {
-    return kernel_open_interpreted(code, isa, out, error);
+    kernel opened = {0};
+    if (native_open(code, isa, &opened.native, &opened.setback) != MYO_OK) {
+        TRY(kernel_open_interpreted(code, isa, out, error));
+        (*out)->setback = opened.setback;
+        return MYO_OK;
+    }
+    *out = malloc(sizeof **out);
+    if (!*out) {
+        native_close(&opened.native);
+        return FAIL_NO_MEMORY(error);
+    }
+    **out = (kernel){opened.native.was_cached ? KERNEL_CACHED : KERNEL_COMPILED, opened.native};
+    return MYO_OK;
 }
 
 kernel_origin kernel_origin_of(const kernel *self)
@@ -37,24 +53,29 @@ kernel_origin kernel_origin_of(const kernel *self)
 
 const char *kernel_setback(const kernel *self)
 {
-    (void)self;
-    return NULL;
+    return *self->setback.message ? self->setback.message : NULL;
 }
 
 size_t kernel_scratch_bytes(const kernel *self)
 {
-    return self->steps.scratch_bytes;
+    /* Never none, so that a caller need not tell an empty allocation from a failed one. */
+    return self->steps.scratch_bytes + LANE_ALIGNMENT;
 }
 
 void kernel_run(const kernel *self, const kernel_arrays *arrays, int count, void *scratch)
 {
-    self->steps.engine->run(&self->steps, arrays, count, scratch);
+    if (self->native.function)
+        self->native.function(arrays->constants, arrays->moment, arrays->states, arrays->exchange,
+                              count);
+    else
+        self->steps.engine->run(&self->steps, arrays, count, scratch);
 }
 
 void kernel_close(kernel *self)
 {
     if (!self)
         return;
+    native_close(&self->native);
     interpreter_close(&self->steps);
     free(self);
 }

@@ -14,6 +14,9 @@ import yaml
 ROOT = Path(__file__).resolve().parents[2]
 COMMAND = Path(os.environ.get("MYOSCALE", ROOT / "build" / "myoscale")).resolve()
 
+# Compiled kernels stay beside the command, and out of the home folder.
+os.environ["MYOSCALE_CACHE"] = str(COMMAND.parent / "cache")
+
 
 @dataclass
 class Results:

@@ -8,7 +8,7 @@
 #include "lane/maths.h"
 #include "support/testing.h"
 
-enum { MOST_SLOTS = 24, MOST_INSTRUCTIONS = 400, MOST_CELLS = 20 * LANE_GROUP };
+enum { MOST_SLOTS = 64, MOST_INSTRUCTIONS = 400, MOST_CELLS = 20 * LANE_GROUP };
 
 static inline int test_below(uint64_t *seed, int limit)
 {
@@ -29,7 +29,7 @@ static inline program random_program(uint64_t seed, int count, bool is_double)
     if (!code.instructions || !code.stores)
         abort();
     for (int array = 0; array < ARRAY_COUNT; array++)
-        code.slots[array] = 1 + test_below(&seed, MOST_SLOTS);
+        code.slots[array] = 1 + test_below(&seed, count < MOST_SLOTS ? count : MOST_SLOTS);
     for (int i = 0; i < count; i++) {
         instruction *next = &code.instructions[i];
         if (i == 0 || test_below(&seed, 5) < 2) {

@@ -1,6 +1,7 @@
 /* Kernels against their programs, evaluated one number at a time. */
 #include "support/each_isa.h"
 #include "support/random_program.h"
+#include "support/scratch.h"
 
 static void interpreted_programs_give_the_exact_bits(void **state)
 {
@@ -13,6 +14,33 @@ static void interpreted_programs_give_the_exact_bits(void **state)
         assert_null(kernel_setback(runner));
         const int count = round < 20 ? (int)round / 2 : test_below(&seed, MOST_CELLS + 1);
         assert_true(kernel_is_exact(runner, &code, count));
+        kernel_close(runner);
+        program_free(&code);
+    }
+}
+
+/* An emulated machine has no compiler for its processor. */
+static void skip_without_compiler(kernel *runner, program *code)
+{
+    if (kernel_setback(runner) && strcmp(kernel_setback(runner), "MYOSCALE_CC is none") == 0) {
+        kernel_close(runner);
+        program_free(code);
+        skip();
+    }
+}
+
+static void compiled_programs_give_the_exact_bits(void **state)
+{
+    myo_error error;
+    setenv("MYOSCALE_CACHE", scratch_path(*state, "cache").text, 1);
+    for (int is_double = 0; is_double < 2; is_double++) {
+        program code = random_program(7 + (uint64_t)is_double, MOST_INSTRUCTIONS, is_double);
+        kernel *runner;
+        assert_ok(kernel_open(&code, tested_isa, &runner, &error));
+        skip_without_compiler(runner, &code);
+        assert_int_equal(kernel_origin_of(runner), KERNEL_COMPILED);
+        for (int count = 0; count <= MOST_CELLS; count += 1 + count)
+            assert_true(kernel_is_exact(runner, &code, count));
         kernel_close(runner);
         program_free(&code);
     }
@@ -40,6 +68,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(interpreted_programs_give_the_exact_bits),
+        scratch_test(compiled_programs_give_the_exact_bits),
         cmocka_unit_test(the_scratch_holds_only_what_is_still_needed),
     };
     return run_for_each_isa(tests);
