@@ -1,0 +1,21 @@
+/* The inside of a compiled model, for the code that runs it. */
+#ifndef COMPILER_COMPILED_H
+#define COMPILER_COMPILED_H
+
+#include "compiler/classify.h"
+#include "compiler/repair.h"
+
+struct compiled_model {
+    const ode_system *system;
+    voltage_repair repair;
+    survey beat;
+    state_class *classes;
+
+    /* By routine_precision. The one result is the change of the voltage. */
+    routine steps[2];
+};
+
+/* What stands for the voltage in double precision, in expressions that come from the steps. */
+expr compiled_safe_voltage(const compiled_model *model);
+
+#endif

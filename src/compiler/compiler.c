@@ -1,0 +1,132 @@
+#include "compiler/compiler.h"
+
+#include <stdlib.h>
+
+#include "compiler/compiled.h"
+#include "compiler/regroup.h"
+#include "compiler/schemes.h"
+#include "lane/float_mode.h"
+
+/* Room for the work on one model. Each list has the states, and then the voltage. */
+typedef struct {
+    expr *rates, *changes, *next;
+    double *initial;
+} workings;
+
+static void find_repairs(compiled_model *model, expr *rates, const leaf_values *start)
+{
+    const ode_system *system = model->system;
+    expr_graph *graph = system->graph;
+    const int count = system->state_count + 1;
+    model->repair = repair_find(graph, rates, count, start);
+    if (model->repair.moves)
+        expr_replace(graph, rates, count, expr_leaf(graph, LEAF_VOLTAGE, 0), model->repair.voltage);
+}
+
+expr compiled_safe_voltage(const compiled_model *model)
+{
+    return model->repair.moves ? expr_leaf(model->system->graph, LEAF_VOLTAGE, 0)
+                               : model->repair.voltage;
+}
+
+static routine make_step(const compiled_model *model, const workings *work,
+                         routine_precision precision)
+{
+    expr_graph *graph = model->system->graph;
+    const int count = model->system->state_count;
+    const expr dither = expr_leaf(graph, LEAF_DITHER, 0);
+    for (int i = 0; i < count; i++) {
+        const expr y = expr_leaf(graph, LEAF_STATE, i);
+        expr change = work->changes[i];
+        if (precision == ROUTINE_MIXED && model->classes[i].is_slow)
+            change =
+                expr_make(graph, OP_FMA,
+                          (expr[]){expr_unary(graph, OP_BINADE, y), dither, change, EXPR_ZERO});
+        work->next[i] = expr_add(graph, y, change);
+    }
+    return routine_make(&(routine_request){graph, count, work->next, &work->changes[count], 1,
+                                           compiled_safe_voltage(model), precision});
+}
+
+static myo_status compile(compiled_model *model, const workings *work, lane_isa isa,
+                          myo_error *error)
+{
+    const ode_system *system = model->system;
+    expr_graph *graph = system->graph;
+    const int count = system->state_count;
+    for (int i = 0; i <= count; i++)
+        work->rates[i] = i < count ? system->rates[i] : system->voltage_rate;
+    const leaf_values start = {system->defaults, work->initial,
+                               initial_state(system, system->defaults, work->initial)};
+    find_repairs(model, work->rates, &start);
+
+    for (int i = 0; i <= count; i++)
+        work->next[i] = work->rates[i];
+    regroup(graph, work->next, count + 1);
+    const formula_setting setting = {system, compiled_safe_voltage(model), system->defaults, 0,
+                                     isa};
+    TRY(survey_take(&setting, work->next, &model->beat, error));
+
+    classify_states(graph, work->rates, count, &model->beat, model->classes);
+    scheme_changes(system, work->rates, model->classes, &start, work->changes);
+    work->changes[count] = expr_multiply(graph, work->rates[count], expr_leaf(graph, LEAF_STEP, 0));
+    regroup(graph, work->changes, count + 1);
+    model->steps[ROUTINE_DOUBLE] = make_step(model, work, ROUTINE_DOUBLE);
+    model->steps[ROUTINE_MIXED] = make_step(model, work, ROUTINE_MIXED);
+    return expr_status(graph, system->name, error);
+}
+
+myo_status compile_model(const ode_system *system, lane_isa isa, compiled_model **out,
+                         myo_error *error)
+{
+    *out = NULL;
+    compiled_model *model = calloc(1, sizeof *model);
+    if (!model)
+        return FAIL_NO_MEMORY(error);
+    expr_graph *graph = system->graph;
+    const int count = system->state_count + 1;
+    model->system = system;
+    model->classes = walk_allocate(graph, count, sizeof *model->classes);
+    const workings work = {
+        walk_allocate(graph, count, sizeof(expr)), walk_allocate(graph, count, sizeof(expr)),
+        walk_allocate(graph, count, sizeof(expr)), walk_allocate(graph, count, sizeof(double))};
+    const float_mode callers = float_mode_enter();
+    const myo_status status =
+        graph->out_of_memory ? FAIL_NO_MEMORY(error) : compile(model, &work, isa, error);
+    float_mode_leave(callers);
+    free(work.rates);
+    free(work.changes);
+    free(work.next);
+    free(work.initial);
+    if (status == MYO_OK)
+        *out = model;
+    else
+        compiled_free(model);
+    return status;
+}
+
+state_scheme compiled_scheme(const compiled_model *model, int state)
+{
+    return model->classes[state].scheme;
+}
+
+int compiled_repairs(const compiled_model *model)
+{
+    return model->repair.count;
+}
+
+const program *compiled_step(const compiled_model *model, bool is_double)
+{
+    return &model->steps[is_double ? ROUTINE_DOUBLE : ROUTINE_MIXED].code;
+}
+
+void compiled_free(compiled_model *model)
+{
+    if (!model)
+        return;
+    routine_free(&model->steps[ROUTINE_DOUBLE]);
+    routine_free(&model->steps[ROUTINE_MIXED]);
+    survey_free(&model->beat);
+    free(model->classes);
+    free(model);
+}

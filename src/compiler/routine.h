@@ -1,0 +1,42 @@
+/* A program, with the expressions that fill the slots that it reads. */
+#ifndef COMPILER_ROUTINE_H
+#define COMPILER_ROUTINE_H
+
+#include "compiler/algebra.h"
+#include "kernel/program.h"
+
+/* The slots of the exchange. The fitted functions follow the results. */
+enum { SLOT_VOLTAGE, SLOT_STIMULUS, SLOT_RESULTS };
+
+typedef enum {
+    ROUTINE_DOUBLE,
+    ROUTINE_MIXED /* single precision, with the costly functions of the voltage fitted */
+} routine_precision;
+
+typedef struct {
+    expr_graph *graph;
+    int state_count;
+    const expr *new_states; /* NULL if the states are only read */
+    const expr *results;
+    int result_count;
+    expr safe_voltage; /* stands for the leaf in double precision */
+    routine_precision precision;
+} routine_request;
+
+typedef struct {
+    expr *list;
+    int count;
+} expr_list;
+
+typedef struct {
+    expr_graph *graph;
+    program code;
+    expr_list constants, moment, functions;
+    int first_function_slot;
+} routine;
+
+/* A failure is left in the graph. Either way the result needs routine_free. */
+routine routine_make(const routine_request *request);
+void routine_free(routine *self);
+
+#endif

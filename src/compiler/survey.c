@@ -1,0 +1,132 @@
+#include "compiler/survey.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "compiler/rosenbrock.h"
+
+enum { MOST_STEPS = 40000 };
+
+static const double paced_ms = 1000, unpaced_ms = 4000;
+
+/* Less of a rise than this is no beat, and the model is then given a pulse that fires most. */
+static const double least_beat_mV = 20, usual_pulse_ms = 1, usual_pulse_A_per_F = 50;
+
+typedef struct {
+    rosenbrock solver;
+    double *initial, initial_mV;
+    double *t_ms, *V_mV;
+    int count;
+} surveying;
+
+void outline_add(beat_outline *outline, double from_ms, double from_mV, double to_ms, double to_mV)
+{
+    const bool awaits_fall = outline->crossing_count == 1;
+    const double level_mV = awaits_fall ? outline->fall_mV : outline->rise_mV;
+    if (outline->crossing_count == 0 || (awaits_fall && to_mV > outline->peak_mV))
+        outline->peak_mV = to_mV;
+    if (outline->crossing_count < OUTLINE_CROSSINGS && (from_mV < level_mV) != awaits_fall &&
+        (to_mV < level_mV) == awaits_fall)
+        outline->crossings_ms[outline->crossing_count++] =
+            from_ms + (to_ms - from_ms) * (level_mV - from_mV) / (to_mV - from_mV);
+}
+
+static void integrate(surveying *job, survey *out)
+{
+    rosenbrock *solver = &job->solver;
+    const int states = solver->size - 1;
+    rosenbrock_start(solver, job->initial, job->initial_mV);
+    for (int i = 0; i < states; i++) {
+        out->fastest_per_ms[i] = 0;
+        out->slowest_per_ms[i] = INFINITY;
+    }
+    for (job->count = 0; job->count < MOST_STEPS;) {
+        job->t_ms[job->count] = solver->t_ms;
+        job->V_mV[job->count++] = solver->y[states];
+        const bool is_on = solver->t_ms < out->pulse_ms;
+        solver->stimulus_A_per_F = is_on ? out->pulse_A_per_F : 0;
+        if (solver->t_ms >= out->end_ms ||
+            !rosenbrock_step(solver, is_on ? out->pulse_ms : out->end_ms))
+            break;
+        for (int i = 0; i < states; i++) {
+            const double per_ms = -solver->jacobian[(size_t)i * (size_t)(solver->size + 1)];
+            out->fastest_per_ms[i] = fmax(out->fastest_per_ms[i], per_ms);
+            out->slowest_per_ms[i] = fmin(out->slowest_per_ms[i], per_ms);
+        }
+    }
+    out->is_complete = solver->t_ms >= out->end_ms;
+}
+
+static void draw_outline(const surveying *job, survey *out)
+{
+    int highest = 0;
+    out->low_mV = job->V_mV[0];
+    for (int i = 1; i < job->count; i++) {
+        highest = job->V_mV[i] > job->V_mV[highest] ? i : highest;
+        out->low_mV = fmin(out->low_mV, job->V_mV[i]);
+    }
+    out->high_mV = job->V_mV[highest];
+    /* A cell need not come back to where it began. */
+    double base_mV = out->high_mV;
+    for (int i = highest; i < job->count; i++)
+        base_mV = fmin(base_mV, job->V_mV[i]);
+    if (out->pulse_ms > 0)
+        base_mV = fmax(base_mV, job->V_mV[0]);
+    const double height_mV = out->high_mV - base_mV;
+    out->outline = (beat_outline){base_mV + height_mV / 2, base_mV + height_mV / 10};
+    for (int i = 1; i < job->count; i++)
+        outline_add(&out->outline, job->t_ms[i - 1], job->V_mV[i - 1], job->t_ms[i], job->V_mV[i]);
+}
+
+static void try_pulse(surveying *job, double pulse_ms, double pulse_A_per_F, survey *out)
+{
+    out->pulse_ms = fmin(pulse_ms, paced_ms);
+    out->pulse_A_per_F = pulse_A_per_F;
+    out->end_ms = pulse_ms > 0 ? paced_ms : unpaced_ms;
+    integrate(job, out);
+    draw_outline(job, out);
+}
+
+static void find_beat(surveying *job, const ode_system *system, survey *out)
+{
+    for (int i = 0; i < system->pulse_count; i++)
+        if (system->pulses[i].strength_A_per_F > 0) {
+            try_pulse(job, system->pulses[i].duration_ms, system->pulses[i].strength_A_per_F, out);
+            return;
+        }
+    try_pulse(job, 0, 0, out);
+    const bool beats_again = out->outline.crossing_count == OUTLINE_CROSSINGS;
+    if (!beats_again && (out->outline.crossing_count < 2 ||
+                         out->outline.peak_mV - out->outline.fall_mV < least_beat_mV))
+        try_pulse(job, usual_pulse_ms, usual_pulse_A_per_F, out);
+}
+
+myo_status survey_take(const formula_setting *setting, const expr *rates, survey *out,
+                       myo_error *error)
+{
+    const ode_system *system = setting->system;
+    expr_graph *graph = system->graph;
+    surveying job = {.initial = walk_allocate(graph, system->state_count, sizeof(double)),
+                     .t_ms = walk_allocate(graph, MOST_STEPS, sizeof(double)),
+                     .V_mV = walk_allocate(graph, MOST_STEPS, sizeof(double))};
+    out->fastest_per_ms = walk_allocate(graph, system->state_count, sizeof(double));
+    out->slowest_per_ms = walk_allocate(graph, system->state_count, sizeof(double));
+    myo_status status = expr_status(graph, system->name, error);
+    if (status == MYO_OK)
+        status = rosenbrock_open(&job.solver, setting, rates, error);
+    if (status == MYO_OK) {
+        job.initial_mV = initial_state(system, setting->parameters, job.initial);
+        find_beat(&job, system, out);
+    }
+    rosenbrock_close(&job.solver);
+    free(job.initial);
+    free(job.t_ms);
+    free(job.V_mV);
+    return status;
+}
+
+void survey_free(survey *self)
+{
+    free(self->fastest_per_ms);
+    free(self->slowest_per_ms);
+}

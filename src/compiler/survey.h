@@ -1,0 +1,35 @@
+/* One accurate beat of a model, which shows how fast its states are and what its voltage spans. */
+#ifndef COMPILER_SURVEY_H
+#define COMPILER_SURVEY_H
+
+#include "compiler/formula.h"
+
+enum { OUTLINE_CROSSINGS = 3 };
+
+/* When the voltage first rises through one level, then falls through another, then rises again. */
+typedef struct {
+    double rise_mV, fall_mV;
+    double crossings_ms[OUTLINE_CROSSINGS];
+    int crossing_count;
+    double peak_mV; /* between the first two */
+} beat_outline;
+
+/* Takes in one step. */
+void outline_add(beat_outline *outline, double from_ms, double from_mV, double to_ms, double to_mV);
+
+typedef struct {
+    double pulse_ms, pulse_A_per_F; /* a stimulus from t = 0; none for a pacemaker */
+    double end_ms;
+    bool is_complete; /* false if the integration broke down before the end */
+    double low_mV, high_mV;
+    beat_outline outline;                    /* at half height, and at 90 % of the way down */
+    double *fastest_per_ms, *slowest_per_ms; /* for each state, of -d(rate)/d(state) */
+} survey;
+
+/* `rates` holds those of the states and then the voltage's. The survey must be zero, and needs
+ * survey_free also after a failure. */
+myo_status survey_take(const formula_setting *setting, const expr *rates, survey *out,
+                       myo_error *error);
+void survey_free(survey *self);
+
+#endif

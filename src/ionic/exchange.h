@@ -1,0 +1,37 @@
+/* The vector code around a single-precision kernel. Counts are rounded up to whole vectors. */
+#ifndef IONIC_EXCHANGE_H
+#define IONIC_EXCHANGE_H
+
+#include "ionic/fit.h"
+
+/* So many cells go through each stage of a step together, and stay in the first cache. */
+enum { STRIP_CELLS = 64 };
+
+typedef struct {
+    float *values;
+    int slots;
+} exchange;
+
+typedef struct {
+    int width;
+
+    /* A NULL stimulus is none. */
+    void (*bring)(exchange to, int count, const double *V_mV, const double *stimulus_A_per_F);
+
+    /* Fills the functions from the voltage. Returns false if the first may be NaN for some cell. */
+    bool (*look_up)(exchange to, int count, const voltage_fit *fit, int first_slot);
+
+    /* Adds the first result to the voltage. */
+    void (*take)(exchange from, int count, double *V_mV);
+
+    /* Updates each cell's last voltage and its stir (see adapt.h), and sets a bit for each cell
+     * whose stir reaches 1. */
+    uint64_t (*stir)(int count, const double *V_mV, const double *stimulus_A_per_F,
+                     const float weights[4], float *last_mV, float *stir);
+} exchange_code;
+
+enum { WEIGHT_OF_RISE, WEIGHT_OF_FALL, WEIGHT_OF_STIMULUS, WEIGHT_OF_PAST };
+
+ISA_DECLARE(const exchange_code, exchange_code);
+
+#endif

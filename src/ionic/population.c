@@ -1,0 +1,211 @@
+#include "ionic/population.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/hash.h"
+#include "base/pages.h"
+#include "device/team.h"
+#include "ionic/adapt.h"
+#include "ionic/observer.h"
+#include "lane/float_mode.h"
+
+typedef struct {
+    _Alignas(LANE_ALIGNMENT) adapt_room queues;
+    stepper_room room;
+} thread_room;
+
+struct population {
+    const compiled_model *model;
+    population_request request;
+    double *parameters, *initial, initial_mV;
+    const program *code;
+    kernel *kernel;
+    stepper whole;
+    adapter adapter;
+    observer *observer;
+
+    void *states;
+    thread_room *threads;
+};
+
+static bool adapts(const population *all)
+{
+    return all->request.most_substeps > 1;
+}
+
+static myo_status prepare(population *all, myo_error *error)
+{
+    const ode_system *system = all->model->system;
+    const population_request *request = &all->request;
+    const lane_isa isa = request->machine.isa;
+    all->parameters = walk_allocate(system->graph, system->parameter_count, sizeof(double));
+    all->initial = walk_allocate(system->graph, system->state_count, sizeof(double));
+    if (!all->parameters || !all->initial)
+        return FAIL_NO_MEMORY(error);
+    for (int i = 0; i < system->parameter_count; i++)
+        all->parameters[i] = request->parameters[i];
+    all->initial_mV = initial_state(system, all->parameters, all->initial);
+
+    const routine *step = &all->model->steps[request->is_double ? ROUTINE_DOUBLE : ROUTINE_MIXED];
+    all->code = &step->code;
+    TRY((request->machine.variant == VARIANT_TUNED ? kernel_open : kernel_open_interpreted)(
+        all->code, isa, &all->kernel, error));
+    const stepper_setting setting = {all->model, step, all->kernel, all->parameters, isa};
+    TRY(stepper_open(&all->whole, &setting, request->dt_ms, error));
+    if (adapts(all))
+        TRY(adapter_open(&all->adapter, &setting, request->dt_ms, request->most_substeps, error));
+    return observer_open(all->model, all->parameters, isa, &all->observer, error);
+}
+
+myo_status population_open(const compiled_model *model, const population_request *request,
+                           population **out, myo_error *error)
+{
+    *out = calloc(1, sizeof **out);
+    if (!*out)
+        return FAIL_NO_MEMORY(error);
+    (*out)->model = model;
+    (*out)->request = *request;
+    const float_mode callers = float_mode_enter();
+    const myo_status status = prepare(*out, error);
+    float_mode_leave(callers);
+    if (status != MYO_OK) {
+        population_close(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+population_facts population_facts_of(const population *all)
+{
+    const program *code = all->code;
+    const kernel_origin origin = kernel_origin_of(all->kernel);
+    const double cell_bytes = (double)array_bytes(code, ARRAY_STATES, LANE_GROUP) / LANE_GROUP +
+                              (adapts(all) ? 2 * sizeof(float) : 0);
+    const double instruction_seconds = code->is_double ? 1.5e-10 : 3e-11;
+    return (population_facts){
+        .memory_bytes = cell_bytes * (double)(all->request.count + LANE_GROUP),
+        .step_seconds = instruction_seconds * code->count * (origin == KERNEL_INTERPRETED ? 2 : 1),
+        .origin = origin,
+        .setback = kernel_setback(all->kernel),
+        .fitted_functions = all->whole.runner.routine->functions.count};
+}
+
+/* Each thread is the first to touch its part, which places it in the memory nearest to it. */
+static void start_share(const team_member *self, void *context)
+{
+    const population *all = context;
+    const program *code = all->code;
+    const team_range groups = team_share(self, (all->request.count + LANE_GROUP - 1) / LANE_GROUP);
+    for (int64_t cell = groups.begin * LANE_GROUP; cell < groups.end * LANE_GROUP; cell++)
+        for (int i = 0; i < code->slots[ARRAY_STATES]; i++)
+            set_number(code, all->states, slot_index(code, ARRAY_STATES, i, cell), all->initial[i]);
+}
+
+myo_status population_start(population *all, double *V_mV, myo_error *error)
+{
+    const int64_t count = all->request.count;
+    const int threads = all->request.machine.threads;
+    if (population_facts_of(all).memory_bytes >= (double)PTRDIFF_MAX)
+        return FAIL_NO_MEMORY(error);
+    all->threads = pages_allocate(sizeof(thread_room) * (size_t)threads);
+    if (!all->threads)
+        return FAIL_NO_MEMORY(error);
+    memset(all->threads, 0, sizeof(thread_room) * (size_t)threads);
+    for (thread_room *own = all->threads; own < all->threads + threads; own++) {
+        TRY(stepper_room_open(&own->room, &all->whole, error));
+        if (adapts(all))
+            TRY(adapt_room_open(&own->queues, all->code, error));
+    }
+    if (adapts(all))
+        TRY(adapter_start(&all->adapter, count, all->initial_mV, error));
+    all->states = pages_allocate(array_bytes(all->code, ARRAY_STATES, count) + LANE_ALIGNMENT);
+    if (!all->states)
+        return FAIL_NO_MEMORY(error);
+    team_run(count > (int64_t)STRIP_CELLS * threads ? threads : 1, start_share, all);
+    for (int64_t cell = 0; cell < count; cell++)
+        V_mV[cell] = all->initial_mV;
+    return MYO_OK;
+}
+
+static void advance_strip(const population *all, const adapt_pass *pass, int64_t first, int count,
+                          double *V_mV, const double *stimulus_A_per_F)
+{
+    if (adapts(all))
+        adapt_advance(pass, first, count, V_mV, stimulus_A_per_F);
+    else
+        stepper_advance(&all->whole, pass->room,
+                        (char *)all->states + array_bytes(all->code, ARRAY_STATES, first), count,
+                        V_mV, stimulus_A_per_F);
+}
+
+void population_advance(population *all, int thread, int64_t step, int64_t first, int64_t count,
+                        double *V_mV, const double *stimulus_A_per_F)
+{
+    thread_room *own = &all->threads[thread];
+    const adapt_pass pass = {&all->adapter, &all->whole, &own->queues,
+                             &own->room,    all->states, step};
+    stepper_begin(&all->whole, &own->room, step);
+    const int ragged = (int)(count % LANE_GROUP);
+    const int64_t whole = count - ragged;
+    for (int64_t i = 0; i < whole; i += STRIP_CELLS)
+        advance_strip(all, &pass, first + i,
+                      (int)(whole - i < STRIP_CELLS ? whole - i : STRIP_CELLS), V_mV + i,
+                      stimulus_A_per_F ? stimulus_A_per_F + i : NULL);
+
+    /* The last cell also fills the rest of its group. */
+    double last_mV[LANE_GROUP], last_A_per_F[LANE_GROUP];
+    if (ragged) {
+        for (int i = 0; i < LANE_GROUP; i++) {
+            const int64_t cell = whole + (i < ragged ? i : ragged - 1);
+            last_mV[i] = V_mV[cell];
+            last_A_per_F[i] = stimulus_A_per_F ? stimulus_A_per_F[cell] : 0;
+        }
+        advance_strip(all, &pass, first + whole, ragged, last_mV, last_A_per_F);
+    }
+    if (adapts(all))
+        adapt_finish(&pass);
+    for (int i = 0; i < ragged; i++)
+        V_mV[whole + i] = last_mV[i];
+}
+
+double population_state(const population *all, int64_t cell, int state)
+{
+    return number_at(all->code, all->states, slot_index(all->code, ARRAY_STATES, state, cell));
+}
+
+void population_observe(const population *all, int64_t cell, int64_t step, double V_mV, int count,
+                        double *values)
+{
+    observer_read(all->observer, all->code, all->states, cell, (double)step * all->request.dt_ms,
+                  V_mV, count, values);
+}
+
+uint64_t population_hash(const population *all, int64_t cell)
+{
+    uint64_t hash = (uint64_t)cell;
+    for (int i = 0; i < all->code->slots[ARRAY_STATES]; i++)
+        hash = hash_double(hash, population_state(all, cell, i));
+    if (adapts(all))
+        hash = hash_double(hash_double(hash, all->adapter.last_mV[cell]), all->adapter.stir[cell]);
+    return hash;
+}
+
+void population_close(population *all)
+{
+    if (!all)
+        return;
+    for (int i = 0; all->threads && i < all->request.machine.threads; i++) {
+        stepper_room_close(&all->threads[i].room);
+        adapt_room_close(&all->threads[i].queues);
+    }
+    free(all->threads);
+    free(all->states);
+    observer_close(all->observer);
+    adapter_close(&all->adapter);
+    stepper_close(&all->whole);
+    kernel_close(all->kernel);
+    free(all->initial);
+    free(all->parameters);
+    free(all);
+}

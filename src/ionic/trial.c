@@ -1,0 +1,90 @@
+#include "ionic/trial.h"
+
+#include <math.h>
+
+#include "compiler/compiled.h"
+#include "ionic/fit.h"
+#include "ionic/population.h"
+#include "lane/float_mode.h"
+
+static const double usual_steps_ms[] = {0.01, 0.005, 0.0025, 0.001, 0.0005, 0.0002, 0.0001};
+
+/* Of the beat's duration and cycle, and of its height. */
+static const double time_tolerance = 0.004, peak_tolerance = 0.01;
+
+/* Halving the step halves the error of the scheme. One that does less than this is another's. */
+static const double least_gain = 0.8;
+
+/* In units of the tolerance. */
+static double error_of(const beat_outline *found, const survey *beat)
+{
+    const beat_outline *exact = &beat->outline;
+    if (found->crossing_count < exact->crossing_count)
+        return INFINITY;
+    double worst = fabs(found->peak_mV - exact->peak_mV) /
+                   (peak_tolerance * fit_span_mV(beat->low_mV, beat->high_mV));
+    for (int i = 1; i < exact->crossing_count; i++) {
+        const double exact_ms = exact->crossings_ms[i] - exact->crossings_ms[0];
+        const double found_ms = found->crossings_ms[i] - found->crossings_ms[0];
+        worst = fmax(worst, fabs(found_ms - exact_ms) / (time_tolerance * exact_ms));
+    }
+    return exact->crossing_count > 0 ? worst : 0;
+}
+
+static double follow_beat(population *one, double V_mV, double dt_ms, const survey *beat)
+{
+    const beat_outline *exact = &beat->outline;
+    beat_outline found = {exact->rise_mV, exact->fall_mV};
+    const int wanted = exact->crossing_count > 1 ? exact->crossing_count : OUTLINE_CROSSINGS + 1;
+    for (int64_t step = 0; found.crossing_count < wanted; step++) {
+        const double t_ms = (double)step * dt_ms, before_mV = V_mV;
+        if (t_ms > 1.1 * beat->end_ms)
+            break;
+        const double share = fmin(1, (beat->pulse_ms - t_ms) / dt_ms);
+        const double stimulus_A_per_F = share * beat->pulse_A_per_F;
+        population_advance(one, 0, step, 0, 1, &V_mV, share > 0 ? &stimulus_A_per_F : NULL);
+        if (!isfinite(V_mV))
+            return INFINITY;
+        outline_add(&found, t_ms, before_mV, t_ms + dt_ms, V_mV);
+    }
+    return error_of(&found, beat);
+}
+
+static myo_status try_step(const compiled_model *model, const machine *use, double dt_ms,
+                           bool is_double, double *excess, myo_error *error)
+{
+    const population_request request = {model->system->defaults,    1, dt_ms, 1, is_double,
+                                        {1, use->isa, use->variant}};
+    population *one;
+    TRY(population_open(model, &request, &one, error));
+    double V_mV;
+    const myo_status status = population_start(one, &V_mV, error);
+    if (status == MYO_OK) {
+        const float_mode callers = float_mode_enter();
+        *excess = follow_beat(one, V_mV, dt_ms, &model->beat);
+        float_mode_leave(callers);
+    }
+    population_close(one);
+    return status;
+}
+
+myo_status trial_run(const compiled_model *model, const machine *use, bool wants_step,
+                     trial_verdict *out, myo_error *error)
+{
+    (void)wants_step;
+    *out = (trial_verdict){usual_steps_ms[0]};
+    double before = INFINITY;
+    for (int i = 0; model->beat.is_complete && !out->passed && i < COUNT_OF(usual_steps_ms); i++) {
+        double excess = INFINITY, in_double = INFINITY;
+        out->dt_ms = usual_steps_ms[i];
+        TRY(try_step(model, use, out->dt_ms, out->needs_double, &excess, error));
+        if (!out->needs_double && excess > 1 && excess >= least_gain * before) {
+            TRY(try_step(model, use, out->dt_ms, true, &in_double, error));
+            out->needs_double = in_double < excess / 2;
+            excess = out->needs_double ? in_double : excess;
+        }
+        out->passed = excess <= 1;
+        before = excess;
+    }
+    return MYO_OK;
+}
