@@ -87,7 +87,7 @@ static bool shares_flux(const state_relations *all, int i)
     return shares;
 }
 
-static state_class class_of(const state_relations *all, const survey *beat, int i)
+static state_class class_of(const state_relations *all, const pilot_beat *beat, int i)
 {
     state_class found = {.chain = chain_of(all, i)};
     bool is_solitary = true;
@@ -104,7 +104,7 @@ static state_class class_of(const state_relations *all, const survey *beat, int 
     return found;
 }
 
-void classify_states(expr_graph *graph, const expr *rates, int count, const survey *beat,
+void classify_states(expr_graph *graph, const expr *rates, int count, const pilot_beat *beat,
                      state_class *classes)
 {
     state_relations all = {graph,

@@ -3,7 +3,7 @@
 #define COMPILER_CLASSIFY_H
 
 #include "compiler/compiler.h"
-#include "compiler/survey.h"
+#include "compiler/pilot.h"
 
 typedef struct {
     state_scheme scheme;
@@ -12,7 +12,7 @@ typedef struct {
 } state_class;
 
 /* A failure is left in the graph. */
-void classify_states(expr_graph *graph, const expr *rates, int count, const survey *beat,
+void classify_states(expr_graph *graph, const expr *rates, int count, const pilot_beat *beat,
                      state_class *classes);
 
 #endif

@@ -8,7 +8,7 @@
 struct compiled_model {
     const ode_system *system;
     voltage_repair repair;
-    survey beat;
+    pilot_beat beat;
     state_class *classes;
 
     /* By routine_precision. The one result is the change of the voltage. */

@@ -65,7 +65,7 @@ static myo_status compile(compiled_model *model, const workings *work, lane_isa 
     regroup(graph, work->next, count + 1);
     const formula_setting setting = {system, compiled_safe_voltage(model), system->defaults, 0,
                                      isa};
-    TRY(survey_take(&setting, work->next, &model->beat, error));
+    TRY(pilot_run(&setting, work->next, &model->beat, error));
 
     classify_states(graph, work->rates, count, &model->beat, model->classes);
     scheme_changes(system, work->rates, model->classes, &start, work->changes);
@@ -126,7 +126,7 @@ void compiled_free(compiled_model *model)
         return;
     routine_free(&model->steps[ROUTINE_DOUBLE]);
     routine_free(&model->steps[ROUTINE_MIXED]);
-    survey_free(&model->beat);
+    pilot_free(&model->beat);
     free(model->classes);
     free(model);
 }

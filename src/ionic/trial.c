@@ -16,7 +16,7 @@ static const double time_tolerance = 0.004, peak_tolerance = 0.01;
 static const double least_gain = 0.8;
 
 /* In units of the tolerance. */
-static double error_of(const beat_outline *found, const survey *beat)
+static double error_of(const beat_outline *found, const pilot_beat *beat)
 {
     const beat_outline *exact = &beat->outline;
     if (found->crossing_count < exact->crossing_count)
@@ -31,7 +31,7 @@ static double error_of(const beat_outline *found, const survey *beat)
     return exact->crossing_count > 0 ? worst : 0;
 }
 
-static double follow_beat(population *one, double V_mV, double dt_ms, const survey *beat)
+static double follow_beat(population *one, double V_mV, double dt_ms, const pilot_beat *beat)
 {
     const beat_outline *exact = &beat->outline;
     beat_outline found = {exact->rise_mV, exact->fall_mV};

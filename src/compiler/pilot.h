@@ -1,6 +1,6 @@
 /* One accurate beat of a model, which shows how fast its states are and what its voltage spans. */
-#ifndef COMPILER_SURVEY_H
-#define COMPILER_SURVEY_H
+#ifndef COMPILER_PILOT_H
+#define COMPILER_PILOT_H
 
 #include "compiler/formula.h"
 
@@ -24,12 +24,12 @@ typedef struct {
     double low_mV, high_mV;
     beat_outline outline;                    /* at half height, and at 90 % of the way down */
     double *fastest_per_ms, *slowest_per_ms; /* for each state, of -d(rate)/d(state) */
-} survey;
+} pilot_beat;
 
-/* `rates` holds those of the states and then the voltage's. The survey must be zero, and needs
- * survey_free also after a failure. */
-myo_status survey_take(const formula_setting *setting, const expr *rates, survey *out,
-                       myo_error *error);
-void survey_free(survey *self);
+/* `rates` holds those of the states and then the voltage's. The beat must be zero, and needs
+ * pilot_free also after a failure. */
+myo_status pilot_run(const formula_setting *setting, const expr *rates, pilot_beat *out,
+                     myo_error *error);
+void pilot_free(pilot_beat *self);
 
 #endif

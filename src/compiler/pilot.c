@@ -1,4 +1,4 @@
-#include "compiler/survey.h"
+#include "compiler/pilot.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -17,7 +17,7 @@ typedef struct {
     double *initial, initial_mV;
     double *t_ms, *V_mV;
     int count;
-} surveying;
+} piloting;
 
 void outline_add(beat_outline *outline, double from_ms, double from_mV, double to_ms, double to_mV)
 {
@@ -31,7 +31,7 @@ void outline_add(beat_outline *outline, double from_ms, double from_mV, double t
             from_ms + (to_ms - from_ms) * (level_mV - from_mV) / (to_mV - from_mV);
 }
 
-static void integrate(surveying *job, survey *out)
+static void integrate(piloting *job, pilot_beat *out)
 {
     rosenbrock *solver = &job->solver;
     const int states = solver->size - 1;
@@ -57,7 +57,7 @@ static void integrate(surveying *job, survey *out)
     out->is_complete = solver->t_ms >= out->end_ms;
 }
 
-static void draw_outline(const surveying *job, survey *out)
+static void draw_outline(const piloting *job, pilot_beat *out)
 {
     int highest = 0;
     out->low_mV = job->V_mV[0];
@@ -78,7 +78,7 @@ static void draw_outline(const surveying *job, survey *out)
         outline_add(&out->outline, job->t_ms[i - 1], job->V_mV[i - 1], job->t_ms[i], job->V_mV[i]);
 }
 
-static void try_pulse(surveying *job, double pulse_ms, double pulse_A_per_F, survey *out)
+static void try_pulse(piloting *job, double pulse_ms, double pulse_A_per_F, pilot_beat *out)
 {
     out->pulse_ms = fmin(pulse_ms, paced_ms);
     out->pulse_A_per_F = pulse_A_per_F;
@@ -87,7 +87,7 @@ static void try_pulse(surveying *job, double pulse_ms, double pulse_A_per_F, sur
     draw_outline(job, out);
 }
 
-static void find_beat(surveying *job, const ode_system *system, survey *out)
+static void find_beat(piloting *job, const ode_system *system, pilot_beat *out)
 {
     for (int i = 0; i < system->pulse_count; i++)
         if (system->pulses[i].strength_A_per_F > 0) {
@@ -101,14 +101,14 @@ static void find_beat(surveying *job, const ode_system *system, survey *out)
         try_pulse(job, usual_pulse_ms, usual_pulse_A_per_F, out);
 }
 
-myo_status survey_take(const formula_setting *setting, const expr *rates, survey *out,
-                       myo_error *error)
+myo_status pilot_run(const formula_setting *setting, const expr *rates, pilot_beat *out,
+                     myo_error *error)
 {
     const ode_system *system = setting->system;
     expr_graph *graph = system->graph;
-    surveying job = {.initial = walk_allocate(graph, system->state_count, sizeof(double)),
-                     .t_ms = walk_allocate(graph, MOST_STEPS, sizeof(double)),
-                     .V_mV = walk_allocate(graph, MOST_STEPS, sizeof(double))};
+    piloting job = {.initial = walk_allocate(graph, system->state_count, sizeof(double)),
+                    .t_ms = walk_allocate(graph, MOST_STEPS, sizeof(double)),
+                    .V_mV = walk_allocate(graph, MOST_STEPS, sizeof(double))};
     out->fastest_per_ms = walk_allocate(graph, system->state_count, sizeof(double));
     out->slowest_per_ms = walk_allocate(graph, system->state_count, sizeof(double));
     myo_status status = expr_status(graph, system->name, error);
@@ -125,7 +125,7 @@ myo_status survey_take(const formula_setting *setting, const expr *rates, survey
     return status;
 }
 
-void survey_free(survey *self)
+void pilot_free(pilot_beat *self)
 {
     free(self->fastest_per_ms);
     free(self->slowest_per_ms);
