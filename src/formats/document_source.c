@@ -64,12 +64,16 @@ static const char *likely_encoding(const text *bytes)
     return "UTF-8";
 }
 
+bool source_decode(const text *bytes, text *out)
+{
+    return decode(bytes, likely_encoding(bytes), out) || decode(bytes, "WINDOWS-1252", out);
+}
+
 myo_status source_read(const char *path, text *out, myo_error *error)
 {
     text bytes = {0};
     const myo_status status = read_bytes(path, &bytes, error);
-    const bool decoded = status == MYO_OK && (decode(&bytes, likely_encoding(&bytes), out) ||
-                                              decode(&bytes, "WINDOWS-1252", out));
+    const bool decoded = status == MYO_OK && source_decode(&bytes, out);
     text_free(&bytes);
     TRY(status);
     TRY(text_status(out, error));

@@ -4,6 +4,9 @@
 
 #include "base/text.h"
 
+/* From UTF-8, UTF-16 or Windows-1252 to UTF-8. False, with `out` empty, if it is none of them. */
+bool source_decode(const text *bytes, text *out);
+
 /* Reads a file in UTF-8, UTF-16 or Windows-1252 as UTF-8. The caller frees `out` in any case. */
 myo_status source_read(const char *path, text *out, myo_error *error);
 
