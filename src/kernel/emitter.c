@@ -39,21 +39,23 @@ digest program_digest(const program *code)
 
 static const char *const ARRAY_NAMES[ARRAY_COUNT] = {"constants", "moment", "states", "exchange"};
 
-/* A digit is an operand, and # the precision. Naming it spares the compiler the generic macros. */
-static const char *const PATTERNS[OP_COUNT] = {[OP_NEGATE] = "-0",
-                                               [OP_ABS] = "v_abs_#(0)",
-                                               [OP_FLOOR] = "v_floor_#(0)",
-                                               [OP_SQRT] = "v_sqrt_#(0)",
-                                               [OP_EXP] = "v_exp_#(0)",
-                                               [OP_EXPM1] = "v_expm1_#(0)",
-                                               [OP_LOG] = "v_log_#(0)",
-                                               [OP_BINADE] = "v_binade_#(0)",
-                                               [OP_ADD] = "0 + 1",
-                                               [OP_SUBTRACT] = "0 - 1",
-                                               [OP_MULTIPLY] = "0 * 1",
-                                               [OP_DIVIDE] = "0 / 1",
-                                               [OP_FMA] = "v_fma_#(0, 1, 2)",
-                                               [OP_IF_LESS] = "v_select_#(v_lt_#(0, 1), 2, 3)"};
+/* $N is an operand, and # the precision. Naming it spares the compiler the generic macros. */
+static const char *const PATTERNS[OP_COUNT] = {
+    [OP_NEGATE] = "-$0",
+    [OP_ABS] = "v_abs_#($0)",
+    [OP_FLOOR] = "v_floor_#($0)",
+    [OP_SQRT] = "v_sqrt_#($0)",
+    [OP_EXP] = "v_exp_#($0)",
+    [OP_EXPM1] = "v_expm1_#($0)",
+    [OP_LOG] = "v_log_#($0)",
+    [OP_BINADE] = "v_binade_#($0)",
+    [OP_ADD] = "$0 + $1",
+    [OP_SUBTRACT] = "$0 - $1",
+    [OP_MULTIPLY] = "$0 * $1",
+    [OP_DIVIDE] = "$0 / $1",
+    [OP_FMA] = "v_fma_#($0, $1, $2)",
+    [OP_IF_LESS] = "v_select_#(v_lt_#($0, $1), $2, $3)",
+};
 
 static const char *type_name(const program *code)
 {
@@ -86,8 +88,8 @@ static void emit_instruction(const program *code, int value, text *out)
     for (const char *at = PATTERNS[now->op]; at && *at; at++) {
         if (*at == '#')
             text_add(out, type_name(code));
-        else if (*at >= '0' && *at < '0' + EXPR_MAX_OPERANDS)
-            emit_value(code, now->operands[*at - '0'], out);
+        else if (*at == '$')
+            emit_value(code, now->operands[*++at - '0'], out);
         else
             text_add_bytes(out, at, 1);
     }
