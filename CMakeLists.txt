@@ -20,21 +20,27 @@ pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 add_library(myoscale_settings INTERFACE)
 target_include_directories(myoscale_settings INTERFACE include src)
 target_link_libraries(myoscale_settings INTERFACE
-    OpenMP::OpenMP_C PNG::PNG PkgConfig::YAML PkgConfig::JANSSON PkgConfig::EXPAT m ${CMAKE_DL_LIBS})
+    OpenMP::OpenMP_C PNG::PNG PkgConfig::YAML PkgConfig::JANSSON PkgConfig::EXPAT
+    m ${CMAKE_DL_LIBS})
+
+# Each layer may use only those before it. These suffice to write the built-in kernels.
+add_library(myoscale_lower STATIC)
+target_link_libraries(myoscale_lower PUBLIC myoscale_settings)
+foreach(layer base lane device grid formats cells dyad model kernel compiler)
+    myo_add_folders(myoscale_lower src/${layer})
+endforeach()
+include(cmake/Kernels.cmake)
 
 # The whole library with its private names visible, for the command and the tests.
 add_library(myoscale_core STATIC)
-target_link_libraries(myoscale_core PUBLIC myoscale_settings)
-
-# Each layer may use only those before it.
-foreach(layer base lane device grid formats cells dyad model kernel compiler ionic measure report solver tissue study)
+target_link_libraries(myoscale_core PUBLIC myoscale_lower myoscale_kernels)
+foreach(layer ionic measure report solver tissue study)
     myo_add_folders(myoscale_core src/${layer})
 endforeach()
 myo_embed(myoscale_core FOLDER models NAMES * EXTENSION mmt SUMMARY "\nname: *([^\r\n]+)"
     HEADER model/embedded.h TYPE embedded_model TABLE embedded_model)
 myo_embed(myoscale_core FOLDER examples NAMES * EXTENSION yaml SUMMARY "^# ([^\r\n]+)"
     HEADER study/examples.h TYPE example TABLE embedded_example)
-include(cmake/Kernels.cmake)
 target_compile_definitions(myoscale_core PRIVATE MYO_VERSION="${PROJECT_VERSION}")
 
 # The same objects for other programs, which see only what myoscale.h declares.

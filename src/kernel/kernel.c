@@ -1,9 +1,12 @@
 #include "kernel/kernel.h"
 
 #include <stdlib.h>
+#include <string.h>
 
+#include "kernel/built_in.h"
 #include "kernel/interpreter.h"
 #include "kernel/native.h"
+#include "kernel/toolchain.h"
 #include "lane/lane.h"
 
 struct kernel {
@@ -13,37 +16,56 @@ struct kernel {
     myo_error setback;
 };
 
-myo_status kernel_open_interpreted(const program *code, lane_isa isa, kernel **out,
-                                   myo_error *error)
+static kernel_function *find_built_in(const program *code, lane_isa isa)
 {
-    *out = NULL;
-    kernel *self = calloc(1, sizeof *self);
+    const digest key = program_digest(code);
+    for (const built_in_kernel *known = built_in_kernels; known->digest; known++)
+        if (strcmp(known->digest, key.hex) == 0)
+            return known->functions[isa];
+    return NULL;
+}
+
+/* Otherwise it writes the setback. */
+static bool open_machine_code(const program *code, lane_isa isa, kernel *self)
+{
+    if (toolchain_permit(&self->setback) != MYO_OK)
+        return false;
+    self->origin = KERNEL_BUILT_IN;
+    self->native.function = find_built_in(code, isa);
+    if (self->native.function)
+        return true;
+    if (native_open(code, isa, &self->native, &self->setback) != MYO_OK)
+        return false;
+    self->origin = self->native.was_cached ? KERNEL_CACHED : KERNEL_COMPILED;
+    return true;
+}
+
+static myo_status open_kernel(const program *code, lane_isa isa, bool wants_machine_code,
+                              kernel **out, myo_error *error)
+{
+    kernel *self = *out = calloc(1, sizeof *self);
     if (!self)
         return FAIL_NO_MEMORY(error);
+    if (wants_machine_code && open_machine_code(code, isa, self))
+        return MYO_OK;
     self->origin = KERNEL_INTERPRETED;
     const myo_status status = interpreter_open(code, isa, &self->steps, error);
-    if (status == MYO_OK)
-        *out = self;
-    else
+    if (status != MYO_OK) {
         kernel_close(self);
+        *out = NULL;
+    }
     return status;
 }
 
 myo_status kernel_open(const program *code, lane_isa isa, kernel **out, myo_error *error)
 {
-    kernel opened = {0};
-    if (native_open(code, isa, &opened.native, &opened.setback) != MYO_OK) {
-        TRY(kernel_open_interpreted(code, isa, out, error));
-        (*out)->setback = opened.setback;
-        return MYO_OK;
-    }
-    *out = malloc(sizeof **out);
-    if (!*out) {
-        native_close(&opened.native);
-        return FAIL_NO_MEMORY(error);
-    }
-    **out = (kernel){opened.native.was_cached ? KERNEL_CACHED : KERNEL_COMPILED, opened.native};
-    return MYO_OK;
+    return open_kernel(code, isa, true, out, error);
+}
+
+myo_status kernel_open_interpreted(const program *code, lane_isa isa, kernel **out,
+                                   myo_error *error)
+{
+    return open_kernel(code, isa, false, out, error);
 }
 
 kernel_origin kernel_origin_of(const kernel *self)
@@ -53,7 +75,7 @@ kernel_origin kernel_origin_of(const kernel *self)
 
 const char *kernel_setback(const kernel *self)
 {
-    return *self->setback.message ? self->setback.message : NULL;
+    return !self->native.function && *self->setback.message ? self->setback.message : NULL;
 }
 
 size_t kernel_scratch_bytes(const kernel *self)

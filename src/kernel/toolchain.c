@@ -7,7 +7,6 @@
 #include <string.h>
 #include <sys/stat.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
 #include "kernel/stops.h"
@@ -69,11 +68,17 @@ static bool take_command(const char *command, lane_isa isa, toolchain *out)
     return out->word_count > 0 && find_executable(out->words[0], &out->executable);
 }
 
-myo_status toolchain_find(lane_isa isa, toolchain *out, myo_error *error)
+myo_status toolchain_permit(myo_error *error)
 {
     const char *chosen = getenv("MYOSCALE_CC");
     if (chosen && strcmp(chosen, "none") == 0)
         return FAIL(error, MYO_UNAVAILABLE, "MYOSCALE_CC is none");
+    return MYO_OK;
+}
+
+myo_status toolchain_find(lane_isa isa, toolchain *out, myo_error *error)
+{
+    const char *chosen = getenv("MYOSCALE_CC");
     if (chosen && *chosen)
         return take_command(chosen, isa, out)
                    ? MYO_OK

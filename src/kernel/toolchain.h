@@ -25,7 +25,10 @@ typedef struct {
 extern const lane_header lane_headers[];
 extern const int lane_header_count;
 
-/* The messages of these functions are clauses, as kernel_setback gives them. */
+/* Fails if the user wants every kernel interpreted. The messages of all these functions are
+ * clauses, as kernel_setback gives them. */
+myo_status toolchain_permit(myo_error *error);
+
 myo_status toolchain_find(lane_isa isa, toolchain *out, myo_error *error);
 
 /* Adds all that decides what becomes of a source: compiler, flags and headers. */

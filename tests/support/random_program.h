@@ -63,7 +63,8 @@ static inline double compute_in_float(expr_op op, const double *x)
                              : (float)expr_compute(op, x);
 }
 
-enum { ARRAY_SIZE = MOST_SLOTS * MOST_CELLS };
+/* Room for the built-in models too. */
+enum { ARRAY_SIZE = 256 * MOST_CELLS, MOST_VALUES = 10000 };
 typedef double exact_arrays[ARRAY_COUNT][ARRAY_SIZE];
 
 static inline int place_of(const program *code, program_array array, int slot, int cell)
@@ -75,7 +76,7 @@ static inline int place_of(const program *code, program_array array, int slot, i
 
 static inline void compute_cell(const program *code, exact_arrays arrays, int cell)
 {
-    double values[MOST_INSTRUCTIONS] = {0};
+    static double values[MOST_VALUES];
     for (int i = 0; i < code->count; i++) {
         const instruction *now = &code->instructions[i];
         double x[EXPR_MAX_OPERANDS] = {0};
@@ -99,12 +100,16 @@ static inline bool kernel_is_exact(const kernel *runner, const program *code, in
         double twice[ARRAY_SIZE];
     } found[ARRAY_COUNT];
     uint64_t seed = (uint64_t)count;
-    for (int array = 0; array < ARRAY_COUNT; array++)
-        for (int i = 0; i < code->slots[array] * MOST_CELLS; i++) {
+    assert_true(code->count <= MOST_VALUES);
+    for (int array = 0; array < ARRAY_COUNT; array++) {
+        const int size = code->slots[array] * (array_is_uniform(array) ? 1 : MOST_CELLS);
+        assert_true(size <= ARRAY_SIZE);
+        for (int i = 0; i < size; i++) {
             const double value = test_below(&seed, 16) ? test_uniform(&seed, -1, 4) : -0.0;
             expected[array][i] = code->is_double ? (found[array].twice[i] = value)
                                                  : (found[array].single[i] = (float)value);
         }
+    }
     void *room = aligned_alloc(LANE_ALIGNMENT, kernel_scratch_bytes(runner));
     kernel_run(runner, &(kernel_arrays){found, found + 1, found + 2, found + 3}, count, room);
     free(room);

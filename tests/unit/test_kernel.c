@@ -22,7 +22,7 @@ static void interpreted_programs_give_the_exact_bits(void **state)
 /* An emulated machine has no compiler for its processor. */
 static void skip_without_compiler(kernel *runner, program *code)
 {
-    if (kernel_setback(runner) && strcmp(kernel_setback(runner), "MYOSCALE_CC is none") == 0) {
+    if (kernel_setback(runner) && strstr(kernel_setback(runner), "MYOSCALE_CC")) {
         kernel_close(runner);
         program_free(code);
         skip();
