@@ -210,8 +210,9 @@ static expr inverse_sinh(expr_graph *graph, expr size)
 {
     const expr square = expr_multiply(graph, size, size);
     const expr below = shifted(graph, expr_unary(graph, OP_SQRT, shifted(graph, square, 1)), 1);
-    /* From 1e8 on the excess is `size` to rounding, and the square could overflow. */
-    const expr excess = if_below(graph, size, 1e8, expr_divide(graph, square, below), size);
+    /* From 1e8 on the excess is size - 1 to rounding, and the square could overflow. */
+    const expr excess =
+        if_below(graph, size, 1e8, expr_divide(graph, square, below), shifted(graph, size, -1));
     return log_one_plus(graph, expr_add(graph, size, excess));
 }
 
