@@ -45,20 +45,21 @@ static void settle_overlaps(mmt_reader *reader, const model_pulses *row, int lin
     }
 }
 
-static double parse_start(mmt_reader *reader, const model_pulses *last)
+static double parse_start(mmt_reader *reader, model_pulses last)
 {
     const int line = reader->token.line;
     if (!mmt_accept(reader, "next"))
         return mmt_expect_number(reader, "the start, or \"next\"");
-    if (last && last->period > 0)
+    if (last.period > 0)
         mmt_fail(reader, line, "\"next\" cannot follow a row that has a period");
-    return last ? last->start + last->duration : 0;
+    return last.start + last.duration;
 }
 
 static void parse_row(mmt_reader *reader)
 {
     ode_model *model = reader->model;
-    const model_pulses *last = model->pulse_count ? &model->pulses[model->pulse_count - 1] : NULL;
+    const bool is_first = model->pulse_count == 0;
+    const model_pulses last = is_first ? (model_pulses){0} : model->pulses[model->pulse_count - 1];
     const int line = reader->token.line;
     model_pulses row = {mmt_expect_number(reader, "the level")};
     row.start = parse_start(reader, last);
@@ -76,7 +77,7 @@ static void parse_row(mmt_reader *reader)
         mmt_fail(reader, line, "the count must be a whole number, from 0 to %g", MAX_COUNT);
     if (row.period == 0 && count > 1)
         mmt_fail(reader, line, "a pulse that repeats needs a period");
-    if (last && row.start <= last->start)
+    if (!is_first && row.start <= last.start)
         mmt_fail(reader, line, "each row must start later than the one before");
     if (model->pulse_count == MODEL_MAX_PULSES)
         mmt_fail(reader, line, "a protocol may have %s rows",
