@@ -1,4 +1,4 @@
-/* The lesser and the greater of two whole numbers. */
+/* Small arithmetic on whole numbers. */
 #ifndef BASE_BOUNDS_H
 #define BASE_BOUNDS_H
 
@@ -17,6 +17,12 @@ static inline uint64_t lesser_unsigned(uint64_t a, uint64_t b)
 static inline int64_t greater(int64_t a, int64_t b)
 {
     return a > b ? a : b;
+}
+
+/* How many groups of `size` it takes to hold `count`. */
+static inline int64_t groups_of(int64_t count, int64_t size)
+{
+    return (count + size - 1) / size;
 }
 
 #endif

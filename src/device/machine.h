@@ -25,6 +25,7 @@ typedef struct {
     lane_isa isa;
     kernel_variant variant;
     thread_sharing sharing;
+    int steps_per_pass; /* over the nodes of tissue, for tests; 0 lets the solver choose */
 } machine;
 
 #endif

@@ -3,13 +3,12 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/pages.h"
 #include "measure/crossing.h"
-
-static const double activated_mV = 0, repolarised_mV = -70;
 
 double activation_map_bytes(int64_t count)
 {
-    return (double)count * (double)(2 * sizeof(double) + sizeof(float));
+    return (double)count * (double)(3 * sizeof(double) + 2 * sizeof(float) + sizeof(bool));
 }
 
 myo_status activation_map_start(activation_map *map, int64_t count, const double *V_mV,
@@ -18,27 +17,66 @@ myo_status activation_map_start(activation_map *map, int64_t count, const double
     *map = (activation_map){.count = count,
                             .activation_ms = malloc(sizeof(double) * (size_t)count),
                             .APD_ms = malloc(sizeof(float) * (size_t)count),
-                            .previous_mV = malloc(sizeof(double) * (size_t)count)};
-    if (!map->activation_ms || !map->APD_ms || !map->previous_mV)
+                            .latest_ms = malloc(sizeof(double) * (size_t)count),
+                            .activations = calloc((size_t)count, sizeof(float)),
+                            .is_active = calloc((size_t)count, sizeof(bool)),
+                            .previous_mV = pages_allocate(sizeof(double) * (size_t)count)};
+    if (!map->activation_ms || !map->APD_ms || !map->latest_ms || !map->activations ||
+        !map->is_active || !map->previous_mV)
         return FAIL_NO_MEMORY(error);
     for (int64_t i = 0; i < count; i++) {
-        map->activation_ms[i] = map->APD_ms[i] = NAN;
+        map->activation_ms[i] = map->latest_ms[i] = map->APD_ms[i] = NAN;
         map->previous_mV[i] = V_mV[i];
     }
+    activation_map_use(map, (activation_levels){0, -70}, ISA_GENERIC);
     return MYO_OK;
 }
 
-void activation_map_update(activation_map *map, const double *V_mV, int64_t begin, int64_t end,
-                           double from_ms, double to_ms)
+void activation_map_use(activation_map *map, activation_levels levels, lane_isa isa)
 {
+    static activation_kernel *const kernels[ISA_COUNT] = {ISA_TABLE(activation_kernel)};
+    map->levels = levels;
+    map->kernel = kernels[isa];
+}
+
+static void activate(activation_map *map, int64_t node, double t_ms)
+{
+    if (isnan(map->activation_ms[node]))
+        map->activation_ms[node] = t_ms;
+    map->latest_ms[node] = t_ms;
+    map->activations[node]++;
+    map->is_active[node] = true;
+}
+
+static void repolarise(activation_map *map, int64_t node, double t_ms)
+{
+    if (isnan(map->APD_ms[node]))
+        map->APD_ms[node] = (float)(t_ms - map->activation_ms[node]);
+    map->is_active[node] = false;
+}
+
+void activation_map_update_each(activation_map *map, const double *V_mV, int64_t begin, int64_t end,
+                                double from_ms, double to_ms)
+{
+    const double up_mV = map->levels.activation_mV, down_mV = map->levels.repolarisation_mV;
     for (int64_t i = begin; i < end; i++) {
         const double from = map->previous_mV[i], to = V_mV[i];
         map->previous_mV[i] = to;
-        if (from < activated_mV && to >= activated_mV && isnan(map->activation_ms[i]))
-            map->activation_ms[i] = crossing_ms(from_ms, from, to_ms, to, activated_mV);
-        if (from > repolarised_mV && to <= repolarised_mV && isnan(map->APD_ms[i]))
-            map->APD_ms[i] = (float)(crossing_ms(from_ms, from, to_ms, to, repolarised_mV) -
-                                     map->activation_ms[i]);
+        if (from < up_mV && to >= up_mV && !map->is_active[i])
+            activate(map, i, crossing_ms(from_ms, from, to_ms, to, up_mV));
+        if (from > down_mV && to <= down_mV && map->is_active[i])
+            repolarise(map, i, crossing_ms(from_ms, from, to_ms, to, down_mV));
+    }
+}
+
+void activation_map_rewind(activation_map *map, double t_ms)
+{
+    for (int64_t i = 0; i < map->count; i++) {
+        if (!(activation_map_repolarisation_ms(map, i) < t_ms))
+            map->APD_ms[i] = NAN;
+        if (!(map->activation_ms[i] < t_ms))
+            map->activation_ms[i] = NAN;
+        map->latest_ms[i] = map->activations[i] = NAN;
     }
 }
 
@@ -54,6 +92,9 @@ void activation_map_free(activation_map *map)
 {
     free(map->activation_ms);
     free(map->APD_ms);
+    free(map->latest_ms);
+    free(map->activations);
+    free(map->is_active);
     free(map->previous_mV);
     *map = (activation_map){0};
 }

@@ -1,28 +1,58 @@
-/* Each node's first activation, and how long it lasted. */
+/* Each node's first activation, how long it lasted, and those that followed. */
 #ifndef MEASURE_ACTIVATION_H
 #define MEASURE_ACTIVATION_H
 
 #include <stdint.h>
 
 #include "base/error.h"
+#include "lane/isa.h"
+
+typedef struct {
+    double activation_mV, repolarisation_mV;
+} activation_levels;
+
+typedef struct activation_map activation_map;
+
+typedef void activation_kernel(activation_map *map, const double *V_mV, int64_t begin, int64_t end,
+                               double from_ms, double to_ms);
+ISA_DECLARE(activation_kernel, activation_kernel);
 
 /* Times are NaN until the event has happened. */
-typedef struct {
+struct activation_map {
     int64_t count;
-    double *activation_ms; /* the first rise through 0 mV */
-    float *APD_ms;         /* from then to the first fall through -70 mV */
+    double *activation_ms; /* the first rise through the level of activation */
+    float *APD_ms;         /* from then to the first fall through the level of repolarisation */
+    double *latest_ms;     /* the latest activation; a rise counts only after such a fall */
+    float *activations;    /* how many there have been */
+    bool *is_active;       /* it has not repolarised since */
     double *previous_mV;
-} activation_map;
+    activation_levels levels;
+    activation_kernel *kernel;
+};
 
 double activation_map_bytes(int64_t count);
+
+/* The levels are 0 and -70 mV, unless activation_map_use gives others before the first update. */
 myo_status activation_map_start(activation_map *map, int64_t count, const double *V_mV,
                                 myo_error *error);
+void activation_map_use(activation_map *map, activation_levels levels, lane_isa isa);
 
 /* Takes in the nodes [begin, end) after a step. Disjoint ranges may be updated at once. */
-void activation_map_update(activation_map *map, const double *V_mV, int64_t begin, int64_t end,
-                           double from_ms, double to_ms);
+static inline void activation_map_update(activation_map *map, const double *V_mV, int64_t begin,
+                                         int64_t end, double from_ms, double to_ms)
+{
+    map->kernel(map, V_mV, begin, end, from_ms, to_ms);
+}
 
-/* The time of that fall. */
+/* For the kernels: the same, one node at a time. */
+void activation_map_update_each(activation_map *map, const double *V_mV, int64_t begin, int64_t end,
+                                double from_ms, double to_ms);
+
+/* For a run that failed: forgets what happened from `t_ms` on, which only some nodes have seen.
+ * Later activations cannot be undone one by one, so their times and counts all become NaN. */
+void activation_map_rewind(activation_map *map, double t_ms);
+
+/* The end of the node's first action potential. */
 static inline double activation_map_repolarisation_ms(const activation_map *map, int64_t node)
 {
     return map->activation_ms[node] + map->APD_ms[node];

@@ -15,11 +15,6 @@ static const double most_tiles_per_thread = 4096;
 /* With fewer, whole grains would load the threads unevenly, so each takes an equal run of cells. */
 enum { EVEN_GRAINS_PER_THREAD = 8 };
 
-static int64_t grains_in(int64_t count, int64_t grain)
-{
-    return (count + grain - 1) / grain;
-}
-
 static int64_t within(double value, double most)
 {
     return (int64_t)fmax(1, fmin(value, most));
@@ -35,7 +30,7 @@ static bool sharing_pays(const cells *batch, int64_t count, int threads)
 
 static void cut_into_tiles(division *work, const cells *batch)
 {
-    const int64_t grains = grains_in(work->alone, work->grain);
+    const int64_t grains = groups_of(work->alone, work->grain);
     work->threads = (int)lesser(work->threads, batch->needs_grain ? grains : work->alone);
     if (grains < (int64_t)EVEN_GRAINS_PER_THREAD * work->threads) {
         work->grain = batch->needs_grain ? work->grain : 1;
@@ -67,7 +62,7 @@ division division_for(const cells *batch, int64_t count, const machine *use)
 
 team_range division_tile(const division *work, int64_t tile)
 {
-    const int64_t grains = grains_in(work->alone, work->grain);
+    const int64_t grains = groups_of(work->alone, work->grain);
     const int64_t each = grains / work->tiles, longer = grains % work->tiles;
     const int64_t first = tile * each + lesser(tile, longer);
     const int64_t end = first + each + (tile < longer);

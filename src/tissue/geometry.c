@@ -1,9 +1,9 @@
 #include "tissue/geometry.h"
 
 #include <math.h>
+#include <string.h>
 
 #include "base/number.h"
-#include "grid/diffusion.h"
 #include "solver/solver.h"
 
 #define MAX_NODES 1e12
@@ -27,7 +27,7 @@ static const key_spec tissue_table[] = {
     {"diffusion", KEY_ANY, offsetof(tissue_keys, diffusion), .fallback = "0.2 mm^2/ms",
      .help = "The diffusivity of voltage: one value in mm^2/ms, or `along` and `across`."},
     {"fibres", KEY_NUMBERS, offsetof(tissue_keys, fibres), .length = 3, .optional = true,
-     .help = "The direction of `along`, which must be a grid axis; `[1, 0, 0]` if left out."},
+     .help = "The direction of `along`, such as `[1, 1, 0]`; `[1, 0, 0]` if left out."},
     {"walls", KEY_CHOICE, offsetof(tissue_keys, walls), .fallback = "faces", .choices = wall_names,
      .help = "Where no current flows out: at the outer faces of the voxels, or at the outer "
              "nodes, about which the tissue is mirrored."},
@@ -110,9 +110,10 @@ static myo_status read_size(doc_node *nodes, int64_t size[3], myo_error *error)
     return MYO_OK;
 }
 
-static myo_status read_diffusion(doc_node *tissue, const tissue_keys *keys, double D[3],
+static myo_status read_diffusion(doc_node *tissue, const tissue_keys *keys, geometry *out,
                                  myo_error *error)
 {
+    double *D = out->D_mm2_per_ms;
     if (doc_type_of(keys->diffusion) != DOC_MAP) {
         TRY(key_read_value(keys->diffusion, &fibre_table[0], &D[0], error));
         D[1] = D[2] = D[0];
@@ -125,17 +126,21 @@ static myo_status read_diffusion(doc_node *tissue, const tissue_keys *keys, doub
     TRY(solver_refuse_key(keys->diffusion, "fibres", "belongs directly under tissue", error));
     TRY(keys_read(keys->diffusion, (key_table)KEY_TABLE(fibre_table), &fibre, error));
     TRY(doc_default(tissue, "fibres", "[1, 0, 0]", error));
-    int axes = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        axes += keys->fibres[axis] != 0;
-        D[axis] = keys->fibres[axis] != 0 ? fibre.along : fibre.across;
-    }
-    if (axes != 1)
+    if (keys->fibres[0] == 0 && keys->fibres[1] == 0 && keys->fibres[2] == 0)
         return DOC_FAIL(doc_find(tissue, "fibres"), error,
-                        "%s; write [1, 0, 0], [0, 1, 0] or [0, 0, 1]",
-                        axes ? "is oblique, and this version has only fibres along a grid axis"
-                             : "has no direction");
+                        "has no direction; write one such as [1, 0, 0] or [1, 1, 0]");
+    const diffusion_tensor tensor = diffusion_tensor_of(fibre.along, fibre.across, keys->fibres);
+    memcpy(D, tensor.diagonal, sizeof tensor.diagonal);
+    memcpy(out->cross_mm2_per_ms, tensor.cross, sizeof tensor.cross);
     return MYO_OK;
+}
+
+diffusion_tensor geometry_tensor(const geometry *tissue)
+{
+    diffusion_tensor tensor;
+    memcpy(tensor.diagonal, tissue->D_mm2_per_ms, sizeof tensor.diagonal);
+    memcpy(tensor.cross, tissue->cross_mm2_per_ms, sizeof tensor.cross);
+    return tensor;
 }
 
 myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error)
@@ -148,22 +153,27 @@ myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error)
     out->grid.spacing_mm = keys.spacing_mm;
     out->grid.walls = (grid_walls)keys.walls;
     TRY(read_size(keys.nodes, out->grid.size, error));
-    return read_diffusion(tissue, &keys, out->D_mm2_per_ms, error);
+    return read_diffusion(tissue, &keys, out, error);
 }
 
 myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
-                               myo_error *error)
+                               int64_t substeps, myo_error *error)
 {
-    const double longest_ms =
-        diffusion_longest_step_ms(&tissue->grid, tissue->D_mm2_per_ms) * (1 + 1e-12);
+    const diffusion_tensor D = geometry_tensor(tissue);
+    const double substep_ms = diffusion_longest_step_ms(&tissue->grid, &D) * (1 + 1e-12);
+    const double longest_ms = substep_ms * (double)substeps, needed = ceil(dt_ms / substep_ms);
     if (dt_ms <= longest_ms)
         return MYO_OK;
+    char splitting[48] = "";
+    if (needed <= MAX_DIFFUSION_SUBSTEPS)
+        portable_snprintf(splitting, sizeof splitting, "diffusion_substeps: %.0f, ", needed);
     const double third_digit_ms = pow(10, floor(log10(longest_ms)) - 2);
     return DOC_FAIL(dt_key, error,
                     "is %s%s, beyond the stability limit of diffusion at a spacing of %g mm; use a "
-                    "dt of at most %.3g ms, a wider spacing or less diffusion",
+                    "dt of at most %.3g ms, %sa wider spacing or less diffusion",
                     doc_text(dt_key), doc_is_given(dt_key) ? "" : " by default",
-                    tissue->grid.spacing_mm, floor(longest_ms / third_digit_ms) * third_digit_ms);
+                    tissue->grid.spacing_mm, floor(longest_ms / third_digit_ms) * third_digit_ms,
+                    splitting);
 }
 
 static myo_status check_index(const grid *box, const doc_node *key, int axis, int64_t index,

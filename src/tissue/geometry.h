@@ -3,18 +3,24 @@
 #define TISSUE_GEOMETRY_H
 
 #include "formats/document.h"
+#include "grid/diffusion.h"
 #include "grid/shape.h"
 
 typedef struct {
     grid grid;
-    double D_mm2_per_ms[3];
+    double D_mm2_per_ms[3]; /* the tensor's diagonal */
+    double cross_mm2_per_ms[DIFFUSION_PLANES];
 } geometry;
+
+diffusion_tensor geometry_tensor(const geometry *tissue);
+
+enum { MAX_DIFFUSION_SUBSTEPS = 1000 };
 
 myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error);
 
-/* Refuses a step beyond the stability limit of diffusion. */
+/* Refuses a step whose substeps are beyond the stability limit of diffusion. */
 myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
-                               myo_error *error);
+                               int64_t substeps, myo_error *error);
 
 /* Such as [3, 0, 0]. Trailing axes on which the tissue has one node may be left out. */
 myo_status geometry_read_node(const grid *box, doc_node *list, grid_node *out, myo_error *error);

@@ -1,19 +1,24 @@
 #include "tissue/plan.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/nearest.h"
 #include "measure/beat.h"
 
-enum { TISSUE_ONLY_KEYS = 2 };
+enum { TISSUE_ONLY_KEYS = 3, MAX_REACTION_SUBSTEPS = 100 };
+
+/* As in Sato et al. 2009. */
+static const double adaptive_dt_ms = 0.1, usual_shortest_ms = 0.01;
 
 typedef struct {
     solver_common_keys common;
     double duration_ms, dt_ms;
-    int64_t seed;
+    double shortest_ms; /* 0 unless the step is adaptive */
+    int64_t seed, diffusion_substeps;
     int precision;
-    doc_node *cell, *stimuli, *record, *tissue, *probes;
+    doc_node *adaptive, *cell, *stimuli, *record, *tissue, *probes;
 } study_keys;
 
 static const char *const precision_names[] = {
@@ -25,7 +30,11 @@ static const key_spec study_table[] = {
     {"duration", KEY_NUMBER, offsetof(study_keys, duration_ms), "ms", NULL, KEY_POSITIVE,
      "The time to simulate; at most 10^12 steps."},
     {"dt", KEY_NUMBER, offsetof(study_keys, dt_ms), "ms", NULL, KEY_POSITIVE,
-     "The fixed time step. Left out, it is the cell model's own.", .optional = true},
+     "The time step. Left out, it is the cell model's own, or 0.1 ms with `adaptive`.",
+     .optional = true},
+    {"adaptive", KEY_ANY, offsetof(study_keys, adaptive), .optional = true,
+     .help = "`true`, or a map with `shortest`: each cell divides `dt` into shorter steps while it "
+             "changes quickly. Left out, it is `false`."},
     {"seed", KEY_INTEGER, offsetof(study_keys, seed), NULL, "1", KEY_NOT_NEGATIVE,
      "Chooses the random numbers. The same seed gives the same result."},
     {"precision", KEY_CHOICE, offsetof(study_keys, precision), .fallback = "mixed",
@@ -37,11 +46,36 @@ static const key_spec study_table[] = {
              "stimulus, if it has one."},
     {"record", KEY_MAP, offsetof(study_keys, record), .fallback = "{}",
      .help = "How often results are written."},
+    {"diffusion_substeps", KEY_INTEGER, offsetof(study_keys, diffusion_substeps), NULL, "1",
+     KEY_BETWEEN,
+     "Tissue only: diffusion takes this many steps in each `dt`, and its stability limit applies "
+     "to those.",
+     1, MAX_DIFFUSION_SUBSTEPS},
     {"tissue", KEY_MAP, offsetof(study_keys, tissue), .help = "Tissue only: the grid."},
     {"probes", KEY_MAP, offsetof(study_keys, probes), .optional = true,
      .help = "Tissue only: at most 1,000 nodes to record and measure, by name. Left out, it is "
              "one called `centre`. A name has up to 64 of A-Z, a-z, 0-9, `_` and `-`."},
 };
+
+static const key_spec adaptive_table[] = {
+    {"shortest", KEY_NUMBER, 0, "ms", "0.01 ms", KEY_POSITIVE,
+     "No cell takes a shorter step. It lies between a hundredth and a half of `dt`."},
+};
+
+/* Leaves `shortest_ms` as it is for a fixed step. */
+static myo_status read_adaptive(doc_node *key, double *shortest_ms, myo_error *error)
+{
+    if (!key)
+        return MYO_OK;
+    if (doc_type_of(key) == DOC_MAP)
+        return keys_read(key, (key_table)KEY_TABLE(adaptive_table), shortest_ms, error);
+    bool is_on;
+    if (key_read_value(key, &(key_spec){.type = KEY_BOOLEAN}, &is_on, NULL) != MYO_OK)
+        return DOC_FAIL(key, error, "must be true, false or a map such as {shortest: 0.01 ms}");
+    if (is_on)
+        *shortest_ms = usual_shortest_ms;
+    return MYO_OK;
+}
 
 static myo_status read_keys(doc_node *root, bool single_cell, study_keys *keys, myo_error *error)
 {
@@ -53,7 +87,8 @@ static myo_status read_keys(doc_node *root, bool single_cell, study_keys *keys, 
                               "has no meaning for kind: cell, which is one node with one probe "
                               "called cell; remove it, or use kind: tissue",
                               error));
-    return keys_read(root, table, keys, error);
+    TRY(keys_read(root, table, keys, error));
+    return read_adaptive(keys->adaptive, &keys->shortest_ms, error);
 }
 
 static myo_status find_model(doc_node *cell, const solver_request *request, const cell_model **out,
@@ -93,7 +128,8 @@ static myo_status load_model(const solver_request *request, const study_keys *ke
     const cell_model *named = *out;
     if (!named->load)
         return MYO_OK;
-    const cell_model_use use = {request->machine, .wants_dt = keys->dt_ms == 0,
+    const cell_model_use use = {request->machine,
+                                .wants_dt = keys->dt_ms == 0 && keys->shortest_ms == 0,
                                 .has_stimuli = keys->stimuli != NULL};
     TRY(named->load(named, keys->cell, &use, out, error));
     plan->loaded = *out;
@@ -119,13 +155,44 @@ static myo_status read_stimuli(doc_node *root, const cell_model *model, tissue_p
     return MYO_OK;
 }
 
+static myo_status count_reaction_substeps(const study_keys *keys, const cell_model *model,
+                                          tissue_plan *plan, myo_error *error)
+{
+    plan->most_reaction_substeps = 1;
+    if (keys->shortest_ms == 0)
+        return MYO_OK;
+    if (!model->can_adapt)
+        return DOC_FAIL(
+            keys->adaptive, error,
+            "cannot be used with the model %.80s, which takes only fixed steps; remove it",
+            model->name);
+    const double dt_ms = plan->time.dt_ms, ratio = dt_ms / keys->shortest_ms;
+    const double most = floor(ratio * (1 + 1e-9));
+    if (most < 2 || most > MAX_REACTION_SUBSTEPS)
+        return DOC_FAIL(keys->adaptive, error,
+                        "has a shortest step of %g ms, and dt is %g ms; dt is the longest step, "
+                        "and must be 2 to %d times the shortest",
+                        keys->shortest_ms, dt_ms, MAX_REACTION_SUBSTEPS);
+    if (ratio > most * (1 + 1e-9))
+        doc_warn(keys->adaptive,
+                 "has a shortest step of %g ms, which does not divide dt; it becomes %g ms",
+                 keys->shortest_ms, dt_ms / most);
+    plan->most_reaction_substeps = (int)most;
+    return MYO_OK;
+}
+
 static myo_status read_time(doc_node *root, const study_keys *keys, const cell_model *model,
                             tissue_plan *plan, myo_error *error)
 {
     timeline *time = &plan->time;
-    *time = timeline_with_step(keys->dt_ms > 0 ? keys->dt_ms : model->default_dt_ms);
+    *time = timeline_with_step(keys->dt_ms > 0         ? keys->dt_ms
+                               : keys->shortest_ms > 0 ? adaptive_dt_ms
+                                                       : model->default_dt_ms);
+    plan->diffusion_substeps = keys->diffusion_substeps;
     TRY(timeline_default(root, "dt", time->dt_ms, error));
-    TRY(geometry_check_step(&plan->tissue, doc_find(root, "dt"), time->dt_ms, error));
+    TRY(count_reaction_substeps(keys, model, plan, error));
+    TRY(geometry_check_step(&plan->tissue, doc_find(root, "dt"), time->dt_ms,
+                            plan->diffusion_substeps, error));
     return timeline_steps(time, doc_find(root, "duration"), keys->duration_ms, TIME_LENGTH,
                           &time->steps, error);
 }
@@ -134,7 +201,7 @@ static myo_status configure_cells(const solver_request *request, const study_key
                                   const cell_model *model, tissue_plan *plan, myo_error *error)
 {
     const cells_request batch = {.model = model,
-                                 .most_substeps = 1,
+                                 .most_substeps = plan->most_reaction_substeps,
                                  .count = grid_count(&plan->tissue.grid),
                                  .dt_ms = plan->time.dt_ms,
                                  .dt_key = doc_find(request->root, "dt"),
@@ -159,7 +226,7 @@ static myo_status configure_cells(const solver_request *request, const study_key
 myo_status plan_read(const solver_request *request, bool single_cell, tissue_plan *plan,
                      myo_error *error)
 {
-    study_keys keys = {0};
+    study_keys keys = {.diffusion_substeps = 1};
     const cell_model *model = NULL;
     const grid *box = &plan->tissue.grid;
     plan->single_cell = single_cell;
@@ -173,7 +240,8 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
     TRY(configure_cells(request, &keys, model, plan, error));
     const recording_context context = {box, &plan->time, single_cell,
                                        plan->cells->interior.field_count > 0};
-    return recording_read(request->root, &context, &plan->record, error);
+    TRY(recording_read(request->root, &context, &plan->record, error));
+    return stimuli_find_probes(&plan->stimuli, &plan->record, error);
 }
 
 void plan_free(tissue_plan *plan)
@@ -190,6 +258,7 @@ void plan_describe(text *out)
 {
     text_add(out, "### Top level\n\n");
     keys_describe((key_table)KEY_TABLE(study_table), "", out);
+    solver_describe_keys("adaptive", (key_table)KEY_TABLE(adaptive_table), out);
     geometry_describe(out);
     stimuli_describe(out);
     recording_describe(out);

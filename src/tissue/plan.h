@@ -10,7 +10,9 @@
 typedef struct {
     bool single_cell;
     timeline time;
-    geometry tissue; /* one node for a single cell */
+    int64_t diffusion_substeps;
+    int most_reaction_substeps; /* 1 unless the step is adaptive */
+    geometry tissue;            /* one node for a single cell */
     stimuli stimuli;
     recording record;
     cells *cells;             /* configured, and not started */

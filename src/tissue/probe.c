@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "base/file.h"
 #include "base/nearest.h"
 #include "lane/float_mode.h"
@@ -45,9 +46,12 @@ static frame_grid interior_frame_grid(const cell_interior *inside)
 static double expected_beats(const tissue_plan *study, const probe_plan *plan)
 {
     double pulses = 0;
-    for (int i = 0; i < study->stimuli.count; i++)
-        if (stimulus_excites(&study->stimuli.list[i], &study->tissue.grid, plan->node))
-            pulses += (double)stimulus_pulses_before(&study->stimuli.list[i], study->time.steps);
+    for (int i = 0; i < study->stimuli.count; i++) {
+        stimulus train = study->stimuli.list[i];
+        train.start = stimulus_waits(&train) ? 0 : train.start;
+        if (stimulus_excites(&train, &study->tissue.grid, plan->node))
+            pulses += (double)stimulus_pulses_before(&train, study->time.steps);
+    }
     return pulses;
 }
 
@@ -93,6 +97,7 @@ myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *
     cells *batch = study->cells;
     self->study = study;
     self->plan = plan;
+    self->faulty_step = INT64_MAX;
     self->cell = grid_index(&study->tissue.grid, plan->node);
     batch->model->watch(batch, self->cell);
     if (!take_sample(self, 0, V_mV[self->cell], batch->variable_count, &self->samples[0]))
@@ -126,6 +131,12 @@ static void record(probe *self, int64_t step, const cell_sample *sample)
     }
 }
 
+static int64_t next_whole_step(const probe *self, int64_t step)
+{
+    return lesser(timeline_next_multiple(step, self->history_every),
+                  timeline_next_multiple(step, self->study->record.traces_every));
+}
+
 myo_status probe_record_to(probe *self, const char *folder, myo_error *error)
 {
     const cells *batch = self->study->cells;
@@ -147,7 +158,8 @@ myo_status probe_record_to(probe *self, const char *folder, myo_error *error)
     const bool all_are_quick = batch->quick_variable_count == batch->variable_count;
     const double steps = history_interval_ms / self->study->time.dt_ms;
     self->history_every = all_are_quick ? 1 : llround(fmin(fmax(steps, 1), TIMELINE_MAX_STEPS));
-    record(self, 0, &self->samples[self->latest]);
+    self->next_whole_step = next_whole_step(self, 0);
+    record(self, 0, probe_held(self, self->step));
     return MYO_OK;
 }
 
@@ -158,25 +170,33 @@ void probe_note_stimuli(probe *self, int64_t step)
         const stimulus *train = &study->stimuli.list[i];
         if (stimulus_excites(train, &study->tissue.grid, self->plan->node) &&
             stimulus_begins(train, step))
-            beats_stimulate(&self->beats, &self->samples[self->latest],
+            beats_stimulate(&self->beats, probe_held(self, self->step),
                             timeline_ms(&study->time, step + train->length));
     }
 }
 
-bool probe_observe(probe *self, int64_t step, double V_mV)
+bool probe_sample(probe *self, int64_t step, double V_mV)
 {
-    cell_sample *now = &self->samples[!self->latest];
     const cells *batch = self->study->cells;
-    const bool is_kept = step == self->next_row_step || step == self->next_history_step;
-    if (!take_sample(self, step, V_mV,
-                     is_kept ? batch->variable_count : batch->quick_variable_count, now))
-        return false;
-    self->step = step;
-    beats_add(&self->beats, &self->samples[self->latest], now);
-    self->latest = !self->latest;
-    if (self->table.path)
-        record(self, step, now);
-    return true;
+    int count = batch->quick_variable_count;
+    if (count < batch->variable_count && self->table.path && step >= self->next_whole_step) {
+        count = batch->variable_count;
+        self->next_whole_step = next_whole_step(self, step);
+    }
+    if (take_sample(self, step, V_mV, count, &self->samples[(uint64_t)step % PROBE_HELD_SAMPLES]))
+        return true;
+    self->faulty_step = lesser(self->faulty_step, step);
+    return false;
+}
+
+void probe_catch_up(probe *self, int64_t step)
+{
+    for (step = lesser(step, self->faulty_step - 1); self->step < step; self->step++) {
+        const cell_sample *now = probe_held(self, self->step + 1);
+        beats_add(&self->beats, probe_held(self, self->step), now);
+        if (self->table.path)
+            record(self, self->step + 1, now);
+    }
 }
 
 myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error)
@@ -208,7 +228,7 @@ myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error)
 static double latest_value(const probe *self, int curve)
 {
     const cells *batch = self->study->cells;
-    const cell_sample *latest = &self->samples[self->latest];
+    const cell_sample *latest = probe_held(self, self->step);
     if (curve <= batch->quick_variable_count)
         return latest->values[curve];
     cell_sample whole;
@@ -224,7 +244,7 @@ myo_status probe_value(const probe *self, const char *column, double *value, myo
     const int columns = name_columns(self->study->cells, names);
     for (int i = 0; i < columns; i++)
         if (strcmp(column, names[i]) == 0) {
-            *value = i == 0 ? self->samples[self->latest].t_ms : latest_value(self, i - 1);
+            *value = i == 0 ? probe_held(self, self->step)->t_ms : latest_value(self, i - 1);
             return MYO_OK;
         }
     return FAIL(error, MYO_BAD_INPUT, "the traces have no column %.80s; the nearest is %s", column,

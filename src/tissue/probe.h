@@ -8,13 +8,16 @@
 #include "measure/history.h"
 #include "tissue/plan.h"
 
+enum { PROBE_HELD_SAMPLES = 32 };
+
 typedef struct {
     const tissue_plan *study;
     const probe_plan *plan;
     int64_t cell;
-    cell_sample samples[2]; /* they take turns as the latest */
-    int latest;
-    int64_t step; /* of the latest */
+    cell_sample samples[PROBE_HELD_SAMPLES]; /* those of the latest steps, in a ring */
+    int64_t step;                            /* of the latest that was taken in */
+    _Atomic int64_t faulty_step;             /* whose sample was not finite */
+    int64_t next_whole_step;                 /* at which all variables are sampled */
     beat_tracker beats;
 
     /* The rest is used only by a run that has a folder. */
@@ -39,9 +42,19 @@ myo_status probe_record_to(probe *self, const char *folder, myo_error *error);
 /* Opens a beat if a pulse begins on the probe's node at `step`, which is about to be taken. */
 void probe_note_stimuli(probe *self, int64_t step);
 
-/* Takes the sample after `step` steps. Returns false, and leaves it out, if it is not finite.
- * It writes no file; the table must have room for a row. */
-bool probe_observe(probe *self, int64_t step, double V_mV);
+/* Samples the cell after `step` steps; call it for each step in turn. Returns false if the sample
+ * is not finite. */
+bool probe_sample(probe *self, int64_t step, double V_mV);
+
+/* Takes the samples up to `step` into the beats and the records, but stops before a faulty one.
+ * It writes no file; the table must have room for the rows. */
+void probe_catch_up(probe *self, int64_t step);
+
+/* The sample of a recent step. Only its time, voltage and quick variables are sure to be set. */
+static inline const cell_sample *probe_held(const probe *self, int64_t step)
+{
+    return &self->samples[(uint64_t)step % PROBE_HELD_SAMPLES];
+}
 
 /* Writes a frame of the cell's dyads if one is due after `step` steps. */
 myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error);

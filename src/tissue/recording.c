@@ -6,6 +6,8 @@
 #include <strings.h>
 
 #include "base/number.h"
+#include "measure/movie.h"
+#include "measure/tips.h"
 #include "solver/solver.h"
 #include "tissue/geometry.h"
 
@@ -13,18 +15,33 @@ enum { MAX_PROBES = 1000, MAX_NAME_LENGTH = 64, MAX_FRAMES = 1000000 };
 
 typedef struct {
     double dyads_every_ms, every_ms, fields_every_ms;
+    activation_levels levels;
+    doc_node *tips_every, *movie_every;
 } record_keys;
 
-/* A single cell has the first two keys, and tissue the last two. */
+/* A single cell has the first few keys, and tissue all but the first. */
+enum { SINGLE_CELL_KEYS = 4 };
 static const key_spec record_table[] = {
     {"dyads_every", KEY_NUMBER, offsetof(record_keys, dyads_every_ms), "ms", NULL, KEY_POSITIVE,
      "Single cell only: write its dyads as 3D frames this often. At most a million frames.",
      .optional = true},
     {"every", KEY_NUMBER, offsetof(record_keys, every_ms), "ms", "1 ms", KEY_POSITIVE,
      "The time between rows of the traces. Beats are measured at every step whatever it is."},
+    {"activation_level", KEY_NUMBER, offsetof(record_keys, levels.activation_mV), "mV", "0 mV",
+     KEY_UNBOUNDED, "A node is activated when its voltage rises through this."},
+    {"repolarisation_level", KEY_NUMBER, offsetof(record_keys, levels.repolarisation_mV), "mV",
+     "-70 mV", KEY_UNBOUNDED,
+     "It is repolarised when its voltage then falls through this. The maps use both levels; a "
+     "probe's beats use neither."},
     {"fields_every", KEY_NUMBER, offsetof(record_keys, fields_every_ms), "ms", NULL, KEY_POSITIVE,
      "Tissue only: write the voltage of every node this often. At most a million frames.",
      .optional = true},
+    {"tips_every", KEY_ANY, offsetof(record_keys, tips_every), .optional = true,
+     .help = "Sheets and slabs only: a time between looks for the tips of spiral waves, or `off`. "
+             "Left out, it is about 2 ms."},
+    {"movie_every", KEY_ANY, offsetof(record_keys, movie_every), .optional = true,
+     .help = "Tissue only: a time between frames of the report's movie, or `off`. Left out, a "
+             "sheet or slab gets up to 400 frames, and a cable none."},
 };
 
 typedef struct {
@@ -122,21 +139,62 @@ static myo_status read_probes(doc_node *root, const recording_context *context, 
     return MYO_OK;
 }
 
+static double in_whole_steps_ms(const timeline *time, double ms)
+{
+    return timeline_ms(time, llround(fmin(fmax(ms / time->dt_ms, 1), TIMELINE_MAX_STEPS)));
+}
+
+/* A time, or `off`. Where it is left out, `usual_ms` holds, and 0 then means never. */
+static myo_status read_look_interval(doc_node *record, const char *name, double usual_ms,
+                                     const timeline *time, int64_t *every, myo_error *error)
+{
+    static const key_spec interval = {.type = KEY_NUMBER, .unit = "ms", .range = KEY_POSITIVE};
+    if (usual_ms > 0)
+        TRY(timeline_default(record, name, in_whole_steps_ms(time, usual_ms), error));
+    doc_node *key = doc_find(record, name);
+    bool is_on = false;
+    if (!key || key_read_value(key, &(key_spec){.type = KEY_BOOLEAN}, &is_on, NULL) == MYO_OK)
+        return is_on ? DOC_FAIL(key, error, "is %s; it must be a time, such as 2 ms, or off",
+                                doc_text(key))
+                     : MYO_OK;
+    double ms;
+    TRY(key_read_value(key, &interval, &ms, error));
+    return timeline_steps(time, key, ms, TIME_INTERVAL, every, error);
+}
+
+static myo_status read_looks(doc_node *record, const recording_context *context, recording *out,
+                             myo_error *error)
+{
+    const timeline *time = context->time;
+    const bool has_plane = tips_are_possible(context->grid);
+    const double movie_ms = movie_default_every_ms(timeline_ms(time, time->steps));
+    TRY(read_look_interval(record, "tips_every", has_plane ? TIPS_DEFAULT_EVERY_MS : 0, time,
+                           &out->tips_every, error));
+    if (out->tips_every > 0 && !has_plane)
+        return solver_refuse_key(record, "tips_every",
+                                 "needs a sheet or a slab; a cable has no spiral waves", error);
+    return read_look_interval(record, "movie_every", has_plane ? movie_ms : 0, time,
+                              &out->movie_every, error);
+}
+
 static myo_status read_record_keys(doc_node *record, const recording_context *context,
                                    record_keys *keys, myo_error *error)
 {
     const timeline *time = context->time;
-    const int64_t about_1_ms = llround(fmin(fmax(1 / time->dt_ms, 1), TIMELINE_MAX_STEPS));
-    TRY(timeline_default(record, "every", timeline_ms(time, about_1_ms), error));
+    TRY(timeline_default(record, "every", in_whole_steps_ms(time, 1), error));
     if (context->single_cell) {
         TRY(solver_refuse_key(record, "fields_every",
                               "has no meaning for kind: cell; record.dyads_every writes its dyads",
                               error));
-        return keys_read(record, (key_table){record_table, 2}, keys, error);
+        for (int i = SINGLE_CELL_KEYS; i < COUNT_OF(record_table); i++)
+            TRY(solver_refuse_key(record, record_table[i].name, "has no meaning for kind: cell",
+                                  error));
+        return keys_read(record, (key_table){record_table, SINGLE_CELL_KEYS}, keys, error);
     }
     TRY(solver_refuse_key(record, "dyads_every",
                           "belongs to a probe in tissue; write probes.NAME.dyads_every", error));
-    return keys_read(record, (key_table){record_table + 1, 2}, keys, error);
+    return keys_read(record, (key_table){record_table + 1, COUNT_OF(record_table) - 1}, keys,
+                     error);
 }
 
 myo_status recording_read(doc_node *root, const recording_context *context, recording *out,
@@ -145,12 +203,15 @@ myo_status recording_read(doc_node *root, const recording_context *context, reco
     doc_node *record = doc_find(root, "record");
     record_keys keys = {0};
     TRY(read_record_keys(record, context, &keys, error));
+    out->levels = keys.levels;
     TRY(timeline_steps(context->time, doc_find(record, "every"), keys.every_ms, TIME_INTERVAL,
                        &out->traces_every, error));
     TRY(read_frame_interval(doc_find(record, "fields_every"), keys.fields_every_ms, context->time,
                             &out->fields_every, error));
-    if (!context->single_cell)
+    if (!context->single_cell) {
+        TRY(read_looks(record, context, out, error));
         return read_probes(root, context, out, error);
+    }
     TRY(make_probes(out, 1, error));
     out->probes[0].name = "cell";
     return read_dyad_interval(record, keys.dyads_every_ms, context, &out->probes[0], error);

@@ -3,6 +3,7 @@
 #define TISSUE_RECORDING_H
 
 #include "grid/grid.h"
+#include "measure/activation.h"
 #include "solver/timeline.h"
 
 /* Intervals are in steps, and 0 means never. */
@@ -13,7 +14,8 @@ typedef struct {
 } probe_plan;
 
 typedef struct {
-    int64_t traces_every, fields_every;
+    int64_t traces_every, fields_every, tips_every, movie_every;
+    activation_levels levels;
     probe_plan *probes; /* the caller frees them, also after a failure */
     int probe_count;
 } recording;

@@ -1,6 +1,8 @@
 #include "tissue/stimuli.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/bounds.h"
 #include "solver/solver.h"
@@ -8,20 +10,29 @@
 
 enum { MAX_STIMULI = 1000, PLACE_KEYS = 3 };
 
+/* Setting a voltage above this can start a beat. */
+static const double exciting_mV = -60;
+
 typedef struct {
-    double start_ms, duration_ms, strength_A_per_F, period_ms;
+    double start_ms, duration_ms, strength_A_per_F, voltage_mV, period_ms;
     int64_t count;
-    doc_node *nodes, *box, *sphere;
+    doc_node *trigger, *nodes, *box, *sphere;
 } stimulus_keys;
 
 /* The keys of the place come last, as a single cell's table ends before them. */
 static const key_spec stimulus_table[] = {
     {"start", KEY_NUMBER, offsetof(stimulus_keys, start_ms), "ms", "0 ms", KEY_NOT_NEGATIVE,
      "When the first pulse begins."},
+    {"trigger", KEY_MAP, offsetof(stimulus_keys, trigger), .optional = true,
+     .help = "In place of `start`: begin when the voltage at a probe first crosses a level."},
     {"duration", KEY_NUMBER, offsetof(stimulus_keys, duration_ms), "ms", "0.5 ms", KEY_POSITIVE,
      "The length of each pulse; at least one step."},
     {"strength", KEY_NUMBER, offsetof(stimulus_keys, strength_A_per_F), "A/F", "80 A/F",
      KEY_UNBOUNDED, "Positive depolarises. Stimuli that overlap add."},
+    {"voltage", KEY_NUMBER, offsetof(stimulus_keys, voltage_mV), "mV", NULL, KEY_BETWEEN,
+     "In place of `strength` and `duration`: each pulse sets the voltage to this, and then lets "
+     "go.",
+     -1000, 1000, .optional = true},
     {"period", KEY_NUMBER, offsetof(stimulus_keys, period_ms), "ms", NULL, KEY_POSITIVE,
      "From the start of one pulse to the start of the next.", .optional = true},
     {"count", KEY_INTEGER, offsetof(stimulus_keys, count), NULL, NULL, KEY_BETWEEN,
@@ -65,24 +76,65 @@ static myo_status read_repeats(doc_node *map, const stimulus_keys *keys, const t
     return period ? MYO_OK : doc_default(map, "count", "1", error);
 }
 
-static myo_status read_stimulus(doc_node *map, const grid *box, bool single_cell,
-                                const timeline *time, stimulus *train, myo_error *error)
+/* Keys that another stands in for. They then get no default. */
+static const struct {
+    const char *name, *replaced_by, *reason;
+} alternatives[] = {
+    {"start", "trigger", "cannot stand beside trigger; to begin later, write trigger.delay"},
+    {"strength", "voltage", "cannot stand beside voltage; give one of them"},
+    {"duration", "voltage", "cannot stand beside voltage, which is set at an instant and not held"},
+};
+
+static myo_status read_keys(doc_node *map, bool single_cell, stimulus_keys *keys, myo_error *error)
 {
-    key_table table = KEY_TABLE(stimulus_table);
+    key_spec specs[COUNT_OF(stimulus_table)];
+    memcpy(specs, stimulus_table, sizeof specs);
+    key_table table = KEY_TABLE(specs);
     for (int i = 0; single_cell && i < PLACE_KEYS; i++)
         TRY(solver_refuse_key(map, table.keys[--table.count].name,
                               "has no meaning for kind: cell; remove it, or use kind: tissue",
                               error));
-    stimulus_keys keys = {0};
-    TRY(keys_read(map, table, &keys, error));
-    TRY(read_place(map, &keys, box, &train->place, error));
+    for (int i = 0; i < COUNT_OF(alternatives); i++) {
+        if (!doc_find(map, alternatives[i].replaced_by))
+            continue;
+        TRY(solver_refuse_key(map, alternatives[i].name, alternatives[i].reason, error));
+        for (key_spec *spec = specs; spec < specs + table.count; spec++)
+            if (strcmp(spec->name, alternatives[i].name) == 0) {
+                spec->fallback = NULL;
+                spec->optional = true;
+            }
+    }
+    return keys_read(map, table, keys, error);
+}
+
+static myo_status read_start(doc_node *map, const stimulus_keys *keys, const timeline *time,
+                             stimulus *train, myo_error *error)
+{
+    if (keys->trigger) {
+        train->start = INT64_MAX;
+        return trigger_read(keys->trigger, time, &train->trigger, error);
+    }
     doc_node *start = doc_find(map, "start");
-    TRY(timeline_steps(time, start, keys.start_ms, TIME_INSTANT, &train->start, error));
-    TRY(timeline_steps(time, doc_find(map, "duration"), keys.duration_ms, TIME_LENGTH,
-                       &train->length, error));
-    train->strength_A_per_F = keys.strength_A_per_F;
+    TRY(timeline_steps(time, start, keys->start_ms, TIME_INSTANT, &train->start, error));
     if (train->start >= time->steps)
         doc_warn(start, "is %s, so the run ends before this stimulus begins", doc_text(start));
+    return MYO_OK;
+}
+
+static myo_status read_stimulus(doc_node *map, const grid *box, bool single_cell,
+                                const timeline *time, stimulus *train, myo_error *error)
+{
+    stimulus_keys keys = {0};
+    TRY(read_keys(map, single_cell, &keys, error));
+    *train = (stimulus){.length = 1,
+                        .strength_A_per_F = keys.strength_A_per_F,
+                        .sets_voltage = doc_find(map, "voltage") != NULL,
+                        .voltage_mV = keys.voltage_mV};
+    TRY(read_place(map, &keys, box, &train->place, error));
+    TRY(read_start(map, &keys, time, train, error));
+    if (!train->sets_voltage)
+        TRY(timeline_steps(time, doc_find(map, "duration"), keys.duration_ms, TIME_LENGTH,
+                           &train->length, error));
     if (keys.strength_A_per_F < 0)
         doc_warn(doc_find(map, "strength"),
                  "is negative, so it hyperpolarises; a positive strength starts a beat");
@@ -103,11 +155,45 @@ myo_status stimuli_read(doc_node *list, const grid *box, bool single_cell, const
     return MYO_OK;
 }
 
+myo_status stimuli_find_probes(stimuli *all, const recording *record, myo_error *error)
+{
+    for (int i = 0; i < all->count; i++)
+        if (all->list[i].trigger.key)
+            TRY(trigger_find_probe(&all->list[i].trigger, record, error));
+    return MYO_OK;
+}
+
+bool stimuli_any_waits(const stimuli *all)
+{
+    for (int i = 0; i < all->count; i++)
+        if (stimulus_waits(&all->list[i]))
+            return true;
+    return false;
+}
+
+double stimulus_start_ms(const stimulus *train, const timeline *time)
+{
+    return stimulus_waits(train) ? NAN : timeline_ms(time, train->start);
+}
+
+void stimuli_warn_of_idle_triggers(const stimuli *all, const timeline *time)
+{
+    for (const stimulus *train = all->list; train < all->list + all->count; train++) {
+        const trigger *cause = &train->trigger;
+        if (stimulus_waits(train))
+            doc_warn(cause->key, "never fired: the voltage at probe %s was not seen to %s %g mV",
+                     cause->probe_name, cause->rises ? "rise above" : "fall below",
+                     cause->level_mV);
+        else if (cause->key && train->start >= time->steps)
+            doc_warn(cause->key, "fired, but the run ended before its stimulus began");
+    }
+}
+
 int64_t stimuli_first_step(const stimuli *all)
 {
     int64_t first = -1;
     for (int i = 0; i < all->count; i++)
-        if (first < 0 || all->list[i].start < first)
+        if (!stimulus_waits(&all->list[i]) && (first < 0 || all->list[i].start < first))
             first = all->list[i].start;
     return first;
 }
@@ -155,7 +241,7 @@ team_range stimuli_fill(const stimuli *all, const grid *box, int64_t step, doubl
     for (int i = 0; i < all->count; i++)
         shape_set(&all->list[i].place, box, 0, field_A_per_F);
     for (const stimulus *train = all->list; train < all->list + all->count; train++) {
-        if (step >= latest_onset(train, step) + train->length)
+        if (train->sets_voltage || step >= latest_onset(train, step) + train->length)
             continue;
         shape_add(&train->place, box, train->strength_A_per_F, field_A_per_F);
         const int64_t *low = train->place.block.low, *high = train->place.block.high;
@@ -165,13 +251,23 @@ team_range stimuli_fill(const stimuli *all, const grid *box, int64_t step, doubl
     return on;
 }
 
+void stimuli_set_voltages(const stimuli *all, const grid *box, int64_t step, double *V_mV)
+{
+    for (const stimulus *train = all->list; train < all->list + all->count; train++)
+        if (train->sets_voltage && stimulus_begins(train, step))
+            shape_set(&train->place, box, train->voltage_mV, V_mV);
+}
+
 bool stimulus_excites(const stimulus *train, const grid *box, grid_node node)
 {
-    return train->strength_A_per_F > 0 && shape_contains(&train->place, box, node);
+    const bool depolarises =
+        train->sets_voltage ? train->voltage_mV > exciting_mV : train->strength_A_per_F > 0;
+    return depolarises && shape_contains(&train->place, box, node);
 }
 
 void stimuli_describe(text *out)
 {
     solver_describe_keys("stimuli.N", (key_table)KEY_TABLE(stimulus_table), out);
+    trigger_describe(out);
     geometry_describe_stimulus_shapes(out);
 }

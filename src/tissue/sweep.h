@@ -1,4 +1,4 @@
-/* The time steps: all cells, one sweep of diffusion, then the measurements. */
+/* The time steps: in each the cells react, the voltage diffuses, and the result is measured. */
 #ifndef TISSUE_SWEEP_H
 #define TISSUE_SWEEP_H
 
@@ -10,5 +10,8 @@ myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error);
 
 /* Looks through the state of every cell, for faults that have not yet reached a voltage. */
 myo_status sweep_check_cells(tissue_state *run, myo_error *error);
+
+/* Adds time that was spent on measuring between sweeps to the time per section. */
+void sweep_count_measurement(tissue_state *run, double seconds);
 
 #endif

@@ -4,14 +4,19 @@
 #include <string.h>
 
 #include "base/bounds.h"
+#include "base/clock.h"
 #include "base/hash.h"
 #include "base/nearest.h"
 #include "base/number.h"
+#include "base/pages.h"
 #include "tissue/outcome.h"
 #include "tissue/sweep.h"
 
 /* Two voltages and the stimulus, and the report's copy of the activation time. */
 enum { NODE_BYTES = 3 * sizeof(double) + sizeof(float) };
+
+/* One pass may be sampled while the one before it is taken in. */
+_Static_assert(2 * TILING_MAX_DEPTH < PROBE_HELD_SAMPLES, "a probe holds too little");
 
 static void estimate_sizes(tissue_state *run)
 {
@@ -21,6 +26,8 @@ static void estimate_sizes(tissue_state *run)
     const double frame_count = (double)recording_count(&plan->time, plan->record.fields_every);
     run->head.memory_bytes =
         plan->cells->memory_bytes + (double)nodes * NODE_BYTES + activation_map_bytes(nodes);
+    run->head.memory_bytes += (plan->record.tips_every > 0 ? tips_bytes(&plan->tissue.grid) : 0) +
+                              (plan->record.movie_every > 0 ? movie_bytes(&plan->tissue.grid) : 0);
     run->head.output_bytes = frame_count * frame_bytes(&points, 1) + frame_bytes(&points, 2);
     for (int i = 0; i < plan->record.probe_count; i++) {
         run->head.memory_bytes += probe_memory_bytes(plan, &plan->record.probes[i]);
@@ -54,9 +61,11 @@ static void close_run(solver *self)
         probe_close(&run->probes[i]);
     free(run->probes);
     frames_close(run->fields);
+    tips_free(&run->tips);
+    movie_free(&run->movie);
     activation_map_free(&run->map);
-    free(run->V_mV);
-    free(run->spare_mV);
+    free(run->probe_order);
+    free(run->voltages);
     free(run->stimulus_A_per_F);
     plan_free(&run->plan);
     free(run);
@@ -77,7 +86,12 @@ static myo_status open_run(const solver_request *request, bool single_cell, solv
     }
     const grid *box = &plan->tissue.grid;
     run->work = division_for(plan->cells, grid_count(box), &request->machine);
-    run->stencil = diffusion_stencil_for(box, plan->tissue.D_mm2_per_ms, plan->time.dt_ms);
+    run->isa = request->machine.isa;
+    const diffusion_tensor D = geometry_tensor(&plan->tissue);
+    diffusion_stencil_make(&run->stencil, box, &D,
+                           plan->time.dt_ms / (double)plan->diffusion_substeps, run->isa);
+    run->tiling = tiling_for(plan->cells, &run->stencil, plan->diffusion_substeps, &run->work,
+                             &request->machine);
     run->head = (solver){.time = plan->time,
                          .threads = run->work.threads,
                          .precision = plan->precision,
@@ -98,21 +112,83 @@ static myo_status open_tissue(const solver_request *request, solver **out, myo_e
     return open_run(request, false, out, error);
 }
 
+/* The fields lie at different places within a page, or loads from one would wait for stores to the
+ * other. The gaps are the margins of diffusion. */
+static myo_status allocate_voltages(tissue_state *run, int64_t nodes, myo_error *error)
+{
+    enum { PAGE_DOUBLES = 512, GAP = 168 };
+    _Static_assert(GAP >= (int)DIFFUSION_MARGIN && GAP * sizeof(double) % CACHE_LINE == 0, "gap");
+    const int64_t stride = PAGE_DOUBLES * groups_of(nodes, PAGE_DOUBLES) + GAP;
+    const size_t bytes = sizeof(double) * (size_t)(GAP + 2 * stride);
+    run->voltages = pages_allocate(bytes);
+    if (!run->voltages)
+        return FAIL_NO_MEMORY(error);
+    memset(run->voltages, 0, bytes);
+    run->V_mV = run->voltages + GAP;
+    run->spare_mV = run->V_mV + stride;
+    return MYO_OK;
+}
+
+static int by_cell(const void *a, const void *b)
+{
+    const int64_t first = ((const probe_place *)a)->cell, second = ((const probe_place *)b)->cell;
+    return (first > second) - (first < second);
+}
+
+static myo_status start_probes(tissue_state *run, myo_error *error)
+{
+    const recording *record = &run->plan.record;
+    run->probes = calloc((size_t)record->probe_count + 1, sizeof(probe));
+    run->probe_order = calloc((size_t)record->probe_count + 1, sizeof(probe_place));
+    if (!run->probes || !run->probe_order)
+        return FAIL_NO_MEMORY(error);
+    for (int i = 0; i < record->probe_count; i++) {
+        TRY(probe_start(&run->probes[i], &run->plan, &record->probes[i], run->V_mV, error));
+        run->probe_order[i] = (probe_place){run->probes[i].cell, &run->probes[i]};
+    }
+    qsort(run->probe_order, (size_t)record->probe_count, sizeof(probe_place), by_cell);
+    return MYO_OK;
+}
+
 static myo_status start(solver *self, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
     const tissue_plan *plan = &run->plan;
     const int64_t nodes = grid_count(&plan->tissue.grid);
-    run->V_mV = calloc((size_t)nodes, sizeof(double));
-    run->spare_mV = calloc((size_t)nodes, sizeof(double));
+    TRY(allocate_voltages(run, nodes, error));
     run->stimulus_A_per_F = calloc((size_t)nodes, sizeof(double));
-    run->probes = calloc((size_t)plan->record.probe_count + 1, sizeof(probe));
-    if (!run->V_mV || !run->spare_mV || !run->stimulus_A_per_F || !run->probes)
+    if (!run->stimulus_A_per_F)
         return FAIL_NO_MEMORY(error);
     TRY(plan->cells->model->start(plan->cells, run->V_mV, error));
-    for (int i = 0; i < plan->record.probe_count; i++)
-        TRY(probe_start(&run->probes[i], plan, &plan->record.probes[i], run->V_mV, error));
-    return activation_map_start(&run->map, nodes, run->V_mV, error);
+    TRY(start_probes(run, error));
+    TRY(activation_map_start(&run->map, nodes, run->V_mV, error));
+    activation_map_use(&run->map, plan->record.levels, run->isa);
+    if (plan->record.tips_every > 0) {
+        TRY(tips_start(&run->tips, &plan->tissue.grid,
+                       timeline_ms(&plan->time, plan->record.tips_every), error));
+        tips_add(&run->tips, run->V_mV);
+    }
+    return MYO_OK;
+}
+
+static int64_t movie_every(const tissue_state *run)
+{
+    return run->movie.levels ? run->plan.record.movie_every : 0;
+}
+
+static bool is_due(int64_t step, int64_t every)
+{
+    return every > 0 && step % every == 0;
+}
+
+static void look_at_field(tissue_state *run)
+{
+    const double began = clock_seconds();
+    if (is_due(run->head.step, run->plan.record.tips_every))
+        tips_add(&run->tips, run->V_mV);
+    if (is_due(run->head.step, movie_every(run)))
+        movie_add(&run->movie, run->V_mV);
+    sweep_count_measurement(run, clock_seconds() - began);
 }
 
 static myo_status write_frames_due(tissue_state *run, myo_error *error)
@@ -134,15 +210,22 @@ static myo_status record_to(solver *self, const char *folder, myo_error *error)
     const frame_grid points = tissue_frame_grid(&run->plan.tissue.grid);
     if (run->plan.record.fields_every > 0)
         TRY(frames_open(folder, "fields", &points, &run->fields, error));
+    if (run->plan.record.movie_every > 0) {
+        TRY(movie_start(&run->movie, &run->plan.tissue.grid,
+                        timeline_ms(&run->plan.time, run->plan.record.movie_every), error));
+        movie_add(&run->movie, run->V_mV);
+    }
     return write_frames_due(run, error);
 }
 
-/* The first step at which the sweep must pause for a file. */
-static int64_t next_write(const tissue_state *run)
+/* The first step at which the sweep must pause for a file, or for a look at the field. */
+static int64_t next_record(const tissue_state *run)
 {
     const recording *record = &run->plan.record;
     const int64_t step = run->head.step;
     int64_t next = timeline_next_multiple(step, run->fields ? record->fields_every : 0);
+    next = lesser(next, timeline_next_multiple(step, record->tips_every));
+    next = lesser(next, timeline_next_multiple(step, movie_every(run)));
     for (const probe *each = run->probes; each < run->probes + record->probe_count; each++) {
         if (each->dyads)
             next = lesser(next, timeline_next_multiple(step, each->plan->dyads_every));
@@ -158,9 +241,28 @@ static void switch_stimuli(tissue_state *run)
     const int64_t step = run->head.step;
     run->stimulated =
         stimuli_fill(&run->plan.stimuli, &run->plan.tissue.grid, step, run->stimulus_A_per_F);
+    stimuli_set_voltages(&run->plan.stimuli, &run->plan.tissue.grid, step, run->V_mV);
     for (int i = 0; i < run->plan.record.probe_count; i++)
         probe_note_stimuli(&run->probes[i], step);
     run->next_edge = stimuli_next_edge(&run->plan.stimuli, step);
+}
+
+/* Looks back over the steps since the last check, which the probes still hold. */
+static void check_triggers(tissue_state *run)
+{
+    _Static_assert(TRIGGER_CHECK_STEPS < (int)PROBE_HELD_SAMPLES, "a probe holds too little");
+    const int64_t now = run->head.step;
+    stimuli *all = &run->plan.stimuli;
+    for (stimulus *train = all->list; train < all->list + all->count; train++)
+        for (int64_t step = now - TRIGGER_CHECK_STEPS + 1; stimulus_waits(train) && step <= now;
+             step++) {
+            const probe *watched = &run->probes[train->trigger.probe];
+            if (trigger_is_crossed(&train->trigger, probe_held(watched, step - 1)->values[0],
+                                   probe_held(watched, step)->values[0])) {
+                train->start = greater(now, step + train->trigger.delay);
+                run->next_edge = lesser(run->next_edge, train->start);
+            }
+        }
 }
 
 static myo_status advance(solver *self, int64_t steps, myo_error *error)
@@ -168,13 +270,21 @@ static myo_status advance(solver *self, int64_t steps, myo_error *error)
     tissue_state *run = (tissue_state *)self;
     if (self->step == run->next_edge)
         switch_stimuli(run);
-    const int64_t pause = lesser(run->next_edge, next_write(run));
+    const int64_t next_check = timeline_next_multiple(
+        self->step, stimuli_any_waits(&run->plan.stimuli) ? TRIGGER_CHECK_STEPS : 0);
+    const int64_t pause = lesser(lesser(run->next_edge, next_check), next_record(run));
     TRY(sweep_until(run, lesser(self->step + steps, pause), error));
+    if (self->step == next_check)
+        check_triggers(run);
+    look_at_field(run);
     for (int i = 0; i < run->plan.record.probe_count; i++)
         if (run->probes[i].table.held_rows == CSV_HELD_ROWS)
             TRY(csv_flush(&run->probes[i].table, error));
     TRY(write_frames_due(run, error));
-    return self->step == self->time.steps ? sweep_check_cells(run, error) : MYO_OK;
+    if (self->step < self->time.steps)
+        return MYO_OK;
+    stimuli_warn_of_idle_triggers(&run->plan.stimuli, &run->plan.time);
+    return sweep_check_cells(run, error);
 }
 
 static myo_status flush(solver *self, myo_error *error)
@@ -227,6 +337,8 @@ static void hash_share(const team_member *self, void *context)
 static uint64_t hash_state(const solver *self)
 {
     hash_job job = {(const tissue_state *)self, 0};
+    if (job.run->has_diverged)
+        return job.run->fault_hash;
     team_run(self->threads, hash_share, &job);
     return job.sum;
 }

@@ -25,6 +25,8 @@ typedef struct {
     const char *model;
     double rate, leak, cost_us;
     int64_t breaks_at_step, breaks_from_cell, grain; /* from which the charge is NaN */
+    bool needs_grain;
+    int most_substeps;
 } toy_cells;
 
 static const cell_model toy_model;
@@ -40,9 +42,11 @@ static myo_status toy_configure(doc_node *cell, const cells_request *request, ce
         {"leak", KEY_NUMBER, offsetof(toy_cells, leak), .fallback = "0"},
         {"cost_us", KEY_NUMBER, offsetof(toy_cells, cost_us), .fallback = "0.01"},
         {"grain", KEY_INTEGER, offsetof(toy_cells, grain), .fallback = "1"},
+        {"needs_grain", KEY_BOOLEAN, offsetof(toy_cells, needs_grain), .fallback = "false"},
         {"breaks_at_step", KEY_INTEGER, offsetof(toy_cells, breaks_at_step), .fallback = "-1"},
         {"breaks_from_cell", KEY_INTEGER, offsetof(toy_cells, breaks_from_cell), .fallback = "0"}};
-    toy_cells toy = {.count = request->count, .dt_ms = request->dt_ms};
+    toy_cells toy = {
+        .count = request->count, .dt_ms = request->dt_ms, .most_substeps = request->most_substeps};
     TRY(keys_read(cell, (key_table)KEY_TABLE(keys), &toy, error));
     toy.head = (cells){&toy_model,
                        &charge,
@@ -54,6 +58,7 @@ static myo_status toy_configure(doc_node *cell, const cells_request *request, ce
                        .cell_volume_mm3 = 1e-3,
                        .step_seconds = 1e-6 * toy.cost_us,
                        .grain = toy.grain,
+                       .needs_grain = toy.needs_grain,
                        .sharing_threads = 4};
     toy_cells *made = malloc(sizeof toy);
     if (!made)
@@ -77,6 +82,9 @@ static void toy_advance(cells *batch, const team_member *self, int64_t step, int
 {
     (void)self;
     toy_cells *toy = (toy_cells *)batch;
+    if (toy->needs_grain &&
+        (first % toy->grain || (count % toy->grain && first + count < toy->count)))
+        V_mV[0] = NAN;
     for (int64_t i = 0; i < count; i++) {
         double *charge = &toy->charge[first + i];
         const double u = (V_mV[i] - TOY_REST_mV) / 100;

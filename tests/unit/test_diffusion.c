@@ -1,17 +1,39 @@
-#include "support/testing.h"
+#include "support/each_isa.h"
 
 #include "grid/diffusion.h"
 
-enum { MOST_NODES = 7 * 7 * 7 };
+enum { MOST_NODES = 23 * 7 * 7 };
 
-static const double D[3] = {0.2, 0.05, 0.11};
+/* Fields, with the margins that a sweep needs. */
+static double room[3][MOST_NODES + 2 * DIFFUSION_MARGIN];
+static double *const from = room[0] + DIFFUSION_MARGIN, *const to = room[1] + DIFFUSION_MARGIN,
+                     *const other = room[2] + DIFFUSION_MARGIN;
+
+static const diffusion_tensor diagonal = {{0.2, 0.05, 0.11}};
 
 static grid random_grid(uint64_t *seed, grid_walls walls)
 {
     grid box = {.spacing_mm = 0.5, .walls = walls};
     for (int axis = 0; axis < 3; axis++)
-        box.size[axis] = 1 + (int64_t)(test_bits(seed) % 7);
+        box.size[axis] = 1 + (int64_t)(test_bits(seed) % (axis == 0 ? 23 : 7));
     return box;
+}
+
+/* Half are diagonal. The rest have fibres in any direction. */
+static diffusion_tensor random_tensor(uint64_t *seed)
+{
+    double fibres[3];
+    for (int axis = 0; axis < 3; axis++)
+        fibres[axis] = test_uniform(seed, -1, 1);
+    return test_bits(seed) % 2 ? diagonal : diffusion_tensor_of(0.2, 0.02, fibres);
+}
+
+static bool sweep(const grid *box, const diffusion_tensor *D, double dt_ms, lane_isa isa,
+                  double *out, int64_t begin, int64_t end)
+{
+    diffusion_stencil stencil;
+    diffusion_stencil_make(&stencil, box, D, dt_ms, isa);
+    return diffusion_sweep(&stencil, from, out, begin, end);
 }
 
 static void fill_randomly(uint64_t *seed, double field[MOST_NODES])
@@ -37,15 +59,14 @@ static void a_cosine_is_an_eigenvector_under_both_wall_conventions(void **state)
     uint64_t seed = 1;
     for (int trial = 0; trial < 200; trial++) {
         const grid box = random_grid(&seed, (grid_walls)(trial % 2));
-        const diffusion_stencil stencil = diffusion_stencil_for(&box, D, 0.1);
-        double factor = 1, from[MOST_NODES], to[MOST_NODES];
+        double factor = 1;
         for (int axis = 0; axis < 3; axis++)
             if (box.size[axis] > 1)
-                factor -= 4 * D[axis] * 0.1 / 0.25 *
+                factor -= 4 * diagonal.diagonal[axis] * 0.1 / 0.25 *
                           pow(sin(M_PI * 0.5 / (2 * grid_length_mm(&box, axis))), 2);
         for (int64_t i = 0; i < grid_count(&box); i++)
             from[i] = lowest_mode(&box, i);
-        diffusion_sweep(&stencil, from, to, 0, grid_count(&box));
+        sweep(&box, &diagonal, 0.1, tested_isa, to, 0, grid_count(&box));
         for (int64_t i = 0; i < grid_count(&box); i++)
             assert_near(to[i], factor * lowest_mode(&box, i), 1e-14);
     }
@@ -71,11 +92,10 @@ static void at_the_longest_step_the_sum_is_kept_and_the_variance_does_not_grow(v
     uint64_t seed = 2;
     for (int trial = 0; trial < 200; trial++) {
         const grid box = random_grid(&seed, (grid_walls)(trial % 2));
-        const double dt_ms = fmin(diffusion_longest_step_ms(&box, D), 100);
-        const diffusion_stencil stencil = diffusion_stencil_for(&box, D, dt_ms);
-        double from[MOST_NODES], to[MOST_NODES];
+        const diffusion_tensor D = random_tensor(&seed);
+        const double dt_ms = fmin(diffusion_longest_step_ms(&box, &D), 100);
         fill_randomly(&seed, from);
-        diffusion_sweep(&stencil, from, to, 0, grid_count(&box));
+        sweep(&box, &D, dt_ms, tested_isa, to, 0, grid_count(&box));
         assert_near(volume_weighted_sum(&box, to, 1), volume_weighted_sum(&box, from, 1), 1e-9);
         assert_true(volume_weighted_sum(&box, to, 2) <= volume_weighted_sum(&box, from, 2) + 1e-7);
     }
@@ -84,26 +104,99 @@ static void at_the_longest_step_the_sum_is_kept_and_the_variance_does_not_grow(v
 static void the_longest_step_counts_only_axes_with_more_than_one_node(void **state)
 {
     (void)state;
-    assert_near(diffusion_longest_step_ms(&(grid){{9, 1, 2}, 0.5}, D), 0.25 / (2 * 0.31), 1e-15);
-    assert_true(isinf(diffusion_longest_step_ms(&(grid){{1, 1, 1}, 0.5}, D)));
+    assert_near(diffusion_longest_step_ms(&(grid){{9, 1, 2}, 0.5}, &diagonal), 0.25 / (2 * 0.31),
+                1e-15);
+    assert_true(isinf(diffusion_longest_step_ms(&(grid){{1, 1, 1}, 0.5}, &diagonal)));
 }
 
-static void a_sweep_in_pieces_gives_the_same_bits_and_stays_in_its_range(void **state)
+/* The mean of the differences along `axis` that touch the node and lie in the box. */
+static double plain_slope(const grid *box, int64_t node, int axis)
+{
+    const int64_t at = grid_node_at(box, node).at[axis], stride = grid_stride(box, axis);
+    const int below = at > 0, above = at < box->size[axis] - 1;
+    return below + above == 0
+               ? 0
+               : (from[node + above * stride] - from[node - below * stride]) / (below + above);
+}
+
+/* The scheme as it is defined: one flux through each face, from one voxel into the next. */
+static void plain_sweep(const grid *box, const diffusion_tensor *D, double dt_ms, double *out)
+{
+    memcpy(out, from, sizeof(double) * (size_t)grid_count(box));
+    for (int64_t i = 0; i < grid_count(box); i++)
+        for (int axis = 0; axis < 3; axis++) {
+            const int64_t at = grid_node_at(box, i).at[axis], next = i + grid_stride(box, axis);
+            if (at == box->size[axis] - 1)
+                continue;
+            double flux = D->diagonal[axis] * (from[next] - from[i]);
+            for (int side = 0; side < 3; side++)
+                if (side != axis)
+                    flux += D->cross[axis + side - 1] *
+                            (plain_slope(box, i, side) + plain_slope(box, next, side)) / 2;
+            flux *= dt_ms / (box->spacing_mm * box->spacing_mm);
+            const bool halved = box->walls == WALLS_AT_NODES;
+            out[i] += halved && at == 0 ? 2 * flux : flux;
+            out[next] -= halved && at == box->size[axis] - 2 ? 2 * flux : flux;
+        }
+}
+
+static void a_sweep_agrees_with_the_plain_sum_of_fluxes(void **state)
+{
+    (void)state;
+    uint64_t seed = 4;
+    for (int trial = 0; trial < 400; trial++) {
+        const grid box = random_grid(&seed, (grid_walls)(trial % 2));
+        const diffusion_tensor D = random_tensor(&seed);
+        fill_randomly(&seed, from);
+        assert_true(sweep(&box, &D, 0.1, tested_isa, to, 0, grid_count(&box)));
+        plain_sweep(&box, &D, 0.1, other);
+        for (int64_t i = 0; i < grid_count(&box); i++)
+            assert_near(to[i], other[i], 1e-12); /* twenty roundings of values near 100 */
+    }
+}
+
+static void a_uniform_field_stays_the_same_to_the_last_bit(void **state)
+{
+    (void)state;
+    uint64_t seed = 5;
+    for (int trial = 0; trial < 50; trial++) {
+        const grid box = random_grid(&seed, (grid_walls)(trial % 2));
+        const diffusion_tensor D = random_tensor(&seed);
+        for (int64_t i = 0; i < grid_count(&box); i++)
+            from[i] = -85.23;
+        sweep(&box, &D, 0.1, tested_isa, to, 0, grid_count(&box));
+        assert_memory_equal(to, from, sizeof(double) * (size_t)grid_count(&box));
+    }
+}
+
+static void a_sweep_in_pieces_gives_the_generic_bits_and_stays_in_its_range(void **state)
 {
     (void)state;
     uint64_t seed = 3;
-    for (int trial = 0; trial < 200; trial++) {
+    for (int trial = 0; trial < 400; trial++) {
         const grid box = random_grid(&seed, (grid_walls)(trial % 2));
-        const diffusion_stencil stencil = diffusion_stencil_for(&box, D, 0.1);
+        const diffusion_tensor D = random_tensor(&seed);
         const int64_t count = grid_count(&box);
         const int64_t cut = (int64_t)(test_bits(&seed) % (uint64_t)count);
-        double from[MOST_NODES], whole[MOST_NODES], pieces[MOST_NODES] = {0};
         fill_randomly(&seed, from);
-        diffusion_sweep(&stencil, from, whole, 0, count);
-        diffusion_sweep(&stencil, from, pieces, 0, cut);
-        assert_near(pieces[cut], 0, 0);
-        diffusion_sweep(&stencil, from, pieces, cut, count);
-        assert_memory_equal(pieces, whole, sizeof(double) * (size_t)count);
+        sweep(&box, &D, 0.1, ISA_GENERIC, to, 0, count);
+        other[cut] = 0;
+        sweep(&box, &D, 0.1, tested_isa, other, 0, cut);
+        assert_near(other[cut], 0, 0);
+        sweep(&box, &D, 0.1, tested_isa, other, cut, count);
+        assert_memory_equal(other, to, sizeof(double) * (size_t)count);
+    }
+}
+
+static void a_sweep_tells_of_any_value_that_is_not_finite(void **state)
+{
+    (void)state;
+    uint64_t seed = 6;
+    for (int trial = 0; trial < 400; trial++) {
+        const grid box = random_grid(&seed, (grid_walls)(trial % 2));
+        fill_randomly(&seed, from);
+        from[test_bits(&seed) % (uint64_t)grid_count(&box)] = trial % 3 ? NAN : -INFINITY;
+        assert_false(sweep(&box, &diagonal, 0.1, tested_isa, to, 0, grid_count(&box)));
     }
 }
 
@@ -113,7 +206,10 @@ int main(void)
         cmocka_unit_test(a_cosine_is_an_eigenvector_under_both_wall_conventions),
         cmocka_unit_test(at_the_longest_step_the_sum_is_kept_and_the_variance_does_not_grow),
         cmocka_unit_test(the_longest_step_counts_only_axes_with_more_than_one_node),
-        cmocka_unit_test(a_sweep_in_pieces_gives_the_same_bits_and_stays_in_its_range),
+        cmocka_unit_test(a_sweep_agrees_with_the_plain_sum_of_fluxes),
+        cmocka_unit_test(a_uniform_field_stays_the_same_to_the_last_bit),
+        cmocka_unit_test(a_sweep_in_pieces_gives_the_generic_bits_and_stays_in_its_range),
+        cmocka_unit_test(a_sweep_tells_of_any_value_that_is_not_finite),
     };
-    return cmocka_run_group_tests(tests, NULL, NULL);
+    return run_for_each_isa(tests);
 }

@@ -54,7 +54,7 @@ static void a_run_too_large_for_memory_opens_but_does_not_start(void **state)
                  "stimuli: [{sphere: {centre: [1 m, 1 m, 1 m], radius: 1 m}}]\n");
     assert_true(myo_run_memory_bytes(run) > 8e12);
     assert_refused(myo_run_start(run, scratch_path(*state, "out").text, &error),
-                   "toy.yaml:4: tissue.nodes makes a run that needs 56 TB of memory");
+                   "toy.yaml:4: tissue.nodes makes a run that needs 69 TB of memory");
     assert_null(scratch_read(*state, "out"));
     myo_run_close(run);
 }

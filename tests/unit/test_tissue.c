@@ -187,7 +187,7 @@ static void assert_diverges(const char *cell, int threads, const char *message, 
     myo_study *study = toy_study("kind: tissue\nduration: 1 ms\ntissue: {nodes: [4, 3]}\n"
                                  "stimuli: [{}]\nprobes: {corner: {node: [1, 0]}}\n");
     assert_ok(myo_study_set(study, "cell", cell, &error));
-    *study_machine(study) = (machine){threads, .sharing = SHARING_OVER_CELLS};
+    *study_machine(study) = (machine){threads, isa_best(), .sharing = SHARING_OVER_CELLS};
     myo_run *run = toy_open_study(study);
     for (int call = 0; call < 2; call++) {
         assert_int_equal(myo_run_advance(run, INFINITY, &error), MYO_DIVERGED);

@@ -35,11 +35,28 @@ static const char *const refusals[][2] = {
     {TISSUE "tissue: {nodes: [4, 0]}\n", "tissue.nodes.1 is 0"},
     {TISSUE "tissue: {nodes: [1000000000, 1000000000, 1000000000]}\n", "the limit is 1e+12 nodes"},
     {TISSUE "tissue: {nodes: 4, fibres: [1, 0, 0]}\n", "tissue.fibres would have no effect"},
-    {TISSUE "tissue: {nodes: 4, fibres: [1, 1, 0], diffusion: {along: 0 m^2/s, across: 0 m^2/s}}\n",
-     "tissue.fibres is oblique"},
+    {TISSUE "tissue: {nodes: 4, fibres: [0, 0, 0], diffusion: {along: 0 m^2/s, across: 0 m^2/s}}\n",
+     "tissue.fibres has no direction"},
     {SHEET "dt: 0.32 ms\n", ":4: dt is 0.32 ms, beyond the stability limit"},
     {SHEET "dt: 0.32 ms\n", "at most 0.312 ms"},
     {TISSUE "tissue: {nodes: 4, spacing: 0.1 mm}\n", "by default, beyond the stability limit"},
+    {SHEET "dt: 1 ms\n", "diffusion_substeps: 4,"},
+    {SHEET "dt: 1 ms\ndiffusion_substeps: 3\n", "at most 0.937 ms, diffusion_substeps: 4,"},
+    {SHEET "diffusion_substeps: 0\n", ":4: diffusion_substeps is 0"},
+    {CELL "diffusion_substeps: 2\n", "has no meaning for kind: cell"},
+    {CELL "adaptive: true\n", ":3: adaptive cannot be used with the model toy"},
+    {CELL "adaptive: 0.01 ms\n", "must be true, false or a map"},
+    {CELL "stimuli: [{start: 1 ms, trigger: {}}]\n", "start cannot stand beside trigger"},
+    {CELL "stimuli: [{trigger: {probe: cell}}]\n", "needs exactly one of"},
+    {CELL "stimuli: [{trigger: {probe: cell, rises_above: 0 V, falls_below: 0 V}}]\n",
+     "exactly one"},
+    {SHEET "stimuli: [{trigger: {probe: center, rises_above: 0 mV}}]\n", "did you mean centre"},
+    {SHEET "probes: {}\nstimuli: [{trigger: {probe: a, rises_above: 0 mV}}]\n", "does not have"},
+    {CELL "stimuli: [{voltage: 0 mV, strength: 1 A/F}]\n", "cannot stand beside voltage"},
+    {CELL "stimuli: [{voltage: 0 mV, duration: 1 ms}]\n", "not held"},
+    {CELL "record: {movie_every: 1 ms}\n", "has no meaning for kind: cell"},
+    {SHEET "record: {tips_every: on}\n", "must be a time, such as 2 ms, or off"},
+    {TISSUE "tissue: {nodes: 9}\nrecord: {tips_every: 1 ms}\n", "needs a sheet or a slab"},
     {SHEET "stimuli: [{nodes: {y: [0, 4]}}]\n", ":4: stimuli.0.nodes.y has y = 4, outside"},
     {SHEET "stimuli: [{nodes: {z: -1}}]\n", "z = -1, outside"},
     {SHEET "stimuli: [{nodes: {x: [2, 1]}}]\n", "covers no node"},
@@ -103,10 +120,12 @@ static void a_default_or_a_converted_unit_gets_no_warning(void **state)
 static void the_resolved_study_has_the_defaults_and_resolves_to_itself(void **state)
 {
     (void)state;
-    myo_run *first = toy_open(SHEET "stimuli: [{start: 1 ms, period: 3 ms}]\n");
+    myo_run *first =
+        toy_open(SHEET "stimuli: [{start: 1 ms, period: 3 ms},\n"
+                       "  {voltage: 0 mV, trigger: {probe: centre, rises_above: 0 mV}}]\n");
     const char *resolved = myo_run_resolved_study(first);
-    const char *const parts[] = {"dt: 0.05 ms", "checkpoint: false", "every: 1 ms", "[4, 2, 0]",
-                                 "walls: faces"};
+    const char *const parts[] = {"dt: 0.05 ms", "checkpoint: false", "every: 1 ms",
+                                 "[4, 2, 0]",   "walls: faces",      "tips_every: 2 ms"};
     for (int i = 0; i < COUNT_OF(parts); i++)
         assert_contains(resolved, parts[i]);
     myo_run *second = toy_open(resolved);

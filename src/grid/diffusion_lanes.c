@@ -1,0 +1,124 @@
+/* The sweep of diffusion. Rows that have the same neighbours are swept as one run, as if there were
+ * no walls along x, and then the two ends of each row are put right. */
+#include "grid/diffusion.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/bounds.h"
+#include "lane/lane.h"
+
+/* Known at compile time, so that the loops over it unroll. */
+typedef struct {
+    int axes, corners;
+} stencil_size;
+
+/* Written with differences from the node, so that a uniform field stays exactly so. */
+LANE_INLINE vdouble diffused_lanes(const double *node, const double weight[3],
+                                   const diffusion_rule *rule, stencil_size size)
+{
+    const vdouble own = v_load(node);
+    vdouble sum = own;
+    for (int axis = 0; axis < size.axes; axis++) {
+        const vdouble pair =
+            axis == 0 ? v_load(node - 1) + v_load(node + 1)
+                      : v_load(node + rule->below[axis]) + v_load(node + rule->above[axis]);
+        sum = v_fma(v_fma(own, -2.0, pair), weight[axis], sum);
+    }
+    for (int i = 0; i < size.corners; i++)
+        sum = v_fma(v_load(node + rule->corner[i]) - own, rule->corner_weight[i], sum);
+    return sum;
+}
+
+/* The same operations for one node. */
+LANE_INLINE double diffused(const double *node, const double weight[3], const diffusion_rule *rule,
+                            stencil_size size)
+{
+    double sum = *node;
+    for (int axis = 0; axis < size.axes; axis++) {
+        const double pair = node[rule->below[axis]] + node[rule->above[axis]];
+        sum = fma(fma(*node, -2.0, pair), weight[axis], sum);
+    }
+    for (int i = 0; i < size.corners; i++)
+        sum = fma(node[rule->corner[i]] - *node, rule->corner_weight[i], sum);
+    return sum;
+}
+
+/* Returns a sum in which every result takes part. The first and the last vector may overlap the
+ * others, which lets those be aligned. */
+LANE_INLINE double sweep_run(const double *restrict from, double *restrict to, int64_t begin,
+                             int64_t end, const double weight[3], const diffusion_rule *rule,
+                             stencil_size size)
+{
+    double total = 0;
+    const int64_t last = end - LANE_DOUBLES;
+    if (last < begin) {
+        for (int64_t i = begin; i < end; i++)
+            total += to[i] = diffused(from + i, weight, rule, size);
+        return total;
+    }
+    const vdouble head = diffused_lanes(from + begin, weight, rule, size);
+    const vdouble tail = diffused_lanes(from + last, weight, rule, size);
+    v_store(to + begin, head);
+    vdouble totals = head + tail;
+    for (int64_t i = (begin | (LANE_DOUBLES - 1)) + 1; i < last; i += LANE_DOUBLES) {
+        const vdouble result = diffused_lanes(from + i, weight, rule, size);
+        v_store(to + i, result);
+        totals += result;
+    }
+    v_store(to + last, tail);
+    double each[LANE_DOUBLES];
+    memcpy(each, &totals, sizeof each);
+    for (int lane = 0; lane < LANE_DOUBLES; lane++)
+        total += each[lane];
+    return total;
+}
+
+static inline axis_place place_of(int64_t at, int64_t count)
+{
+    return at == 0 ? PLACE_LOW_WALL : at == count - 1 ? PLACE_HIGH_WALL : PLACE_INSIDE;
+}
+
+LANE_INLINE bool sweep_rows(const diffusion_stencil *stencil, const double *restrict from,
+                            double *restrict to, int64_t begin, int64_t end, stencil_size size)
+{
+    const int64_t *nodes = stencil->grid.size, width = nodes[0];
+    const double weight[3] = {stencil->weight[0], stencil->weight[1], stencil->weight[2]};
+    const grid_node first = grid_node_at(&stencil->grid, begin);
+    int64_t row = begin - first.at[0], y = first.at[1], z = first.at[2];
+    double total = 0;
+    while (begin < end) {
+        const axis_place along_y = place_of(y, nodes[1]);
+        const diffusion_rule *rules = stencil->rules[place_of(z, nodes[2])][along_y];
+        const int64_t rows = along_y == PLACE_INSIDE ? nodes[1] - 1 - y : 1;
+        const int64_t stop = lesser(end, row + rows * width);
+        if (width > 2)
+            total += sweep_run(from, to, begin, stop, weight, &rules[PLACE_INSIDE], size);
+        for (; row < stop; row += width) {
+            const int64_t last = row + width - 1;
+            if (row >= begin)
+                total += to[row] = diffused(from + row, weight, &rules[PLACE_LOW_WALL], size);
+            if (last < stop)
+                total += to[last] = diffused(from + last, weight, &rules[PLACE_HIGH_WALL], size);
+        }
+        begin = stop;
+        y += rows;
+        if (y == nodes[1]) {
+            y = 0;
+            z++;
+        }
+    }
+    return isfinite(total);
+}
+
+bool LANE_NAME(diffusion_kernel)(const diffusion_stencil *stencil, const double *from, double *to,
+                                 int64_t begin, int64_t end)
+{
+    const bool is_flat = stencil->grid.size[2] == 1;
+    if (!stencil->is_oblique)
+        return is_flat ? sweep_rows(stencil, from, to, begin, end, (stencil_size){2, 0})
+                       : sweep_rows(stencil, from, to, begin, end, (stencil_size){3, 0});
+    return is_flat
+               ? sweep_rows(stencil, from, to, begin, end, (stencil_size){2, 4})
+               : sweep_rows(stencil, from, to, begin, end, (stencil_size){3, DIFFUSION_CORNERS});
+}

@@ -1,0 +1,113 @@
+#include "tissue/passes.h"
+
+#include "base/bounds.h"
+#include "tissue/stages.h"
+
+typedef struct {
+    sweep *job;
+    const team_member *self;
+    int64_t first_step, steps;
+    double *V_mV[2]; /* after an even and an odd number of sweeps */
+} pass;
+
+/* After n sweeps, each end has moved inwards by n times `narrowing`. */
+typedef struct {
+    int64_t low, high, narrowing;
+} region;
+
+/* The part of the region under a window that begins at `position` before the first sweep. */
+static team_range under_window(const tissue_state *run, region part, int64_t position,
+                               int64_t sweeps)
+{
+    const int64_t begin = position - sweeps * run->tiling.lag, inset = sweeps * part.narrowing;
+    return (team_range){
+        greater(greater(begin, part.low + inset), 0),
+        lesser(lesser(begin + run->tiling.window, part.high - inset), run->map.count)};
+}
+
+static void step_under_window(const pass *now, region part, int64_t position, int64_t step,
+                              stopwatch *watch)
+{
+    const tissue_state *run = now->job->run;
+    const int64_t substeps = run->plan.diffusion_substeps, reach = run->stencil.reach;
+    int64_t sweeps = (step - now->first_step) * substeps;
+    team_range nodes = under_window(run, part, position, sweeps);
+    if (nodes.begin < nodes.end)
+        stage_react(run, now->self, step, now->V_mV[sweeps & 1], nodes);
+    stopwatch_lap(watch, PHASE_CELLS);
+    for (int64_t substep = 0; substep < substeps; substep++) {
+        const double *from_mV = now->V_mV[sweeps++ & 1];
+        nodes = under_window(run, part, position, sweeps);
+        if (nodes.begin >= nodes.end)
+            continue;
+        const bool is_finite =
+            diffusion_sweep(&run->stencil, from_mV, now->V_mV[sweeps & 1], nodes.begin, nodes.end);
+        if (!is_finite && substep == 0)
+            stage_check(now->job, step, from_mV,
+                        (team_range){greater(nodes.begin - reach, 0),
+                                     lesser(nodes.end + reach, run->map.count)});
+    }
+    stopwatch_lap(watch, PHASE_DIFFUSION);
+    if (nodes.begin < nodes.end)
+        stage_measure(now->job, step, now->V_mV[sweeps & 1], nodes, false);
+    stopwatch_lap(watch, PHASE_MEASUREMENT);
+}
+
+/* The step of a fault is finished everywhere, to find the lowest node, and no later one is begun.
+ */
+static void cross(const pass *now, region part)
+{
+    tissue_state *run = now->job->run;
+    const int64_t sweeps = now->steps * run->plan.diffusion_substeps;
+    const int64_t end = part.high + sweeps * (run->tiling.lag - part.narrowing);
+    for (int64_t position = part.low; position < end; position += run->tiling.window) {
+        stopwatch watch = stopwatch_for_round(run, now->self);
+        for (int64_t step = now->first_step; step < now->first_step + now->steps; step++)
+            if (sweep_fault_moment(now->job) >= moment_of(step, FAULT_IN_CELL))
+                step_under_window(now, part, position, step, &watch);
+    }
+}
+
+static void take_pass(const pass *now)
+{
+    const tiling *cut = &now->job->run->tiling;
+    if (cut->tiles == 1) {
+        cross(now, (region){0, now->job->run->map.count, 0});
+        team_barrier(now->self);
+        return;
+    }
+    team_deal tiles = {now->self, cut->tiles};
+    for (int64_t i = team_deal_next(&tiles); i >= 0; i = team_deal_next(&tiles))
+        cross(now, (region){tiling_border(cut, i), tiling_border(cut, i + 1), cut->lag});
+    team_barrier(now->self);
+    team_deal wedges = {now->self, cut->tiles + 1};
+    for (int64_t i = team_deal_next(&wedges); i >= 0; i = team_deal_next(&wedges))
+        cross(now, (region){tiling_border(cut, i), tiling_border(cut, i), -cut->lag});
+    team_barrier(now->self);
+}
+
+void passes_take_steps(const team_member *self, void *job)
+{
+    tissue_state *run = ((sweep *)job)->run;
+    const int64_t end = ((sweep *)job)->end;
+    const team_range probes = team_share(self, run->plan.record.probe_count);
+    pass now = {job, self, run->head.step, .V_mV = {run->V_mV, run->spare_mV}};
+    for (; now.first_step < end; now.first_step += now.steps) {
+        const int64_t left = end - now.first_step;
+        now.steps = groups_of(left, groups_of(left, run->tiling.depth));
+        take_pass(&now);
+
+        /* Others may be in the next pass by now, but what they note there is later than this. */
+        const int64_t finished = moment_of(now.first_step + now.steps, FAULT_IN_CELL);
+        const int64_t reached = lesser(finished, sweep_fault_moment(job));
+        for (int64_t i = probes.begin; i < probes.end; i++)
+            probe_catch_up(&run->probes[i], groups_of(reached, FAULT_KINDS));
+        if (reached < finished)
+            return;
+        if (now.steps * run->plan.diffusion_substeps % 2) {
+            double *const latest_mV = now.V_mV[1];
+            now.V_mV[1] = now.V_mV[0];
+            now.V_mV[0] = latest_mV;
+        }
+    }
+}

@@ -1,0 +1,20 @@
+/* Several time steps in one pass over the nodes, so that a node is used many times while it is in
+ * the cache.
+ *
+ * A window moves along the nodes' index. Each sweep of diffusion trails the stage before it by the
+ * stencil's reach, and the next step's reaction follows the last sweep at once. Threads first take
+ * tiles, which narrow by that reach at every sweep, and then the wedges that are left between them.
+ *
+ *     sweeps  \  wedge  /        \  wedge  /
+ *        ^     \       /   tile   \       /
+ *        |      \     /            \     /     --> nodes
+ */
+#ifndef TISSUE_PASSES_H
+#define TISSUE_PASSES_H
+
+#include "device/team.h"
+
+/* For team_run, with a `sweep` whose run has a tiling. */
+void passes_take_steps(const team_member *self, void *job);
+
+#endif

@@ -1,0 +1,59 @@
+#include "tissue/stages.h"
+
+#include <math.h>
+
+#include "base/number.h"
+
+void sweep_note_fault(sweep *job, int64_t step, fault_kind kind, int64_t node)
+{
+    const cells *batch = job->run->plan.cells;
+    const int64_t moment = moment_of(step, kind);
+    pthread_mutex_lock(&job->lock);
+    if (moment < job->fault_moment || (moment == job->fault_moment && node < job->fault_node)) {
+        job->fault_moment = moment;
+        job->fault_node = node;
+        if (!batch->model->find_fault(batch, node, job->fault_name, sizeof job->fault_name))
+            portable_snprintf(job->fault_name, sizeof job->fault_name, "%s",
+                              kind == FAULT_IN_CELL ? "V" : "a recorded value");
+    }
+    pthread_mutex_unlock(&job->lock);
+}
+
+void stage_check(sweep *job, int64_t step, const double *V_mV, team_range nodes)
+{
+    for (int64_t i = nodes.begin; i < nodes.end; i++)
+        if (!isfinite(V_mV[i])) {
+            sweep_note_fault(job, step, FAULT_IN_CELL, i);
+            return;
+        }
+}
+
+/* The first entry of `probe_order` that is not below the node. */
+static int first_probe_from(const tissue_state *run, int64_t node)
+{
+    int low = 0, high = run->plan.record.probe_count;
+    while (low < high) {
+        const int middle = (low + high) / 2;
+        if (run->probe_order[middle].cell < node)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+void stage_measure(sweep *job, int64_t step, const double *V_mV, team_range nodes, bool at_once)
+{
+    tissue_state *run = job->run;
+    const timeline *time = &run->plan.time;
+    activation_map_update(&run->map, V_mV, nodes.begin, nodes.end, timeline_ms(time, step),
+                          timeline_ms(time, step + 1));
+    const probe_place *end = run->probe_order + run->plan.record.probe_count;
+    for (const probe_place *each = run->probe_order + first_probe_from(run, nodes.begin);
+         each < end && each->cell < nodes.end; each++) {
+        if (!probe_sample(each->probe, step + 1, V_mV[each->cell]))
+            sweep_note_fault(job, step, FAULT_IN_SAMPLE, each->cell);
+        else if (at_once)
+            probe_catch_up(each->probe, step + 1);
+    }
+}

@@ -1,0 +1,83 @@
+/* The stages of a time step, each over a range of nodes: reaction, diffusion and measurement. The
+ * schedules in sweep.c and passes.c put them in order. */
+#ifndef TISSUE_STAGES_H
+#define TISSUE_STAGES_H
+
+#include <pthread.h>
+#include <stdatomic.h>
+
+#include "base/clock.h"
+#include "tissue/state.h"
+
+enum { FAULT_NAME_SIZE = 128 };
+
+/* In the order in which they can arise in a step. */
+typedef enum { FAULT_IN_CELL, FAULT_IN_SAMPLE, FAULT_KINDS } fault_kind;
+
+/* One call of the team. It keeps the earliest fault, and of those the one in the lowest node. */
+typedef struct {
+    tissue_state *run;
+    int64_t end;
+    _Atomic int64_t fault_moment; /* INT64_MAX while there is none */
+    int64_t fault_node;
+    char fault_name[FAULT_NAME_SIZE];
+    pthread_mutex_t lock;
+} sweep;
+
+/* A number that puts faults in order of time. */
+static inline int64_t moment_of(int64_t step, fault_kind kind)
+{
+    return step * FAULT_KINDS + kind;
+}
+
+static inline int64_t sweep_fault_moment(const sweep *job)
+{
+    return atomic_load_explicit(&job->fault_moment, memory_order_relaxed);
+}
+
+/* The cell must not have been advanced beyond `step`, or the fault has spread within it. */
+void sweep_note_fault(sweep *job, int64_t step, fault_kind kind, int64_t node);
+
+/* Notes the first voltage that is not finite. */
+void stage_check(sweep *job, int64_t step, const double *V_mV, team_range nodes);
+
+static inline void stage_react(const tissue_state *run, const team_member *self, int64_t step,
+                               double *V_mV, team_range nodes)
+{
+    cells *batch = run->plan.cells;
+    const bool is_on = nodes.begin < run->stimulated.end && run->stimulated.begin < nodes.end;
+    batch->model->advance(batch, self, step, nodes.begin, nodes.end - nodes.begin,
+                          V_mV + nodes.begin, is_on ? run->stimulus_A_per_F + nodes.begin : NULL);
+}
+
+/* Updates the map, and samples the probes among the nodes. With `at_once` they also take their
+ * samples in; without it, that is left to probe_catch_up. */
+void stage_measure(sweep *job, int64_t step, const double *V_mV, team_range nodes, bool at_once);
+
+typedef struct {
+    double *seconds; /* by phase; NULL if this round is not timed */
+    double since;
+} stopwatch;
+
+/* Reading the clock would slow the smallest runs, so one member times one round of the stages in
+ * this many. It is prime, so that it keeps in time with nothing else. */
+enum { ROUNDS_PER_TIMED_ROUND = 61 };
+
+static inline stopwatch stopwatch_for_round(tissue_state *run, const team_member *self)
+{
+    if (self->rank > 0 || run->rounds_until_timed-- > 0)
+        return (stopwatch){NULL};
+    run->rounds_until_timed = ROUNDS_PER_TIMED_ROUND - 1;
+    return (stopwatch){run->phase_seconds, clock_seconds()};
+}
+
+static inline void stopwatch_lap(stopwatch *watch, tissue_phase phase)
+{
+    if (watch->seconds) {
+        const double now = clock_seconds();
+        watch->seconds[phase] += now - watch->since;
+        watch->since = now;
+    }
+}
+
+#endif

@@ -1,0 +1,58 @@
+#include "tissue/tiling.h"
+
+#include "base/bounds.h"
+
+enum {
+    LEAST_UNIT = 32,     /* whole vectors for every stage */
+    WINDOW_NODES = 1024, /* enough for an adaptive step to fill its vectors */
+    MOST_TILES_PER_THREAD = 4,
+    WORTHWHILE_DEPTH = 4,
+    VOLTAGE_BYTES = 3 * sizeof(double)
+};
+
+/* What a thread can count on, in its core's own cache and in the one that cores share. */
+static const double own_cache_bytes = 400e3, shared_cache_bytes = 8e6;
+
+static int64_t depth_in_cache(double cache_bytes, double node_bytes, int64_t nodes_per_step)
+{
+    return (int64_t)((cache_bytes / node_bytes - WINDOW_NODES) / (double)nodes_per_step);
+}
+
+static int64_t best_depth(double node_bytes, int64_t count, int64_t nodes_per_step, int threads)
+{
+    if (node_bytes * (double)count < own_cache_bytes)
+        return threads > 1 ? TILING_MAX_DEPTH : 1; /* depth then only spares barriers */
+    const int64_t depth = depth_in_cache(own_cache_bytes, node_bytes, nodes_per_step);
+    return depth >= WORTHWHILE_DEPTH
+               ? depth
+               : greater(depth_in_cache(shared_cache_bytes, node_bytes, nodes_per_step), 1);
+}
+
+tiling tiling_for(const cells *batch, const diffusion_stencil *stencil, int64_t substeps,
+                  const division *work, const machine *use)
+{
+    const int64_t count = grid_count(&stencil->grid);
+    /* A cell with an interior is a tile by itself, and its probe looks inside it at every step. */
+    if (batch->interior.field_count > 0 || count == 1 || work->alone < count ||
+        use->sharing != SHARING_AUTOMATIC)
+        return (tiling){0};
+    tiling cut = {.unit = batch->grain * groups_of(LEAST_UNIT, batch->grain), .tiles = 1};
+    cut.units = groups_of(count, cut.unit);
+    cut.window = cut.unit * groups_of(WINDOW_NODES, cut.unit);
+    cut.lag = cut.unit * groups_of(stencil->reach, cut.unit);
+    const int64_t nodes_per_step = substeps * cut.lag;
+    const double node_bytes = batch->memory_bytes / (double)count + VOLTAGE_BYTES;
+    cut.depth = lesser(use->steps_per_pass > 0
+                           ? use->steps_per_pass
+                           : best_depth(node_bytes, count, nodes_per_step, work->threads),
+                       TILING_MAX_DEPTH);
+    if (work->threads == 1)
+        return cut;
+
+    /* A tile must not narrow to less than nothing. */
+    const int64_t share = cut.units / work->threads * cut.unit;
+    cut.depth = lesser(cut.depth, share / (2 * nodes_per_step));
+    const int64_t ample = 2 * (cut.depth * nodes_per_step + cut.window);
+    cut.tiles = work->threads * greater(1, lesser(share / ample, MOST_TILES_PER_THREAD));
+    return cut;
+}

@@ -1,0 +1,27 @@
+/* The sizes of the passes of passes.h. None of them changes a result. */
+#ifndef TISSUE_TILING_H
+#define TISSUE_TILING_H
+
+#include "grid/diffusion.h"
+#include "tissue/division.h"
+
+enum { TILING_MAX_DEPTH = 15 };
+
+/* Lengths are in nodes, and are multiples of `unit`. */
+typedef struct {
+    int64_t depth; /* the most steps in a pass; 0 if the team must take each step together */
+    int64_t unit, units, tiles;
+    int64_t window; /* what one call of a stage takes */
+    int64_t lag;    /* from one sweep of diffusion to the next */
+} tiling;
+
+tiling tiling_for(const cells *batch, const diffusion_stencil *stencil, int64_t substeps,
+                  const division *work, const machine *use);
+
+/* Where a tile begins. The last one ends at or just after the last node. */
+static inline int64_t tiling_border(const tiling *cut, int64_t tile)
+{
+    return cut->units * tile / cut->tiles * cut->unit;
+}
+
+#endif
