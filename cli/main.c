@@ -20,9 +20,10 @@ static const command commands[] = {
     {{"run", "FILE", true, FLAG_BIT(FLAG_SET) | FLAG_BIT(FLAG_OUT) | MACHINE_FLAGS},
      command_run,
      "run a study, and write its results and report",
-     "FILE is a study, or the name of a cell model, which then runs with its defaults.\n"
+     "FILE is a study, or a cell model, which then runs with its defaults: a built-in name, a\n"
+     "CellML file or a Myokit .mmt file.\n"
      "Ctrl-C stops the run and keeps the results so far."},
-    {{"check", "FILE", true, FLAG_BIT(FLAG_SET)},
+    {{"check", "FILE", true, FLAG_BIT(FLAG_SET) | FLAG_BIT(FLAG_QUIET)},
      command_check,
      "check a study; print it with its defaults, and its memory and output size",
      "Nothing is run or written. What it prints is itself a study."},
@@ -37,6 +38,7 @@ static const command commands[] = {
     {{"models", "MODEL"},
      command_models,
      "list the cell models, or one's parameters, currents and states",
+     "MODEL is a built-in name, a CellML file or a Myokit .mmt file.\n"
      "A study changes parameters under cell.set and scales currents under cell.scale."},
     {{"bench", "NAME", false, FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_JSON), true},
      command_bench,

@@ -44,6 +44,16 @@ static myo_status apply_flags(myo_study *study, const arguments *given, myo_erro
     return MYO_OK;
 }
 
+static void say_findings(const char *lines)
+{
+    say("The cell model:");
+    while (*lines) {
+        const size_t length = strcspn(lines, "\n");
+        say("  %.*s", (int)length, lines);
+        lines += length + (lines[length] == '\n');
+    }
+}
+
 /* Checks the study, as the flags change it, and gives its warnings. */
 static myo_status open_run(const arguments *given, myo_run **run, myo_error *error)
 {
@@ -53,6 +63,8 @@ static myo_status open_run(const arguments *given, myo_run **run, myo_error *err
     if (status == MYO_OK)
         status = myo_run_open_study(study, run, error);
     myo_study_close(study);
+    if (status == MYO_OK && myo_run_findings(*run) && !given->values[FLAG_QUIET])
+        say_findings(myo_run_findings(*run));
     for (int i = 0; status == MYO_OK && myo_run_warning(*run, i); i++)
         say("warning: %s", myo_run_warning(*run, i));
     return status;

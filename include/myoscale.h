@@ -36,8 +36,8 @@ typedef struct {
 
 typedef struct myo_study myo_study;
 
-/** Reads a study file, or makes a default study if `path` names a built-in cell model.
- *  On failure *out is NULL. Keys are checked later, by myo_run_open_study. */
+/** Reads a study file, or makes a default study if `path` names a built-in cell model or a
+ *  CellML or Myokit file. On failure *out is NULL. Keys are checked later, by myo_run_open_study. */
 MYO_API myo_status myo_study_load(const char *path, myo_study **out, myo_error *error);
 
 /** Reads a study from YAML text; `name` stands for the file in messages and in the report. */
@@ -80,6 +80,10 @@ MYO_API const char *myo_run_warning(const myo_run *run, int index);
 
 /** One line on the size of the problem, for people. */
 MYO_API const char *myo_run_description(const myo_run *run);
+
+/** What was found in a cell model's text and how it will be run, a line for each thing. NULL if
+ *  the model is not read from text. */
+MYO_API const char *myo_run_findings(const myo_run *run);
 
 /** Estimates of the memory that the run needs and of the files that it writes. */
 MYO_API uint64_t myo_run_memory_bytes(const myo_run *run);
@@ -140,7 +144,8 @@ MYO_API const char *myo_model_summary(int index);
 /** An example's study file. The text is static. */
 MYO_API myo_status myo_example_study(const char *name, const char **yaml, myo_error *error);
 
-/** A model's parameters, currents and states, as Markdown tables. Release with myo_free. */
+/** The parameters, currents and states of a built-in model or a model file, as Markdown tables.
+ *  Release with myo_free. */
 MYO_API myo_status myo_model_describe(const char *name, char **markdown, myo_error *error);
 
 /** Accepts NULL. */

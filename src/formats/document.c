@@ -152,6 +152,21 @@ const char *doc_text(const doc_node *node)
     return node ? node->text : NULL;
 }
 
+myo_status doc_replace_text(doc_node *node, const char *content, myo_error *error)
+{
+    char *copy = strdup(content);
+    if (!copy)
+        return FAIL_NO_MEMORY(error);
+    free(node->text);
+    node->text = copy;
+    return MYO_OK;
+}
+
+const char *doc_document_name(const doc_node *node)
+{
+    return node->owner->name;
+}
+
 bool doc_is_given(const doc_node *node)
 {
     return node && node->given;

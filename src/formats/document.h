@@ -49,6 +49,12 @@ const char *doc_key(const doc_node *node);
 /* A scalar's text; NULL for anything else. */
 const char *doc_text(const doc_node *node);
 
+/* Gives a scalar other text. */
+myo_status doc_replace_text(doc_node *node, const char *content, myo_error *error);
+
+/* The document_name of the node's document. */
+const char *doc_document_name(const doc_node *node);
+
 /* Whether the user wrote this node, or it was filled in as a default. */
 bool doc_is_given(const doc_node *node);
 

@@ -31,6 +31,7 @@ typedef struct {
     double memory_bytes, output_bytes;
     const doc_node *size_key; /* the key to blame if the run does not fit in memory */
     char description[256];
+    const char *found; /* in the text of the cell model, or NULL */
 } solver;
 
 /* Wall time in a section. A part is already counted in the whole that it names. */

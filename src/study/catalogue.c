@@ -1,5 +1,6 @@
 #include "study/catalogue.h"
 
+#include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -8,17 +9,37 @@
 #include "base/nearest.h"
 #include "base/number.h"
 #include "dyad/dyad.h"
+#include "ionic/ionic.h"
+#include "model/embedded.h"
 #include "study/reference.h"
 #include "study/study.h"
 #include "tissue/tissue.h"
 
 static const solver_kind *const solvers[] = {&cell_solver, &tissue_solver};
 
-const cell_model *const built_in_models[] = {&dyad_model, NULL};
+enum { MOST_EMBEDDED = 62 };
+
+static const cell_model *built_in_models[MOST_EMBEDDED + 2] = {&dyad_model};
+
+static void list_embedded_models(void)
+{
+    static cell_model embedded[MOST_EMBEDDED];
+    for (int i = 0; i < embedded_model_count && i < MOST_EMBEDDED; i++) {
+        embedded[i] = ionic_built_in(i);
+        built_in_models[i + 1] = &embedded[i];
+    }
+}
+
+const cell_model *const *catalogue_models(void)
+{
+    static pthread_once_t listed = PTHREAD_ONCE_INIT;
+    (void)pthread_once(&listed, list_embedded_models);
+    return built_in_models;
+}
 
 const cell_model *catalogue_model(const char *name)
 {
-    for (const cell_model *const *model = built_in_models; *model; model++)
+    for (const cell_model *const *model = catalogue_models(); *model; model++)
         if (strcmp(name, (*model)->name) == 0)
             return *model;
     return NULL;
@@ -67,7 +88,7 @@ void study_describe_keys(text *out)
 
 static const cell_model *model_at(int index)
 {
-    return index >= 0 && index < COUNT_OF(built_in_models) ? built_in_models[index] : NULL;
+    return index >= 0 && index < COUNT_OF(built_in_models) ? catalogue_models()[index] : NULL;
 }
 
 const char *myo_model_name(int index)
@@ -86,7 +107,7 @@ myo_status myo_model_describe(const char *name, char **markdown, myo_error *erro
     *markdown = NULL;
     REQUIRE(name, error);
     const cell_model *model = catalogue_model(name);
-    if (!model) {
+    if (!model && !strpbrk(name, "./") && !ionic_is_model_file(name)) {
         nearest search = {name};
         for (int i = 0; model_at(i); i++)
             nearest_offer(&search, model_at(i)->name);
@@ -94,8 +115,15 @@ myo_status myo_model_describe(const char *name, char **markdown, myo_error *erro
                     search.name);
     }
     text out = {0};
-    model->describe(&out);
-    return text_release(&out, markdown, error);
+    myo_status status = MYO_OK;
+    if (model && model->describe)
+        model->describe(&out);
+    else
+        status = ionic_describe(name, &out, error);
+    if (status == MYO_OK)
+        status = text_release(&out, markdown, error);
+    text_free(&out);
+    return status;
 }
 
 const char *myo_isa_name(int index)

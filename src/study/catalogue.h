@@ -5,7 +5,7 @@
 #include "solver/solver.h"
 
 /* Ends with NULL. The first is the default. */
-extern const cell_model *const built_in_models[];
+const cell_model *const *catalogue_models(void);
 
 /* NULL if there is none of that name. */
 const cell_model *catalogue_model(const char *name);

@@ -7,6 +7,7 @@
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "ionic/ionic.h"
 #include "study/catalogue.h"
 #include "study/results.h"
 #include "study/study.h"
@@ -27,8 +28,8 @@ static myo_status check_no_checkpoint(doc_node *root, myo_error *error)
 
 static myo_status read_study(myo_run *run, const myo_study *study, myo_error *error)
 {
-    TRY(document_copy(study->document, &run->document, error));
-    const solver_request request = {document_root(run->document), study->machine, study->models};
+    TRY(study_copy_document(study, &run->document, error));
+    const solver_request request = {document_root(run->document), study->machine, study->models, &ionic_file_model};
     TRY(catalogue_solver(request.root, &run->kind, error));
     TRY(run->kind->open(&request, &run->solver, error));
     TRY(check_no_checkpoint(request.root, error));
@@ -82,6 +83,11 @@ const char *myo_run_warning(const myo_run *run, int index)
 const char *myo_run_description(const myo_run *run)
 {
     return run ? run->solver->description : NULL;
+}
+
+const char *myo_run_findings(const myo_run *run)
+{
+    return run ? run->solver->found : NULL;
 }
 
 static uint64_t whole_bytes(double bytes)

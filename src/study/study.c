@@ -1,10 +1,14 @@
 #include "study/study.h"
 
+#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
+#include "base/file.h"
+#include "ionic/ionic.h"
 #include "study/catalogue.h"
 
 enum { MAX_THREADS = 1024 };
@@ -18,7 +22,7 @@ static myo_status make_study(document *doc, myo_study **out, myo_error *error)
         return FAIL_NO_MEMORY(error);
     }
     **out =
-        (myo_study){doc, {.threads = myo_default_threads(), .isa = isa_best()}, built_in_models};
+        (myo_study){doc, {.threads = myo_default_threads(), .isa = isa_best()}, catalogue_models()};
     return MYO_OK;
 }
 
@@ -45,16 +49,40 @@ static myo_status make_one_beat(const cell_model *model, myo_study **out, myo_er
     return status;
 }
 
+/* `path` is what the user gave, and `model` how a study in its folder would name it. */
+static myo_status make_five_beats(const char *path, const char *model, myo_study **out,
+                                  myo_error *error)
+{
+    myo_study *study;
+    TRY(myo_study_parse("{kind: cell, cell: {model: unnamed}}", path, &study, error));
+    study->lasts_five_beats = true;
+    doc_node *cell = doc_find(document_root(study->document), "cell");
+    const myo_status status = doc_replace_text(doc_find(cell, "model"), model, error);
+    if (status == MYO_OK)
+        *out = study;
+    else
+        myo_study_close(study);
+    return status;
+}
+
+static myo_status load_model_file(const char *path, myo_study **out, myo_error *error)
+{
+    if (access(path, R_OK) != 0)
+        return FAIL(error, MYO_BAD_INPUT, "%.300s: cannot be read: %s", path, strerror(errno));
+    const char *slash = strrchr(path, '/');
+    file_path beside;
+    TRY(file_path_printf(&beside, error, "./%s", slash ? slash + 1 : path));
+    return make_five_beats(path, beside.text, out, error);
+}
+
 static myo_status refuse_other_formats(const char *path, myo_error *error)
 {
-    static const char *const endings[] = {".cellml", ".mmt", ".mtx"};
     const char *ending = strrchr(path, '.');
-    for (int i = 0; ending && i < COUNT_OF(endings); i++)
-        if (strcasecmp(ending, endings[i]) == 0)
-            return FAIL(error, MYO_BAD_INPUT,
-                        "%.300s: this version does not have a reader for %s files; give a study "
-                        "file, or a built-in model such as %s",
-                        path, endings[i], built_in_models[0]->name);
+    if (ending && strcasecmp(ending, ".mtx") == 0)
+        return FAIL(error, MYO_BAD_INPUT,
+                    "%.300s: this version does not have a reader for .mtx files; give a study "
+                    "file, or a built-in model such as %s",
+                    path, catalogue_models()[0]->name);
     return MYO_OK;
 }
 
@@ -67,11 +95,39 @@ myo_status myo_study_load(const char *path, myo_study **out, myo_error *error)
     struct stat found;
     const cell_model *model = catalogue_model(path);
     if (model && (stat(path, &found) != 0 || !S_ISREG(found.st_mode)))
-        return make_one_beat(model, out, error);
+        return model->load ? make_five_beats(path, path, out, error)
+                           : make_one_beat(model, out, error);
+    if (ionic_is_model_file(path))
+        return load_model_file(path, out, error);
     TRY(refuse_other_formats(path, error));
     document *doc;
     TRY(document_load(path, &doc, error));
     return make_study(doc, out, error);
+}
+
+/* Reads the model in a copy of the document, as its warnings are given when the run reads it. */
+static myo_status find_five_beats_ms(const document *doc, double *duration_ms, myo_error *error)
+{
+    document *scratch;
+    TRY(document_copy(doc, &scratch, error));
+    doc_node *cell = doc_find(document_root(scratch), "cell");
+    /* The run meets any fault again, and reports it in its place among the other keys. */
+    *duration_ms = 5000;
+    if (doc_find(cell, "model"))
+        (void)ionic_five_beats_ms(cell, duration_ms, NULL);
+    document_free(scratch);
+    return MYO_OK;
+}
+
+myo_status study_copy_document(const myo_study *study, document **out, myo_error *error)
+{
+    TRY(document_copy(study->document, out, error));
+    doc_node *root = document_root(*out);
+    if (!study->lasts_five_beats || doc_find(root, "duration"))
+        return MYO_OK;
+    double duration_ms;
+    TRY(find_five_beats_ms(*out, &duration_ms, error));
+    return timeline_default(root, "duration", duration_ms, error);
 }
 
 myo_status myo_study_set(myo_study *study, const char *key, const char *value, myo_error *error)

@@ -8,7 +8,11 @@ struct myo_study {
     document *document;
     machine machine;
     const cell_model *const *models;
+    bool lasts_five_beats; /* of its model's own stimulus, unless it is given a duration */
 };
+
+/* A copy of the study's document for a run to read. */
+myo_status study_copy_document(const myo_study *study, document **out, myo_error *error);
 
 machine *study_machine(myo_study *study);
 

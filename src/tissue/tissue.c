@@ -48,6 +48,7 @@ static void describe_size(tissue_state *run)
                           dyads > 1 ? "s" : "");
     else
         portable_snprintf(kind, sizeof kind, "(%s)", plan->cells->model->name);
+    run->head.found = plan->cells->found;
     portable_snprintf(run->head.description, sizeof run->head.description,
                       "%s %s, for %s ms in %s step%s", count, kind,
                       number_exact(timeline_ms(&plan->time, plan->time.steps)).text,

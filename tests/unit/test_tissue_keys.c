@@ -16,7 +16,7 @@ static const char *const refusals[][2] = {
     {CELL "checkpoint: {every: 1 ms}\n", ":3: checkpoint can only be false"},
     {CELL "checkpoint: true\n", ":3: checkpoint can only be false"},
     {CELL "cell: {model: tyo}\n", "the nearest is toy"},
-    {CELL "cell: {model: a.cellml}\n", "does not have a reader for model files"},
+    {CELL "cell: {model: a.cellml}\n", "names the file a.cellml, which cannot be read"},
     {CELL "tissue: {nodes: 3}\n", ":3: tissue has no meaning for kind: cell"},
     {CELL "probes: {}\n", ":3: probes has no meaning for kind: cell"},
     {CELL "stimuli: [{nodes: {}}]\n", "stimuli.0.nodes has no meaning for kind: cell"},

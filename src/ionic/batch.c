@@ -1,0 +1,175 @@
+#include "ionic/batch.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "ionic/loaded.h"
+#include "ionic/population.h"
+#include "lane/lane.h"
+
+_Static_assert((int)MEMBRANE_MAX_OBSERVED <= (int)CELLS_MAX_VARIABLES, "all must be recordable");
+
+/* A human ventricular myocyte (O'Hara et al. 2011). */
+static const double myocyte_mm3 = 3.8e-5;
+
+static const beat_measure calcium_measures[] = {{"Cai_rest_uM", 0, BEAT_AT_START},
+                                                {"Cai_peak_uM", 0, BEAT_MAXIMUM},
+                                                {"t_Cai_peak_ms", 0, BEAT_TIME_OF_MAXIMUM}};
+
+typedef struct {
+    cells head;
+    const loaded_model *loaded;
+    population *all;
+    cell_variable variables[MEMBRANE_MAX_OBSERVED];
+    text found;
+} ionic_batch;
+
+static population *population_of(const cells *batch)
+{
+    return ((const ionic_batch *)batch)->all;
+}
+
+static void close_batch(cells *batch)
+{
+    population_close(population_of(batch));
+    text_free(&((ionic_batch *)batch)->found);
+    free(batch);
+}
+
+static void write_findings(ionic_batch *batch, const cells_request *request)
+{
+    static const char *const origins[] = {[KERNEL_BUILT_IN] = "built in",
+                                          [KERNEL_CACHED] = "compiled",
+                                          [KERNEL_COMPILED] = "compiled",
+                                          [KERNEL_INTERPRETED] = "interpreted"};
+    const loaded_model *loaded = batch->loaded;
+    const population_facts facts = population_facts_of(batch->all);
+    text *out = &batch->found;
+    findings_write_roles(loaded, "", out);
+    findings_write_method(loaded, out);
+    text_printf(out, "step: %g ms, %s", request->dt_ms,
+                !loaded->use.wants_dt    ? "as the study says"
+                : loaded->model.dt_ms > 0 ? "the model's own"
+                : loaded->verdict.passed  ? "the longest that passed a trial beat"
+                                          : "though it did not pass a trial beat");
+    if (batch->head.forces_double)
+        text_add(out, "; double precision, as mixed is not safe for this model");
+    text_printf(out, "\nkernel: %s%s", origins[facts.origin],
+                facts.origin == KERNEL_CACHED ? " earlier, and kept in the cache" : "");
+    if (facts.setback)
+        text_printf(out, ", because %s", facts.setback);
+}
+
+static void announce(ionic_batch *batch)
+{
+    const membrane *found = &batch->loaded->membrane;
+    const population_facts facts = population_facts_of(batch->all);
+    const bool has_calcium = found->roles[ROLE_CALCIUM].variable >= 0;
+    for (int i = 0; i < found->system.observed_count; i++) {
+        const membrane_output *output = &found->outputs[i];
+        batch->variables[i] =
+            (cell_variable){output->name, output->column, output->unit, output->label};
+    }
+    if (has_calcium)
+        batch->variables[0].unit = "µM";
+    cells *head = &batch->head;
+    head->variables = batch->variables;
+    head->variable_count = found->system.observed_count;
+    head->quick_variable_count = has_calcium;
+    head->measures = calcium_measures;
+    head->measure_count = has_calcium ? COUNT_OF(calcium_measures) : 0;
+    head->memory_bytes = facts.memory_bytes;
+    head->cell_volume_mm3 = myocyte_mm3;
+    head->step_seconds = facts.step_seconds;
+    head->grain = LANE_GROUP;
+    head->needs_grain = true;
+    head->sharing_threads = 1;
+    head->found = text_string(&batch->found);
+}
+
+static myo_status configure(doc_node *cell, const cells_request *request, cells **out,
+                            myo_error *error)
+{
+    (void)cell; /* it was read when the model was loaded */
+    *out = NULL;
+    const loaded_model *loaded = (const loaded_model *)request->model;
+    ionic_batch *batch = calloc(1, sizeof *batch);
+    if (!batch)
+        return FAIL_NO_MEMORY(error);
+    const bool asks_double = request->precision == PRECISION_DOUBLE;
+    batch->loaded = loaded;
+    batch->head.model = request->model;
+    batch->head.forces_double = loaded->verdict.needs_double && !asks_double;
+    const population_request wanted = {.parameters = loaded->parameters,
+                                       .count = request->count,
+                                       .dt_ms = request->dt_ms,
+                                       .most_substeps = request->most_substeps,
+                                       .is_double = asks_double || batch->head.forces_double,
+                                       .machine = request->machine};
+    myo_status status = population_open(loaded->compiled, &wanted, &batch->all, error);
+    if (status == MYO_OK) {
+        write_findings(batch, request);
+        announce(batch);
+        status = text_status(&batch->found, error);
+    }
+    if (status == MYO_OK)
+        *out = &batch->head;
+    else
+        close_batch(&batch->head);
+    return status;
+}
+
+static myo_status start(cells *batch, double *V_mV, myo_error *error)
+{
+    return population_start(population_of(batch), V_mV, error);
+}
+
+static void advance(cells *batch, const team_member *self, int64_t step, int64_t first,
+                    int64_t count, double *V_mV, const double *stimulus_A_per_F)
+{
+    population_advance(population_of(batch), self->rank, step, first, count, V_mV,
+                       stimulus_A_per_F);
+}
+
+/* Any cell can be sampled at any time. */
+static void watch(cells *batch, int64_t cell)
+{
+    (void)batch;
+    (void)cell;
+}
+
+static void sample(const cells *batch, int64_t cell, int64_t step, double V_mV, int count,
+                   double *values)
+{
+    population_observe(population_of(batch), cell, step, V_mV, count, values);
+}
+
+static bool find_fault(const cells *batch, int64_t cell, char *name, size_t size)
+{
+    const membrane *found = &((const ionic_batch *)batch)->loaded->membrane;
+    for (int i = 0; i < found->system.state_count; i++)
+        if (!isfinite(population_state(population_of(batch), cell, i))) {
+            portable_snprintf(name, size, "%s",
+                              found->model->variables[found->state_variables[i]].name);
+            return true;
+        }
+    return false;
+}
+
+static uint64_t hash(const cells *batch, int64_t cell)
+{
+    return population_hash(population_of(batch), cell);
+}
+
+void batch_provide(cell_model *model)
+{
+    model->can_adapt = true;
+    model->configure = configure;
+    model->start = start;
+    model->advance = advance;
+    model->watch = watch;
+    model->sample = sample;
+    model->find_fault = find_fault;
+    model->hash = hash;
+    model->close = close_batch;
+}
