@@ -3,28 +3,43 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Above any DAD, and above where a usual stimulus leaves a cell that does not answer. */
-static const double firing_mV = -10;
-/* Below the take-off of an EAD, and above that of the next beat in a fast rhythm. */
-static const double excitable_mV = -50;
-/* Faster than the drift at rest, and slower than the foot of a wave or of a DAD. */
-static const double rising_mV_per_ms = 0.02;
+#include "measure/voltage_scale.h"
+
+typedef struct {
+    double firing;    /* above any DAD, and where a usual stimulus leaves a cell that does not answer */
+    double excitable; /* below the take-off of an EAD, and above that of a beat in a fast rhythm */
+    double rising_per_ms; /* faster than the drift at rest; slower than the foot of a wave or a DAD */
+} thresholds;
+
+static const thresholds thresholds_of[] = {[VOLTAGE_UNITLESS] = {0.7, 0.3, 2e-4},
+                                           [VOLTAGE_FROM_REST] = {60, 20, 0.02},
+                                           [VOLTAGE_ABSOLUTE] = {-10, -50, 0.02}};
+
+/* No undershoot goes this far below rest. */
+static const double deepest_undershoot_mV = -25;
 /* Near the threshold, V may sag after the stimulus and only then take off. */
 static const double longest_latency_ms = 20;
 
 myo_status beats_start(beat_tracker *tracker, window_rules rules, const cell_sample *first,
                        myo_error *error)
 {
+    const double V_mV = first->values[0];
+    const voltage_kind kind = voltage_may_be_normalised(V_mV) ? VOLTAGE_UNITLESS : VOLTAGE_ABSOLUTE;
     *tracker = (beat_tracker){.rules = rules,
+                              .kind = kind,
+                              .last_upstroke_ms = NAN,
                               .list = malloc(sizeof(beat)),
                               .capacity = 1,
-                              .is_excitable = first->values[0] < firing_mV};
+                              .is_excitable = V_mV < thresholds_of[kind].firing};
     return tracker->list ? MYO_OK : FAIL_NO_MEMORY(error);
 }
 
 static beat current_beat(const beat_tracker *tracker)
 {
-    return window_result(&tracker->current, &tracker->rules, tracker->stimulated, tracker->fired);
+    beat result =
+        window_result(&tracker->current, &tracker->rules, tracker->stimulated, tracker->fired);
+    result.cycle_length_ms = result.start_ms + result.t_up_ms - tracker->last_upstroke_ms;
+    return result;
 }
 
 static void keep(beat_tracker *tracker, beat closed)
@@ -39,6 +54,8 @@ static void keep(beat_tracker *tracker, beat closed)
         tracker->capacity *= 2;
     }
     tracker->list[tracker->closed++] = closed;
+    if (closed.fired)
+        tracker->last_upstroke_ms = closed.start_ms + closed.t_up_ms;
 }
 
 static bool awaits_capture(const beat_tracker *tracker, double t_ms)
@@ -88,11 +105,45 @@ static void fire(beat_tracker *tracker)
     tracker->is_excitable = tracker->is_rising = false;
 }
 
+static voltage_kind kind_after(const beat_tracker *tracker, double V_mV)
+{
+    if (tracker->kind == VOLTAGE_ABSOLUTE || V_mV < deepest_undershoot_mV)
+        return VOLTAGE_ABSOLUTE;
+    return voltage_may_be_normalised(V_mV) ? tracker->kind : VOLTAGE_FROM_REST;
+}
+
+/* Takes back whatever seemed to fire by the thresholds that proved wrong. */
+static void change_kind(beat_tracker *tracker, voltage_kind kind, double V_mV)
+{
+    int64_t kept = 0;
+    for (int64_t i = 0; i < tracker->closed; i++) {
+        beat *one = &tracker->list[i];
+        one->fired = false;
+        one->t_up_ms = one->APD50_ms = one->APD90_ms = one->cycle_length_ms = NAN;
+        if (one->stimulated)
+            tracker->list[kept++] = *one;
+    }
+    tracker->closed = kept;
+    tracker->last_upstroke_ms = NAN;
+    if (tracker->is_open && !tracker->stimulated) {
+        tracker->rise = tracker->current;
+        tracker->is_open = false;
+        tracker->is_rising = true;
+    }
+    tracker->fired = false;
+    tracker->is_excitable = kind == VOLTAGE_FROM_REST || V_mV < thresholds_of[kind].excitable;
+    tracker->kind = kind;
+}
+
 void beats_add(beat_tracker *tracker, const cell_sample *previous, const cell_sample *now)
 {
     const double V_mV = now->values[0];
-    const bool fires = tracker->is_excitable && V_mV >= firing_mV;
-    const bool is_steep = V_mV - previous->values[0] > rising_mV_per_ms * tracker->rules.dt_ms;
+    const voltage_kind kind = kind_after(tracker, V_mV);
+    if (kind != tracker->kind)
+        change_kind(tracker, kind, V_mV);
+    const thresholds *limit = &thresholds_of[kind];
+    const bool fires = tracker->is_excitable && V_mV >= limit->firing;
+    const bool is_steep = V_mV - previous->values[0] > limit->rising_per_ms * tracker->rules.dt_ms;
     const bool was_rising = tracker->is_rising;
     tracker->is_rising = fires || (tracker->is_excitable && is_steep);
     if (tracker->is_rising && !was_rising)
@@ -103,7 +154,7 @@ void beats_add(beat_tracker *tracker, const cell_sample *previous, const cell_sa
         window_add(&tracker->current, &tracker->rules, previous, now);
     if (fires)
         fire(tracker);
-    else if (V_mV < excitable_mV)
+    else if (V_mV < limit->excitable)
         tracker->is_excitable = true;
 }
 

@@ -7,8 +7,17 @@
 
 #include "measure/window.h"
 
+/* What a model's voltage has shown itself to be so far. It can only move down this list. */
+typedef enum {
+    VOLTAGE_UNITLESS,  /* from 0 at rest to about 1 */
+    VOLTAGE_FROM_REST, /* in mV, but 0 at rest */
+    VOLTAGE_ABSOLUTE
+} voltage_kind;
+
 typedef struct {
     window_rules rules;
+    voltage_kind kind;
+    double last_upstroke_ms; /* among the closed beats */
     beat *list; /* the closed beats, with room for one more */
     int64_t closed, capacity;
     bool out_of_memory;

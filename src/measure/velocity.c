@@ -10,8 +10,15 @@ enum {
     WALL_MARGIN = 2 /* nodes; a front speeds up as it meets a wall */
 };
 
+/* A front heads one way if that way has this share of D |grad t|^2. An elliptical front's speed is
+ * then within 0.5 % of that along its axis. */
+static const double least_share = 0.99;
+
+typedef enum { ALONG_FIBRES, ACROSS_FIBRES, OBLIQUE } bearing;
+
 typedef struct {
     double t_ms, ms_per_mm;
+    bearing way;
 } slowness;
 
 /* NaN unless the wave activated the node. */
@@ -31,6 +38,21 @@ static double slope_ms_per_mm(const wave_record *wave, grid_node node, int axis)
     return apart_mm > 0 ? (arrival_ms(wave, above) - arrival_ms(wave, below)) / apart_mm : 0;
 }
 
+static bearing bearing_of(const double D[3], const double slope[3])
+{
+    const double most = fmax(D[0], fmax(D[1], D[2])), least = fmin(D[0], fmin(D[1], D[2]));
+    double along = 0, across = 0, total = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double part = D[axis] * slope[axis] * slope[axis];
+        along += D[axis] == most ? part : 0;
+        across += D[axis] == least ? part : 0;
+        total += part;
+    }
+    if (most > least && along > least_share * total)
+        return ALONG_FIBRES;
+    return most > least && across > least_share * total ? ACROSS_FIBRES : OBLIQUE;
+}
+
 /* Returns false beside a stimulus, a node that was not activated, or a wall ahead or behind. */
 static bool slowness_at(const wave_record *wave, grid_node node, slowness *out)
 {
@@ -44,6 +66,7 @@ static bool slowness_at(const wave_record *wave, grid_node node, slowness *out)
         if (fabs(slope[axis]) > fabs(slope[heading]))
             heading = axis;
     }
+    out->way = bearing_of(wave->D_mm2_per_ms, slope);
     out->ms_per_mm = sqrt(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2]);
     return !isnan(out->ms_per_mm) && node.at[heading] >= WALL_MARGIN &&
            node.at[heading] < wave->grid.size[heading] - WALL_MARGIN;
@@ -85,18 +108,39 @@ static slowness *middle_half(slowness *samples, int *count, int (*by)(const void
     return samples + quarter;
 }
 
-myo_status conduction_velocity(const wave_record *wave, double *mm_per_ms, myo_error *error)
+/* Reorders the samples. */
+static double typical_speed(const wave_record *wave, slowness *samples, int count)
 {
-    slowness *samples = malloc(sizeof *samples * MOST_SAMPLES);
-    if (!samples)
-        return FAIL_NO_MEMORY(error);
-    int count = gather(wave, samples);
     slowness *settled = middle_half(samples, &count, by_time);
     const slowness *typical = middle_half(settled, &count, by_slowness);
     double sum_ms_per_mm = 0;
     for (int i = 0; i < count; i++)
         sum_ms_per_mm += typical[i].ms_per_mm;
+    return count < sum_ms_per_mm * wave->fastest_mm_per_ms ? count / sum_ms_per_mm : NAN;
+}
+
+static double speed_heading(const wave_record *wave, slowness *samples, int count, bearing way)
+{
+    int chosen = 0;
+    for (int i = 0; i < count; i++) {
+        const slowness sample = samples[i];
+        if (sample.way == way) {
+            samples[i] = samples[chosen];
+            samples[chosen++] = sample;
+        }
+    }
+    return typical_speed(wave, samples, chosen);
+}
+
+myo_status conduction_velocity(const wave_record *wave, wave_speeds *out, myo_error *error)
+{
+    slowness *samples = malloc(sizeof *samples * MOST_SAMPLES);
+    if (!samples)
+        return FAIL_NO_MEMORY(error);
+    const int count = gather(wave, samples);
+    out->overall = typical_speed(wave, samples, count);
+    out->along_fibres = speed_heading(wave, samples, count, ALONG_FIBRES);
+    out->across_fibres = speed_heading(wave, samples, count, ACROSS_FIBRES);
     free(samples);
-    *mm_per_ms = count < sum_ms_per_mm * wave->fastest_mm_per_ms ? count / sum_ms_per_mm : NAN;
     return MYO_OK;
 }

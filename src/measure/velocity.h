@@ -13,9 +13,16 @@ typedef struct {
     /* Whether a stimulus, and not the wave, may have activated the node at that time. */
     bool (*is_forced)(const void *context, grid_node node, double t_ms);
     const void *context;
+
+    double D_mm2_per_ms[3]; /* the fibres run along the axis with the most */
 } wave_record;
 
-/* The typical speed over the middle half of the wave's passage; NaN if no wave travelled. */
-myo_status conduction_velocity(const wave_record *wave, double *mm_per_ms, myo_error *error);
+/* In mm/ms. Each is NaN if no wave travelled that way, and the last two if there are no fibres. */
+typedef struct {
+    double overall, along_fibres, across_fibres;
+} wave_speeds;
+
+/* The typical speeds over the middle half of the wave's passage. */
+myo_status conduction_velocity(const wave_record *wave, wave_speeds *out, myo_error *error);
 
 #endif

@@ -1,8 +1,9 @@
 /* Images, with axes and a colour bar. */
+#include "report/image.h"
+
 #include <stdlib.h>
 
 #include "report/isolines.h"
-#include "report/page.h"
 #include "report/raster.h"
 
 enum {
@@ -10,23 +11,25 @@ enum {
     MOST_ROWS = 384,
     BAR_WIDTH = 12,
     SHORTEST_BAR = 112,
-    SHORTEST_SIDE = 70
+    SHORTEST_SIDE = 70,
+    FEWEST_SMOOTHED = 64 /* columns and rows; in a coarser map, each node shows */
 };
 
 typedef struct {
     const report_image *image;
+    const image_overlay *overlay;
     scale colour;
     bool has_values, has_gaps;
     text picture, bar; /* data URIs */
 } coloured_image;
 
-static void draw_picture(canvas *sheet, const char *role, const panel *area, const text *uri)
+static void draw_picture(canvas *sheet, const char *role, const panel *area, const text *uri, bool smooth)
 {
+    const char *const blocky = "image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" ";
     text_printf(&sheet->svg,
                 "<image class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" "
-                "preserveAspectRatio=\"none\" image-rendering=\"optimizeSpeed\" "
-                "style=\"image-rendering:pixelated\" xlink:href=\"",
-                role, area->left, area->top, area->width, area->height);
+                "preserveAspectRatio=\"none\" %sxlink:href=\"",
+                role, area->left, area->top, area->width, area->height, smooth ? "" : blocky);
     text_add(&sheet->svg, text_string(uri));
     text_add(&sheet->svg, "\"/>\n");
     sheet->svg.failed |= uri->failed;
@@ -41,7 +44,8 @@ static panel lay_out(const canvas *sheet, const coloured_image *coloured)
     area.width = sheet->width - area.left - CANVAS_BAR - canvas_axis_room(&coloured->colour);
     if (image->to_scale) {
         const double shape = (image->y.high - image->y.low) / (image->x.high - image->x.low);
-        area.height = round(fmax(SHORTEST_SIDE, fmin(area.width * shape, area.height)));
+        const double tallest = fmax(area.height, area.width);
+        area.height = round(fmax(SHORTEST_SIDE, fmin(area.width * shape, tallest)));
         area.width = round(fmin(area.width, fmax(SHORTEST_SIDE, area.height / shape)));
         area.y = scale_fit(&image->y, SPAN_EMPTY, area.height / 32, false);
         area.left = canvas_axis_room(&area.y);
@@ -56,17 +60,18 @@ static void paint_image(canvas *sheet, const void *content)
     const report_image *image = coloured->image;
     const panel area = lay_out(sheet, coloured);
     sheet->height = area.top + area.height + CANVAS_BOTTOM;
-    draw_picture(sheet, "picture", &area, &coloured->picture);
+    draw_picture(sheet, "picture", &area, &coloured->picture,
+                 image->to_scale && image->size[0] >= FEWEST_SMOOTHED && image->size[1] >= FEWEST_SMOOTHED);
     if (image->isolines)
         isolines_draw(sheet, &area, image, &coloured->colour);
     canvas_x_axis(sheet, &area, &image->x);
     canvas_y_axis(sheet, &area, &image->y, SIDE_LEFT);
     canvas_marks(sheet, &area, image->marks, image->mark_count);
 
-    if (coloured->has_values) {
+    if (coloured->has_values && !image->without_bar) {
         const panel bar = {area.left + area.width + CANVAS_BAR - BAR_WIDTH, area.top, BAR_WIDTH,
                            fmax(area.height, SHORTEST_BAR), .y = coloured->colour};
-        draw_picture(sheet, "colour-bar", &bar, &coloured->bar);
+        draw_picture(sheet, "colour-bar", &bar, &coloured->bar, false);
         canvas_y_axis(sheet, &bar, &image->colour, SIDE_RIGHT);
     }
     if (coloured->has_gaps) {
@@ -76,6 +81,8 @@ static void paint_image(canvas *sheet, const void *content)
                     sheet->width - area.left, image->missing ? image->missing : "no data");
         sheet->height += CANVAS_LINE;
     }
+    if (coloured->overlay)
+        coloured->overlay->paint(sheet, &area, coloured->overlay->content);
 }
 
 static void add_colour_bar(text *out, report_colours map)
@@ -100,16 +107,21 @@ static void colour_in(coloured_image *coloured, const raster *picture)
     add_colour_bar(&coloured->bar, image->colours);
 }
 
-void report_add_image(report *page, const report_image *image)
+void image_add(report *page, const report_image *image, const image_overlay *overlay)
 {
     const raster picture = raster_reduce(image, MOST_COLUMNS, MOST_ROWS);
-    coloured_image coloured = {.image = image, .colour = {0, 1, 1}};
+    coloured_image coloured = {image, overlay, .colour = {0, 1, 1}};
     if (picture.values)
         colour_in(&coloured, &picture);
     else
         coloured.picture.failed = true;
-    page_add_figure(page, &image->figure, paint_image, &coloured);
+    page_add_player(page, &image->figure, paint_image, &coloured, overlay ? overlay->player : NULL);
     text_free(&coloured.picture);
     text_free(&coloured.bar);
     free(picture.values);
+}
+
+void report_add_image(report *page, const report_image *image)
+{
+    image_add(page, image, NULL);
 }

@@ -7,6 +7,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "formats/xml.h"
+#include "report/player.h"
 #include "report/style.h"
 
 enum { NAME_LENGTH = 64, SEVERITIES = REPORT_FAILURE + 1 };
@@ -29,6 +30,7 @@ struct report {
     bool column_is_text[REPORT_MAX_COLUMNS];
     int column_count, next_column;
     figure_file *files;
+    bool has_player;
 };
 
 myo_status report_open(const char *title, const char *subtitle, report **out, myo_error *error)
@@ -206,6 +208,12 @@ static void draw(text *svg, const report_figure *figure, report_width width, fig
 void page_add_figure(report *page, const report_figure *figure, figure_painter *paint,
                      const void *content)
 {
+    page_add_player(page, figure, paint, content, NULL);
+}
+
+void page_add_player(report *page, const report_figure *figure, figure_painter *paint,
+                     const void *content, const text *player)
+{
     static const char *const classes[] = {
         [REPORT_FULL] = "full", [REPORT_HALF] = "half", [REPORT_THIRD] = "third"};
     text *out = &page->body;
@@ -229,6 +237,10 @@ void page_add_figure(report *page, const report_figure *figure, figure_painter *
         draw(out, figure, REPORT_THIRD, paint, content);
         text_add(out, "</div>");
     }
+    if (player) {
+        add_part(out, "", player, "");
+        page->has_player = true;
+    }
     add_element(out, "<figcaption>", figure->caption, "</figcaption>");
     text_add(out, "</figure>\n");
 }
@@ -238,8 +250,9 @@ static void add_html(text *out, const report *page)
     text_add(out, "<!DOCTYPE html>\n<html lang=\"en\">\n<head>\n<meta charset=\"utf-8\">\n"
                   "<meta name=\"viewport\" content=\"width=device-width,initial-scale=1\">\n"
                   "<meta http-equiv=\"Content-Security-Policy\" "
-                  "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'\">\n"
-                  "<link rel=\"icon\" href=\"data:,\">\n");
+                  "content=\"default-src 'none'; img-src data:; style-src 'unsafe-inline'");
+    text_add(out, page->has_player ? "; script-src 'unsafe-inline'" : "");
+    text_add(out, "\">\n<link rel=\"icon\" href=\"data:,\">\n");
     add_part(out, "<title>", &page->title, "</title>\n");
     text_printf(out, "<style>\n%s</style>\n</head>\n<body>\n<header>\n", style_sheet);
     add_part(out, "<h1>", &page->title, "</h1>\n");
@@ -253,6 +266,8 @@ static void add_html(text *out, const report *page)
     if (page->files)
         text_add(out, "<footer>Each figure is also an SVG file in the folder “figures”, beside "
                       "this page.</footer>\n");
+    if (page->has_player)
+        text_printf(out, "<script>\n%s</script>\n", player_script);
     text_add(out, "</body>\n</html>\n");
 }
 

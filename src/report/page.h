@@ -13,4 +13,9 @@ typedef void figure_painter(canvas *sheet, const void *content);
 void page_add_figure(report *page, const report_figure *figure, figure_painter *paint,
                      const void *content);
 
+/* The same, with the HTML of a movie's controls and frames under the drawing, if it is not NULL.
+ * The page then gets the script that plays it. */
+void page_add_player(report *page, const report_figure *figure, figure_painter *paint,
+                     const void *content, const text *player);
+
 #endif

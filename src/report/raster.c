@@ -2,8 +2,7 @@
 
 #include <png.h>
 #include <stdlib.h>
-
-#include "report/colours.h"
+#include <zlib.h>
 
 enum { LEVELS = 255, MISSING = LEVELS };
 
@@ -77,7 +76,7 @@ static int repeats(int size)
 static void fill_levels(uint8_t *levels, const raster *picture, const scale *ruler)
 {
     const int across = repeats(picture->columns), down = repeats(picture->rows);
-    for (int line = picture->rows * down - 1; line >= 0; line--) {
+    for (int line = 0; line < picture->rows * down; line++) {
         const float *row = picture->values + (ptrdiff_t)(line / down) * picture->columns;
         for (int i = 0; i < picture->columns; i++) {
             const long level =
@@ -88,29 +87,99 @@ static void fill_levels(uint8_t *levels, const raster *picture, const scale *rul
     }
 }
 
-void raster_add_png(text *out, const raster *picture, const scale *ruler, report_colours map)
+raster_palette raster_palette_of(report_colours map)
 {
-    srgb palette[LEVELS + 1];
+    raster_palette palette;
     for (int level = 0; level < LEVELS; level++)
-        palette[level] = colour_at(map, level / (LEVELS - 1.0));
-    palette[MISSING] = missing_colour;
+        palette.colours[level] = colour_at(map, level / (LEVELS - 1.0));
+    palette.colours[MISSING] = missing_colour;
+    return palette;
+}
 
-    png_image png = {.version = PNG_IMAGE_VERSION,
-                     .width = (png_uint_32)(picture->columns * repeats(picture->columns)),
-                     .height = (png_uint_32)(picture->rows * repeats(picture->rows)),
-                     .format = PNG_FORMAT_RGB_COLORMAP,
-                     .flags = PNG_IMAGE_FLAG_FAST,
-                     .colormap_entries = COUNT_OF(palette)};
-    png_alloc_size_t length = PNG_IMAGE_PNG_SIZE_MAX(png);
-    uint8_t *levels = malloc((size_t)png.width * png.height), *file = malloc(length);
-    if (levels)
-        fill_levels(levels, picture, ruler);
-    if (levels && file && png_image_write_to_memory(&png, file, &length, 0, levels, 0, palette)) {
+static void take_bytes(png_structp png, png_bytep bytes, size_t length)
+{
+    text_add_bytes(png_get_io_ptr(png), bytes, length);
+}
+
+static void flush_nothing(png_structp png)
+{
+    (void)png;
+}
+
+/* libpng's own handlers print. */
+static void fail_quietly(png_structp png, png_const_charp message)
+{
+    (void)message;
+    png_longjmp(png, 1);
+}
+
+static void warn_quietly(png_structp png, png_const_charp message)
+{
+    (void)png;
+    (void)message;
+}
+
+/* Levels vary smoothly, so unlike most indices into a palette they gain from a filter. */
+static void write_png(png_structp png, png_infop info, const uint8_t *levels, int columns, int rows,
+                      const raster_palette *palette)
+{
+    png_color colours[COUNT_OF(palette->colours)];
+    for (int i = 0; i < COUNT_OF(colours); i++)
+        colours[i] = (png_color){palette->colours[i].red, palette->colours[i].green,
+                                 palette->colours[i].blue};
+    png_set_IHDR(png, info, (png_uint_32)columns, (png_uint_32)rows, 8, PNG_COLOR_TYPE_PALETTE,
+                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    png_set_PLTE(png, info, colours, COUNT_OF(colours));
+    png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
+    png_set_compression_strategy(png, Z_RLE);
+    png_write_info(png, info);
+    for (int row = rows - 1; row >= 0; row--)
+        png_write_row(png, levels + (ptrdiff_t)row * columns);
+    png_write_end(png, info);
+}
+
+static bool encode(text *file, const uint8_t *levels, int columns, int rows,
+                   const raster_palette *palette)
+{
+    png_structp png =
+        png_create_write_struct(PNG_LIBPNG_VER_STRING, NULL, fail_quietly, warn_quietly);
+    png_infop info = png_create_info_struct(png);
+    volatile bool is_whole = false;
+    if (info) {
+        if (setjmp(png_jmpbuf(png)) == 0) {
+            png_set_write_fn(png, file, take_bytes, flush_nothing);
+            write_png(png, info, levels, columns, rows, palette);
+            is_whole = !file->failed;
+        }
+    }
+    png_destroy_write_struct(&png, &info);
+    return is_whole;
+}
+
+void raster_add_levels(text *out, const uint8_t *levels, int columns, int rows,
+                       const raster_palette *palette)
+{
+    text file = {0};
+    if (encode(&file, levels, columns, rows, palette)) {
         text_add(out, "data:image/png;base64,");
-        add_base64(out, file, length);
+        add_base64(out, (const uint8_t *)file.bytes, file.length);
     } else {
         out->failed = true;
     }
+    text_free(&file);
+}
+
+void raster_add_png(text *out, const raster *picture, const scale *ruler, report_colours map)
+{
+    const int columns = picture->columns * repeats(picture->columns);
+    const int rows = picture->rows * repeats(picture->rows);
+    uint8_t *levels = malloc((size_t)columns * (size_t)rows);
+    if (!levels) {
+        out->failed = true;
+        return;
+    }
+    const raster_palette palette = raster_palette_of(map);
+    fill_levels(levels, picture, ruler);
+    raster_add_levels(out, levels, columns, rows, &palette);
     free(levels);
-    free(file);
 }

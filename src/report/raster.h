@@ -3,6 +3,7 @@
 #define REPORT_RASTER_H
 
 #include "base/text.h"
+#include "report/colours.h"
 #include "report/scale.h"
 
 #define RASTER_MISSING_COLOUR "#d0d4d9"
@@ -15,6 +16,17 @@ typedef struct {
 
 /* The image's values, with neighbours merged where it has more columns or rows than this. */
 raster raster_reduce(const report_image *image, int most_columns, int most_rows);
+
+/* Levels 0 to 254 of a colour map, and then the colour of what is missing. */
+typedef struct {
+    srgb colours[256];
+} raster_palette;
+
+raster_palette raster_palette_of(report_colours map);
+
+/* Adds a picture of levels, rows from the bottom up, as a data URI. */
+void raster_add_levels(text *out, const uint8_t *levels, int columns, int rows,
+                       const raster_palette *palette);
 
 /* Adds the picture as a data URI. The scale's limits take the two ends of the colour map. */
 void raster_add_png(text *out, const raster *picture, const scale *ruler, report_colours map);

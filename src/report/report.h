@@ -124,7 +124,8 @@ void report_add_plot(report *page, const report_plot *plot);
 
 typedef enum {
     REPORT_BLUE_TO_YELLOW, /* for times and most other things */
-    REPORT_BLACK_TO_FIRE   /* for signals on a dark ground, as in a microscope */
+    REPORT_BLACK_TO_FIRE,  /* for signals on a dark ground, as in a microscope */
+    REPORT_PALE_GREYS      /* for a ground on which lines are drawn */
 } report_colours;
 
 /* The value in column i and row j is values[i * stride[0] + j * stride[1]]. Row 0 is at the
@@ -141,9 +142,35 @@ typedef struct {
     const char *missing; /* what a value that is not finite means: "not activated"; or NULL */
     const report_mark *marks;
     int mark_count;
+    bool without_bar;
 } report_image;
 
 void report_add_image(report *page, const report_image *image);
+
+/* The tip of a spiral wave, in the units of an image's axes. A list of them is in order of group. */
+typedef struct {
+    int64_t group; /* its frame in a movie, or its path */
+    double x, y;
+    bool clockwise;
+} report_tip;
+
+/* Frame i is at i * every_ms. Levels 0 to 254 span the limits of the image's colour axis, which
+ * must be given. */
+typedef struct {
+    report_image image;    /* of the frame `still`, for print, for the file and without scripts */
+    const uint8_t *levels; /* frame after frame, each of the image's size, rows from the bottom */
+    int count, still;
+    double every_ms;
+    const report_tip *tips;
+    int64_t tip_count;
+} report_movie;
+
+/* Frames are left out evenly if all of them would take more than 6 MB. */
+void report_add_movie(report *page, const report_movie *movie);
+
+/* Joins the tips of each path, over an image. */
+void report_add_paths(report *page, const report_image *ground, const report_tip *tips,
+                      int64_t count);
 
 /* A bar for each part of the run, with its time and its share of the total. */
 void report_add_times(report *page, const report_figure *figure, const char *const *names,

@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "measure/tips_file.h"
 #include "measure/velocity.h"
 #include "tissue/state.h"
 #include "tissue/tissue_results.h"
@@ -48,15 +49,20 @@ static myo_status measure_tissue(const tissue_state *run, tissue_results *out, m
     const double *D = tissue->D_mm2_per_ms;
     const wave_record wave = {tissue->grid, run->map.activation_ms,
                               sqrt(fmax(D[0], fmax(D[1], D[2])) / shortest_tau_ms), was_stimulated,
-                              &run->plan};
-    double mm_per_ms;
+                              &run->plan, {D[0], D[1], D[2]}};
+    wave_speeds mm_per_ms;
     TRY(conduction_velocity(&wave, &mm_per_ms, error));
-    out->conduction_velocity_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms;
-    out->myocytes_per_node = pow(tissue->grid.spacing_mm, 3) / run->plan.cells->cell_volume_mm3;
+    out->conduction_velocity_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.overall;
+    out->along_fibres_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.along_fibres;
+    out->across_fibres_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.across_fibres;
+    out->movie = run->movie.count > 1 ? &run->movie : NULL;
+    out->tips = run->tips.looks > 0 ? &run->tips : NULL;
+    if (out->dyads_per_cell > 0)
+        out->myocytes_per_node = pow(tissue->grid.spacing_mm, 3) / run->plan.cells->cell_volume_mm3;
     return MYO_OK;
 }
 
-/* All but the probes and the map. */
+/* All but the probes and the maps. */
 static myo_status gather(const tissue_state *run, tissue_results *out, myo_error *error)
 {
     *out = (tissue_results){.single_cell = run->plan.single_cell,
@@ -67,6 +73,9 @@ static myo_status gather(const tissue_state *run, tissue_results *out, myo_error
                             .probe_count = run->plan.record.probe_count,
                             .nodes_activated = activation_map_activated(&run->map),
                             .conduction_velocity_cm_per_s = NAN,
+                            .along_fibres_cm_per_s = NAN,
+                            .across_fibres_cm_per_s = NAN,
+                            .dyads_per_cell = plan_dyads_per_cell(&run->plan),
                             .myocytes_per_node = 1};
     return out->single_cell ? MYO_OK : measure_tissue(run, out, error);
 }
@@ -94,6 +103,7 @@ static void summarise_beat(const beat *one, const cells *batch, summary_map out)
     summary_number(out, "APD50_ms", one->APD50_ms);
     summary_number(out, "APD90_ms", one->APD90_ms);
     summary_number(out, "dVdt_max_V_per_s", one->dVdt_max_V_per_s);
+    summary_number(out, "cycle_length_ms", one->cycle_length_ms);
     for (int i = 0; i < batch->measure_count; i++)
         summary_number(out, batch->measures[i].key, one->measures[i]);
 }
@@ -114,19 +124,38 @@ static myo_status summarise_probe(const tissue_state *run, int index, summary_ma
     return MYO_OK;
 }
 
+static void summarise_tips(const tip_tracker *tracker, summary_map out)
+{
+    const tip_totals totals = tips_totals(tracker);
+    summary_integer(out, "at_end", totals.at_end);
+    summary_integer(out, "greatest", totals.greatest);
+    summary_number(out, "mean", totals.mean);
+    summary_integer(out, "paths", totals.paths);
+    summary_number(out, "longest_life_ms", totals.longest_life_ms);
+}
+
 myo_status outcome_summarise(const solver *self, double stepping_seconds, summary_map out,
                              myo_error *error)
 {
     const tissue_state *run = (const tissue_state *)self;
     tissue_results results;
     TRY(gather(run, &results, error));
-    const int64_t dyads = plan_dyads_per_cell(&run->plan);
+    const int64_t dyads = results.dyads_per_cell;
     const double node_rate = (double)run->map.count * (double)self->step / stepping_seconds;
     summary_text(out, "model", results.cells->model->name);
+    if (results.cells->found)
+        summary_text(out, "found", results.cells->found);
     summary_integer(out, "nodes", run->map.count);
     summary_integer(out, "nodes_activated", results.nodes_activated);
-    summary_number(out, "myocytes_per_node", results.myocytes_per_node);
+    if (dyads > 0)
+        summary_number(out, "myocytes_per_node", results.myocytes_per_node);
     summary_number(out, "conduction_velocity_cm_per_s", results.conduction_velocity_cm_per_s);
+    if (!results.single_cell) {
+        summary_number(out, "velocity_along_fibres_cm_per_s", results.along_fibres_cm_per_s);
+        summary_number(out, "velocity_across_fibres_cm_per_s", results.across_fibres_cm_per_s);
+    }
+    if (results.tips)
+        summarise_tips(results.tips, summary_add_map(out, "tips"));
     summary_number(out, "node_steps_per_second", node_rate);
     if (dyads > 0) {
         summary_integer(out, "dyads_per_cell", dyads);
@@ -138,23 +167,47 @@ myo_status outcome_summarise(const solver *self, double stepping_seconds, summar
     return MYO_OK;
 }
 
+/* NULL if there is no memory. The caller frees it. */
+static float *repolarisation_map(const activation_map *map)
+{
+    float *times_ms = malloc(sizeof *times_ms * (size_t)map->count);
+    for (int64_t i = 0; times_ms && i < map->count; i++)
+        times_ms[i] = (float)activation_map_repolarisation_ms(map, i);
+    return times_ms;
+}
+
+static myo_status write_maps(const tissue_state *run, const char *path, myo_error *error)
+{
+    float *repolarisation_ms = repolarisation_map(&run->map);
+    if (!repolarisation_ms)
+        return FAIL_NO_MEMORY(error);
+    const frame_grid points = tissue_frame_grid(&run->plan.tissue.grid);
+    const frame_array maps[] = {{"activation_ms", .doubles = run->map.activation_ms},
+                                {"APD_ms", .floats = run->map.APD_ms},
+                                {"repolarisation_ms", .floats = repolarisation_ms}};
+    const myo_status status = frame_write(path, &points, maps, COUNT_OF(maps), error);
+    free(repolarisation_ms);
+    return status;
+}
+
 myo_status outcome_write_maps(solver *self, const char *folder, myo_error *error)
 {
     const tissue_state *run = (const tissue_state *)self;
     if (run->plan.single_cell)
         return MYO_OK;
-    const frame_grid points = tissue_frame_grid(&run->plan.tissue.grid);
-    const frame_array maps[] = {{"activation_ms", .doubles = run->map.activation_ms},
-                                {"APD_ms", .floats = run->map.APD_ms}};
     file_path path;
     TRY(file_path_printf(&path, error, "%s/fields", folder));
     TRY(file_make_folder(path.text, error));
     TRY(file_path_printf(&path, error, "%s/fields/activation.vti", folder));
-    return frame_write(path.text, &points, maps, COUNT_OF(maps), error);
+    TRY(write_maps(run, path.text, error));
+    if (run->tips.looks == 0)
+        return MYO_OK;
+    TRY(file_path_printf(&path, error, "%s/tips.csv", folder));
+    return tips_write(&run->tips, path.text, error);
 }
 
 static myo_status fill_report(const tissue_state *run, probe_results *probes, float *activation_ms,
-                              report *page, myo_error *error)
+                              const float *repolarisation_ms, report *page, myo_error *error)
 {
     tissue_results results;
     TRY(gather(run, &results, error));
@@ -164,6 +217,8 @@ static myo_status fill_report(const tissue_state *run, probe_results *probes, fl
         activation_ms[i] = (float)run->map.activation_ms[i];
     results.probes = probes;
     results.activation_ms = activation_ms;
+    results.repolarisation_ms = repolarisation_ms;
+    results.APD_ms = run->map.APD_ms;
     return tissue_report(&results, page, error);
 }
 
@@ -172,10 +227,13 @@ myo_status outcome_report(const solver *self, report *page, myo_error *error)
     const tissue_state *run = (const tissue_state *)self;
     probe_results *probes = calloc((size_t)run->plan.record.probe_count + 1, sizeof *probes);
     float *activation_ms = malloc(sizeof(float) * (size_t)run->map.count);
-    const myo_status status = probes && activation_ms
-                                  ? fill_report(run, probes, activation_ms, page, error)
-                                  : FAIL_NO_MEMORY(error);
+    float *repolarisation_ms = repolarisation_map(&run->map);
+    const myo_status status =
+        probes && activation_ms && repolarisation_ms
+            ? fill_report(run, probes, activation_ms, repolarisation_ms, page, error)
+            : FAIL_NO_MEMORY(error);
     free(probes);
     free(activation_ms);
+    free(repolarisation_ms);
     return status;
 }

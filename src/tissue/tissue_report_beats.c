@@ -15,6 +15,7 @@ typedef struct {
     size_t offset;
     const char *key;
     const char *trend; /* the title of its plot against the beat, if it has one */
+    bool is_unpaced;   /* it is shown only if the cell sets its own rhythm somewhere */
 } beat_quantity;
 
 static const beat_quantity quantities[] = {
@@ -22,6 +23,8 @@ static const beat_quantity quantities[] = {
     {{"V peak", "mV"}, 1, offsetof(beat, V_peak_mV)},
     {{"APD50", "ms"}, 1, offsetof(beat, APD50_ms)},
     {{"APD90", "ms"}, 1, offsetof(beat, APD90_ms), .trend = "Action potential duration"},
+    {{"Cycle length", "ms"}, 1, offsetof(beat, cycle_length_ms), .trend = "Cycle length", .is_unpaced = true},
+    {{"dV/dt max", "V/s"}, 1, offsetof(beat, dVdt_max_V_per_s)},
     {{"INa peak", "A/F"}, 0, .key = "INa_peak_A_per_F"},
     {{"ICaL peak", "A/F"}, 2, .key = "ICaL_peak_A_per_F"},
     {{"Cai rest", "µM"}, 3, .key = "Cai_dia_uM"},
@@ -37,9 +40,21 @@ int tissue_report_measure(const cells *batch, const char *key)
     return -1;
 }
 
-static bool is_measured(const cells *batch, const beat_quantity *quantity)
+static bool has_unpaced_cycle(const tissue_results *results)
 {
-    return !quantity->key || tissue_report_measure(batch, quantity->key) >= 0;
+    for (int i = 0; i < results->probe_count; i++)
+        for (int64_t n = 0; n < results->probes[i].beat_count; n++)
+            if (!results->probes[i].beats[n].stimulated &&
+                isfinite(results->probes[i].beats[n].cycle_length_ms))
+                return true;
+    return false;
+}
+
+static bool is_measured(const tissue_results *results, const beat_quantity *quantity)
+{
+    if (quantity->is_unpaced)
+        return has_unpaced_cycle(results);
+    return !quantity->key || tissue_report_measure(results->cells, quantity->key) >= 0;
 }
 
 static double value_of(const cells *batch, const beat_quantity *quantity, const beat *measured)
@@ -118,7 +133,7 @@ static void begin_table(const tissue_results *results, report *page)
     columns[count++] = (report_column){"Beat", .is_text = true};
     columns[count++] = (report_column){"Upstroke", "ms"};
     for (int i = 0; i < COUNT_OF(quantities); i++)
-        if (is_measured(results->cells, &quantities[i]))
+        if (is_measured(results, &quantities[i]))
             columns[count++] = quantities[i].column;
     report_table(page, columns, count);
 }
@@ -139,7 +154,7 @@ static void add_row(const tissue_results *results, report *page, const probe_res
     report_cell(page, "%s%s", number_grouped(index + 1).text, remark_on(results, measured));
     report_number_cell(page, measured->start_ms + measured->t_up_ms, 2);
     for (int i = 0; i < COUNT_OF(quantities); i++)
-        if (is_measured(results->cells, &quantities[i]))
+        if (is_measured(results, &quantities[i]))
             report_number_cell(page, value_of(results->cells, &quantities[i], measured),
                                quantities[i].decimals);
 }
@@ -172,7 +187,7 @@ myo_status tissue_report_beats(const tissue_results *results, report *page, myo_
         return MYO_OK;
     }
     for (int i = 0; i < COUNT_OF(quantities); i++)
-        if (quantities[i].trend && is_measured(results->cells, &quantities[i]))
+        if (quantities[i].trend && is_measured(results, &quantities[i]))
             TRY(add_trend(results, page, &quantities[i], error));
     add_table(results, page,
               results->probe_count < MOST_PROBES_LISTED ? results->probe_count

@@ -6,7 +6,11 @@
 #include "grid/grid.h"
 #include "measure/beat.h"
 #include "measure/history.h"
+#include "measure/movie.h"
+#include "measure/tips.h"
 #include "report/report.h"
+
+enum { VOLTAGE_CURVE = 0 };
 
 typedef struct {
     const char *name; /* letters, digits, '_' and '-' only */
@@ -35,10 +39,16 @@ typedef struct {
     const probe_results *probes;
     int probe_count;
 
-    const float *activation_ms; /* for each node, x fastest; NaN where there was none */
+    /* For each node, x fastest; NaN where there was none. The last two may be NULL. */
+    const float *activation_ms, *repolarisation_ms, *APD_ms;
     int64_t nodes_activated;
     double conduction_velocity_cm_per_s; /* NaN if no wave travelled */
-    double myocytes_per_node;
+    double along_fibres_cm_per_s, across_fibres_cm_per_s; /* NaN unless it travelled that way */
+    int64_t dyads_per_cell;   /* 0 for a model that has none */
+    double myocytes_per_node; /* of a model that has dyads */
+
+    const voltage_movie *movie; /* NULL unless it has two frames or more */
+    const tip_tracker *tips;    /* NULL if they were not looked for */
 } tissue_results;
 
 /* Adds the solver's own sections to the page. The title, the status, the warnings, the time per

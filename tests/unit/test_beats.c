@@ -196,9 +196,59 @@ static void pulses_that_overlap_or_touch_start_one_beat(void **state)
     assert_near(one->APD90_ms, 217, rounding);
 }
 
+static void a_voltage_without_a_unit_has_the_beats_of_one_in_millivolts(void **state)
+{
+    (void)state;
+    const beat *beats = measure(WAVE({0, 0}, {2, 1.46}, {242, 0}, {300, 0}, {300.5, 0.2}, {305, 0},
+                                     {400, 0}, {402, 0.95}, {642, 0}),
+                                STIMULI(0, 300), 3);
+    assert_true(beats[0].fired && beats[2].fired && !beats[2].stimulated);
+    assert_no_capture(&beats[1]);
+    assert_near(beats[0].APD90_ms, 217, rounding);
+    assert_near(beats[2].APD90_ms, 217, rounding);
+    assert_near(beats[2].cycle_length_ms, 400, rounding);
+}
+
+static void a_voltage_that_is_counted_from_rest_fires_by_its_own_thresholds(void **state)
+{
+    (void)state;
+    const beat *beats = measure(WAVE({0, 0}, {1, 10}, {5, 0}, {50, 0}, {51, 100}, {54, -10},
+                                     {64, 0}, {80, 0}, {81, 100}, {84, -10}),
+                                STIMULI(0, 50), 3);
+    assert_no_capture(&beats[0]);
+    assert_near(beats[1].APD90_ms, 0.5 + 3 * 90.0 / 110, rounding);
+    assert_near(beats[2].cycle_length_ms, 30, rounding);
+}
+
+static void a_cell_that_starts_on_its_plateau_near_zero_has_not_fired(void **state)
+{
+    (void)state;
+    const beat *beats = measure(
+        WAVE({0, 0}, {5, 2}, {10, 0}, {15, 8}, {100, -80}, ACTION_POTENTIAL(200)), no_stimuli, 1);
+    assert_action_potential(beats, 200, 1, false);
+    assert_true(isnan(beats->cycle_length_ms));
+}
+
+static void a_pacemaker_has_a_beat_for_each_cycle_from_its_lowest_voltage(void **state)
+{
+    (void)state;
+    /* Diastole climbs from -60 to -40 mV in 200 ms, and the upstroke has 2.2 mV/ms. */
+    const beat *beats = measure(WAVE({0, -50}, {100, -40}, {125, 15}, {225, -60}, {425, -40},
+                                     {450, 15}, {550, -60}, {750, -40}, {775, 15}, {875, -60},
+                                     {1000, -47.5}),
+                                no_stimuli, 3);
+    assert_near(beats[2].cycle_length_ms, 325, 1e-6);
+    assert_near(beats[2].V_rest_mV, -60, rounding);
+    assert_near(beats[2].APD90_ms, 37.5 / 2.2 + 90, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_voltage_without_a_unit_has_the_beats_of_one_in_millivolts),
+        cmocka_unit_test(a_voltage_that_is_counted_from_rest_fires_by_its_own_thresholds),
+        cmocka_unit_test(a_cell_that_starts_on_its_plateau_near_zero_has_not_fired),
+        cmocka_unit_test(a_pacemaker_has_a_beat_for_each_cycle_from_its_lowest_voltage),
         cmocka_unit_test(a_paced_beat_is_measured_from_its_stimulus_to_the_next),
         cmocka_unit_test(a_beat_that_arrives_unstimulated_opens_at_the_foot_of_its_upstroke),
         cmocka_unit_test(a_triggered_beat_takes_nothing_from_the_paced_beat_before_it),

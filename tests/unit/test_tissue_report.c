@@ -53,12 +53,36 @@ static void each_cut_of_a_slab_passes_through_its_middle(void **state)
     assert_contains(scratch_read(*state, "figures/activation-yz.svg"), "not activated");
 
     /* Only a stochastic cell is a poor stand-in for many. */
-    assert_contains(scratch_read(*state, "report.html"), "about 3,300 myocytes.</p>");
+    assert_int_equal(count_parts(scratch_read(*state, "report.html"), "yocytes"), 0);
+}
+
+/* Noise does not compress, so this is the largest report that a movie can make. */
+static void a_movie_of_noise_leaves_the_report_under_ten_megabytes(void **state)
+{
+    enum { SIDE = 256 };
+    static double V_mV[SIDE * SIDE];
+    static const float activation_ms[SIDE * SIDE];
+    const grid box = {{SIDE, SIDE, 1}, 0.2};
+    uint64_t seed = 3;
+    for (int i = 0; i < COUNT_OF(V_mV); i++)
+        V_mV[i] = test_uniform(&seed, -90, 40);
+    myo_error error;
+    voltage_movie movie;
+    assert_ok(movie_start(&movie, &box, 0.5, &error));
+    for (int frame = 0; frame < MOVIE_MAX_FRAMES; frame++)
+        movie_add(&movie, V_mV);
+    const tissue_results results = {
+        .grid = box, .cells = &(cells){0}, .activation_ms = activation_ms, .movie = &movie};
+    const char *html = report_of(*state, &results, "report.html");
+    movie_free(&movie);
+    assert_in_range(strlen(html), 3000000, 10000000);
+    assert_contains(html, "{\"every\":3,");
 }
 
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        scratch_test(a_movie_of_noise_leaves_the_report_under_ten_megabytes),
         scratch_test(a_plain_model_that_never_stepped_has_only_an_empty_voltage_plot),
         scratch_test(each_cut_of_a_slab_passes_through_its_middle),
     };

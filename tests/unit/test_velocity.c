@@ -15,18 +15,28 @@ static bool is_in_first_columns(const void *columns, grid_node node, double t_ms
     return node.at[0] < *(const int *)columns;
 }
 
-static double velocity_of(double (*arrival_ms)(double x_mm, double y_mm), int forced_columns)
+static wave_speeds speeds_of(double (*arrival_ms)(double x_mm, double y_mm), int forced_columns, double D_x)
 {
     static double map[SIDE * SIDE];
     for (int i = 0; i < SIDE * SIDE; i++) {
         const grid_node node = grid_node_at(&sheet, i);
         map[i] = arrival_ms(sheet.spacing_mm * node.at[0], sheet.spacing_mm * node.at[1]);
     }
-    const wave_record wave = {sheet, map, 5, is_in_first_columns, &forced_columns};
-    double found;
+    const wave_record wave = {sheet, map, 5, is_in_first_columns, &forced_columns, {D_x, 0.1, 0.1}};
+    wave_speeds found;
     myo_error error;
     assert_ok(conduction_velocity(&wave, &found, &error));
     return found;
+}
+
+static double velocity_of(double (*arrival_ms)(double x_mm, double y_mm), int forced_columns)
+{
+    return speeds_of(arrival_ms, forced_columns, 0.1).overall;
+}
+
+static double elliptical(double x, double y)
+{
+    return hypot(x, 3 * y) / speed;
 }
 
 static double oblique(double x, double y)
@@ -98,9 +108,30 @@ static void only_the_first_activation_and_its_duration_are_mapped(void **state)
     activation_map_free(&map);
 }
 
+static void an_elliptical_front_gives_the_speeds_along_and_across_the_fibres(void **state)
+{
+    (void)state;
+    /* The directions that count as an axis are up to 0.5 % off its speed. */
+    const wave_speeds found = speeds_of(elliptical, 0, 0.9);
+    assert_near(found.along_fibres, speed, 0.005 * speed);
+    assert_near(found.across_fibres, speed / 3, 0.005 * speed / 3);
+}
+
+static void a_way_that_no_front_went_has_no_speed(void **state)
+{
+    (void)state;
+    assert_near(speeds_of(colliding, 0, 0.9).along_fibres, speed, 1e-12);
+    assert_true(isnan(speeds_of(colliding, 0, 0.9).across_fibres));
+    assert_near(speeds_of(colliding, 0, 0.01).across_fibres, speed, 1e-12);
+    assert_true(isnan(speeds_of(oblique, 0, 0.9).along_fibres));
+    assert_true(isnan(speeds_of(from_the_middle, 0, 0.1).along_fibres));
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(an_elliptical_front_gives_the_speeds_along_and_across_the_fibres),
+        cmocka_unit_test(a_way_that_no_front_went_has_no_speed),
         cmocka_unit_test(the_speed_is_found_whatever_the_shape_of_the_front),
         cmocka_unit_test(without_a_travelling_wave_there_is_no_speed),
         cmocka_unit_test(only_the_first_activation_and_its_duration_are_mapped),

@@ -1,0 +1,158 @@
+/* The movie, and the paths of spiral tips. */
+#include "report/image.h"
+#include "report/raster.h"
+#include "report/style.h"
+
+enum { MOST_MOVIE_BYTES = 6000000, MOST_TIPS_IN_A_FRAME = 256 };
+
+/* By whether the wave turns clockwise. */
+static const char *const senses[] = {"tip, anticlockwise", "clockwise"};
+static const char *const tip_styles[] = {"fill=\"#fff\" stroke=\"" STYLE_INK "\"",
+                                         "fill=\"" STYLE_INK "\" stroke=\"#fff\""};
+static const char *const path_colours[] = {STYLE_ACCENT, "#d55e00"};
+
+static void draw_tip(canvas *sheet, double x, double y, bool clockwise)
+{
+    text_printf(&sheet->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4.5\" stroke-width=\"1.5\" %s/>",
+                x, y, tip_styles[clockwise]);
+}
+
+static void draw_stroke(canvas *sheet, double x, double y, bool clockwise)
+{
+    canvas_rectangle(sheet, x - 6, y - 1.5, 12, 3, path_colours[clockwise]);
+}
+
+static void draw_key(canvas *sheet, const panel *area,
+                     void (*draw_symbol)(canvas *, double, double, bool))
+{
+    double x = area->left + 6;
+    for (int clockwise = 0; clockwise < 2; clockwise++) {
+        const double width = canvas_text_width(senses[clockwise]);
+        draw_symbol(sheet, x, sheet->height + 8, clockwise);
+        canvas_text(sheet, x + 12, sheet->height + 8, ALIGN_START, width, senses[clockwise]);
+        x += width + 26;
+    }
+    sheet->height += CANVAS_LINE;
+}
+
+/* Enough to tell frames apart. */
+static int time_decimals(double every_ms)
+{
+    int decimals = 0;
+    for (double scaled = every_ms; decimals < 6 && fabs(scaled - round(scaled)) > 1e-6 * scaled;
+         scaled *= 10)
+        decimals++;
+    return decimals;
+}
+
+static void paint_still(canvas *sheet, const panel *area, const void *content)
+{
+    const report_movie *movie = content;
+    text_printf(&sheet->svg,
+                "<text class=\"time\" x=\"%.1f\" y=\"%d\" text-anchor=\"end\">%s ms</text>\n<defs>",
+                fmin(fmax(area->left + area->width, canvas_title_width(sheet) + 80), sheet->width),
+                CANVAS_TITLE + 5,
+                report_number(movie->still * movie->every_ms, time_decimals(movie->every_ms)).text);
+    draw_tip(sheet, 0, 0, false);
+    draw_tip(sheet, 0, 0, true);
+    text_add(&sheet->svg, "</defs><g class=\"tips\">");
+    for (int64_t i = 0, drawn = 0; i < movie->tip_count; i++) {
+        const report_tip *tip = &movie->tips[i];
+        if (tip->group == movie->still && drawn++ < MOST_TIPS_IN_A_FRAME)
+            draw_tip(sheet, panel_x(area, tip->x), panel_y(area, tip->y), tip->clockwise);
+    }
+    text_add(&sheet->svg, "</g>\n");
+    if (movie->tip_count > 0)
+        draw_key(sheet, area, draw_tip);
+}
+
+static long thousandths(const report_axis *axis, double value)
+{
+    return lrint(1000 * (value - axis->low) / (axis->high - axis->low));
+}
+
+/* Adds one frame in `skip`, as JSON. Returns how far it came, as a fraction, before they took too
+ * much room. */
+static double add_frames(text *out, const report_movie *movie, int skip)
+{
+    const report_image *image = &movie->image;
+    const int columns = (int)image->size[0], rows = (int)image->size[1];
+    const raster_palette palette = raster_palette_of(image->colours);
+    int64_t next_tip = 0;
+    for (int frame = 0; frame < movie->count; frame += skip) {
+        if (out->length > MOST_MOVIE_BYTES)
+            return (double)frame / movie->count;
+        text_add(out, frame == 0 ? "[\"" : ",\n[\"");
+        raster_add_levels(out, movie->levels + (ptrdiff_t)frame * columns * rows, columns, rows,
+                          &palette);
+        text_add(out, "\"");
+        for (int listed = 0; next_tip < movie->tip_count && movie->tips[next_tip].group <= frame;
+             next_tip++) {
+            const report_tip *tip = &movie->tips[next_tip];
+            if (tip->group == frame && listed++ < MOST_TIPS_IN_A_FRAME)
+                text_printf(out, ",%ld,%ld,%d", thousandths(&image->x, tip->x),
+                            thousandths(&image->y, tip->y), tip->clockwise);
+        }
+        text_add(out, "]");
+    }
+    return 1;
+}
+
+static void add_player(text *out, const report_movie *movie)
+{
+    text frames = {0};
+    int skip = 1;
+    for (double done; (done = add_frames(&frames, movie, skip)) < 1; text_free(&frames))
+        skip = (int)ceil(skip / done);
+    const double every_ms = skip * movie->every_ms;
+    text_printf(out,
+                "<div class=\"player\" hidden><button type=\"button\">Play</button>"
+                "<input type=\"range\" aria-label=\"Time\" autocomplete=\"off\" max=\"%d\" "
+                "value=\"%d\"><output aria-live=\"off\"></output><script type=\"application/json\">"
+                "{\"every\":%s,\"decimals\":%d,\"frames\":[\n",
+                (movie->count - 1) / skip, movie->still / skip, number_exact(every_ms).text,
+                time_decimals(every_ms));
+    text_add(out, text_string(&frames));
+    text_add(out, "]}</script></div>");
+    out->failed |= frames.failed;
+    text_free(&frames);
+}
+
+void report_add_movie(report *page, const report_movie *movie)
+{
+    text player = {0};
+    add_player(&player, movie);
+    image_add(page, &movie->image, &(image_overlay){paint_still, movie, &player});
+    text_free(&player);
+}
+
+typedef struct {
+    const report_tip *tips;
+    int64_t count;
+} tip_list;
+
+static void paint_paths(canvas *sheet, const panel *area, const void *content)
+{
+    const tip_list *list = content;
+    const int64_t few = 1500;
+    for (int clockwise = 0; clockwise < 2; clockwise++) {
+        text_printf(&sheet->svg,
+                    "<path class=\"paths\" fill=\"none\" stroke=\"%s\" stroke-width=\"%g\" "
+                    "stroke-linecap=\"round\" stroke-linejoin=\"round\" d=\"M0 0",
+                    path_colours[clockwise], list->count <= few ? 1.2 : 0.9);
+        for (int64_t i = 0; i < list->count; i++) {
+            const report_tip *tip = &list->tips[i];
+            if (tip->clockwise == clockwise)
+                path_add(&sheet->svg, i > 0 && tip[-1].group == tip->group ? 'L' : 'M',
+                         panel_x(area, tip->x), panel_y(area, tip->y));
+        }
+        text_add(&sheet->svg, "\"/>\n");
+    }
+    draw_key(sheet, area, draw_stroke);
+}
+
+void report_add_paths(report *page, const report_image *ground, const report_tip *tips,
+                      int64_t count)
+{
+    image_add(page, ground, &(image_overlay){paint_paths, &(tip_list){tips, count}});
+}
