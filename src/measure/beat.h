@@ -15,7 +15,7 @@ typedef struct {
     double t_up_ms;            /* from start_ms */
     double APD50_ms, APD90_ms; /* from the upstroke */
     double dVdt_max_V_per_s;
-    double cycle_length_ms; /* to the upstroke, from that of the last beat that fired */
+    double cycle_length_ms;             /* to the upstroke, from that of the last beat that fired */
     double measures[BEAT_MAX_MEASURES]; /* one for each of the model's beat_measures */
 } beat;
 

@@ -6,9 +6,11 @@
 #include "measure/voltage_scale.h"
 
 typedef struct {
-    double firing;    /* above any DAD, and where a usual stimulus leaves a cell that does not answer */
+    double
+        firing; /* above any DAD, and where a usual stimulus leaves a cell that does not answer */
     double excitable; /* below the take-off of an EAD, and above that of a beat in a fast rhythm */
-    double rising_per_ms; /* faster than the drift at rest; slower than the foot of a wave or a DAD */
+    double
+        rising_per_ms; /* faster than the drift at rest; slower than the foot of a wave or a DAD */
 } thresholds;
 
 static const thresholds thresholds_of[] = {[VOLTAGE_UNITLESS] = {0.7, 0.3, 2e-4},

@@ -18,7 +18,7 @@ typedef struct {
     window_rules rules;
     voltage_kind kind;
     double last_upstroke_ms; /* among the closed beats */
-    beat *list; /* the closed beats, with room for one more */
+    beat *list;              /* the closed beats, with room for one more */
     int64_t closed, capacity;
     bool out_of_memory;
 

@@ -10,8 +10,7 @@ enum {
     WALL_MARGIN = 2 /* nodes; a front speeds up as it meets a wall */
 };
 
-/* A front heads one way if that way has this share of D |grad t|^2. An elliptical front's speed is
- * then within 0.5 % of that along its axis. */
+/* A front heads one way if that way has this share of D |grad t|^2. */
 static const double least_share = 0.99;
 
 typedef enum { ALONG_FIBRES, ACROSS_FIBRES, OBLIQUE } bearing;
@@ -19,6 +18,7 @@ typedef enum { ALONG_FIBRES, ACROSS_FIBRES, OBLIQUE } bearing;
 typedef struct {
     double t_ms, ms_per_mm;
     bearing way;
+    double on_axis_ms_per_mm; /* if it headed exactly that way, as speed goes with sqrt(D) */
 } slowness;
 
 /* NaN unless the wave activated the node. */
@@ -38,7 +38,7 @@ static double slope_ms_per_mm(const wave_record *wave, grid_node node, int axis)
     return apart_mm > 0 ? (arrival_ms(wave, above) - arrival_ms(wave, below)) / apart_mm : 0;
 }
 
-static bearing bearing_of(const double D[3], const double slope[3])
+static void find_bearing(const double D[3], const double slope[3], slowness *out)
 {
     const double most = fmax(D[0], fmax(D[1], D[2])), least = fmin(D[0], fmin(D[1], D[2]));
     double along = 0, across = 0, total = 0;
@@ -48,9 +48,11 @@ static bearing bearing_of(const double D[3], const double slope[3])
         across += D[axis] == least ? part : 0;
         total += part;
     }
-    if (most > least && along > least_share * total)
-        return ALONG_FIBRES;
-    return most > least && across > least_share * total ? ACROSS_FIBRES : OBLIQUE;
+    out->way = OBLIQUE;
+    if (most > least && fmax(along, across) > least_share * total) {
+        out->way = along > across ? ALONG_FIBRES : ACROSS_FIBRES;
+        out->on_axis_ms_per_mm = sqrt(total / (along > across ? most : least));
+    }
 }
 
 /* Returns false beside a stimulus, a node that was not activated, or a wall ahead or behind. */
@@ -66,7 +68,7 @@ static bool slowness_at(const wave_record *wave, grid_node node, slowness *out)
         if (fabs(slope[axis]) > fabs(slope[heading]))
             heading = axis;
     }
-    out->way = bearing_of(wave->D_mm2_per_ms, slope);
+    find_bearing(wave->D_mm2_per_ms, slope, out);
     out->ms_per_mm = sqrt(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2]);
     return !isnan(out->ms_per_mm) && node.at[heading] >= WALL_MARGIN &&
            node.at[heading] < wave->grid.size[heading] - WALL_MARGIN;
@@ -123,8 +125,9 @@ static double speed_heading(const wave_record *wave, slowness *samples, int coun
 {
     int chosen = 0;
     for (int i = 0; i < count; i++) {
-        const slowness sample = samples[i];
+        slowness sample = samples[i];
         if (sample.way == way) {
+            sample.ms_per_mm = sample.on_axis_ms_per_mm;
             samples[i] = samples[chosen];
             samples[chosen++] = sample;
         }

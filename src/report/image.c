@@ -23,9 +23,11 @@ typedef struct {
     text picture, bar; /* data URIs */
 } coloured_image;
 
-static void draw_picture(canvas *sheet, const char *role, const panel *area, const text *uri, bool smooth)
+static void draw_picture(canvas *sheet, const char *role, const panel *area, const text *uri,
+                         bool smooth)
 {
-    const char *const blocky = "image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" ";
+    const char *const blocky =
+        "image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" ";
     text_printf(&sheet->svg,
                 "<image class=\"%s\" x=\"%.1f\" y=\"%.1f\" width=\"%.1f\" height=\"%.1f\" "
                 "preserveAspectRatio=\"none\" %sxlink:href=\"",
@@ -61,7 +63,8 @@ static void paint_image(canvas *sheet, const void *content)
     const panel area = lay_out(sheet, coloured);
     sheet->height = area.top + area.height + CANVAS_BOTTOM;
     draw_picture(sheet, "picture", &area, &coloured->picture,
-                 image->to_scale && image->size[0] >= FEWEST_SMOOTHED && image->size[1] >= FEWEST_SMOOTHED);
+                 image->to_scale && image->size[0] >= FEWEST_SMOOTHED &&
+                     image->size[1] >= FEWEST_SMOOTHED);
     if (image->isolines)
         isolines_draw(sheet, &area, image, &coloured->colour);
     canvas_x_axis(sheet, &area, &image->x);

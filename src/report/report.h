@@ -147,7 +147,8 @@ typedef struct {
 
 void report_add_image(report *page, const report_image *image);
 
-/* The tip of a spiral wave, in the units of an image's axes. A list of them is in order of group. */
+/* The tip of a spiral wave, in the units of an image's axes. A list of them is in order of group.
+ */
 typedef struct {
     int64_t group; /* its frame in a movie, or its path */
     double x, y;

@@ -47,9 +47,12 @@ static myo_status measure_tissue(const tissue_state *run, tissue_results *out, m
 {
     const geometry *tissue = &run->plan.tissue;
     const double *D = tissue->D_mm2_per_ms;
-    const wave_record wave = {tissue->grid, run->map.activation_ms,
-                              sqrt(fmax(D[0], fmax(D[1], D[2])) / shortest_tau_ms), was_stimulated,
-                              &run->plan, {D[0], D[1], D[2]}};
+    const wave_record wave = {tissue->grid,
+                              run->map.activation_ms,
+                              sqrt(fmax(D[0], fmax(D[1], D[2])) / shortest_tau_ms),
+                              was_stimulated,
+                              &run->plan,
+                              {D[0], D[1], D[2]}};
     wave_speeds mm_per_ms;
     TRY(conduction_velocity(&wave, &mm_per_ms, error));
     out->conduction_velocity_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.overall;

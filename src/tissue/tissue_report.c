@@ -42,7 +42,8 @@ static void add_beat_facts(const tissue_results *results, report *page)
     if (!shown->stimulated && isfinite(shown->cycle_length_ms))
         add_beat_fact(page, "Cycle length", which, "ms", three_digits(shown->cycle_length_ms));
     if (results->single_cell)
-        add_beat_fact(page, "Peak voltage", which, "mV", report_number(shown->V_peak_mV, fabs(shown->V_peak_mV) < 10 ? 2 : 1));
+        add_beat_fact(page, "Peak voltage", which, "mV",
+                      report_number(shown->V_peak_mV, fabs(shown->V_peak_mV) < 10 ? 2 : 1));
     const int calcium = tissue_report_measure(results->cells, "Cai_peak_uM");
     if (calcium >= 0)
         add_beat_fact(page, "Peak calcium", which, "µM",

@@ -107,19 +107,19 @@ static void add_cut(const map_view *view, int normal, report_width width, const 
                                  position_mm(view, probe->node, up)};
     }
     const bool is_activation = view->map.ms == results->activation_ms;
-    report_add_image(view->page, &(report_image){{name, title.text, caption, width},
-                                                 .x = tissue_report_axis(box, across),
-                                                 .y = tissue_report_axis(box, up),
-                                                 .colour = view->time,
-                                                 .values = view->map.ms + cut.first,
-                                                 .size = {cut.size[0], cut.size[1]},
-                                                 .stride = {cut.stride[0], cut.stride[1]},
-                                                 .to_scale = true,
-                                                 .isolines = view->map.ms != results->APD_ms,
-                                                 .missing = is_activation ? "not activated"
-                                                                          : "no whole beat",
-                                                 .marks = marks,
-                                                 .mark_count = marked_probes(results)});
+    report_add_image(view->page,
+                     &(report_image){{name, title.text, caption, width},
+                                     .x = tissue_report_axis(box, across),
+                                     .y = tissue_report_axis(box, up),
+                                     .colour = view->time,
+                                     .values = view->map.ms + cut.first,
+                                     .size = {cut.size[0], cut.size[1]},
+                                     .stride = {cut.stride[0], cut.stride[1]},
+                                     .to_scale = true,
+                                     .isolines = view->map.ms != results->APD_ms,
+                                     .missing = is_activation ? "not activated" : "no whole beat",
+                                     .marks = marks,
+                                     .mark_count = marked_probes(results)});
 }
 
 /* The time along the longest axis, with the probes that lie on that line. */

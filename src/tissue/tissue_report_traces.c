@@ -94,7 +94,8 @@ static void add_variable(const tissue_results *results, report *page, int index,
 {
     const cell_variable *variable = &results->cells->variables[index];
     report_plot plot = {{variable->name, choice->title, NULL, width},
-                        choice->brief ? upstroke_or_whole_run(results) : tissue_report_time(results),
+                        choice->brief ? upstroke_or_whole_run(results)
+                                      : tissue_report_time(results),
                         .y = {choice->symbol, variable->unit, .subscript = choice->subscript,
                               .least_span = choice->least_span}};
     report_mark peak = choice->brief ? inward_peak(results, 1 + index) : (report_mark){0};

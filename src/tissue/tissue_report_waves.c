@@ -100,8 +100,12 @@ static myo_status add_movie(const tissue_results *results, report *page, myo_err
     const myo_status status = V_mV && tips ? MYO_OK : FAIL_NO_MEMORY(error);
     if (status == MYO_OK) {
         const plane_title title = tissue_report_title("Voltage", &results->grid, &movie->view);
-        report_movie shown = {image_of_frame(results, V_mV), movie->levels, movie->count, still,
-                              movie->every_ms,               tips};
+        report_movie shown = {image_of_frame(results, V_mV),
+                              movie->levels,
+                              movie->count,
+                              still,
+                              movie->every_ms,
+                              tips};
         shown.image.figure = (report_figure){"movie", title.text, NULL, REPORT_HALF};
         shown.tip_count = list_tips_by_frame(results, tips);
         report_add_movie(page, &shown);
@@ -117,16 +121,16 @@ static myo_status add_space_time(const tissue_results *results, report *page, my
     float *V_mV = voltages_of(movie, 0, movie->count);
     if (!V_mV)
         return FAIL_NO_MEMORY(error);
-    report_add_image(
-        page, &(report_image){
-                  {"space-time", "Voltage along the cable", NULL, REPORT_HALF},
-                  .x = {"Time", "ms", -0.5 * movie->every_ms, (movie->count - 0.5) * movie->every_ms},
-                  .y = tissue_report_axis(&results->grid, movie->view.axes[0]),
-                  .colour = voltage_axis(movie),
-                  .values = V_mV,
-                  .size = {movie->count, movie->columns},
-                  .stride = {movie->columns, 1},
-                  .colours = REPORT_BLACK_TO_FIRE});
+    report_add_image(page,
+                     &(report_image){{"space-time", "Voltage along the cable", NULL, REPORT_HALF},
+                                     .x = {"Time", "ms", -0.5 * movie->every_ms,
+                                           (movie->count - 0.5) * movie->every_ms},
+                                     .y = tissue_report_axis(&results->grid, movie->view.axes[0]),
+                                     .colour = voltage_axis(movie),
+                                     .values = V_mV,
+                                     .size = {movie->count, movie->columns},
+                                     .stride = {movie->columns, 1},
+                                     .colours = REPORT_BLACK_TO_FIRE});
     free(V_mV);
     return MYO_OK;
 }
@@ -220,7 +224,8 @@ static myo_status add_count(const tissue_results *results, report *page, myo_err
     for (int64_t i = 0; i < tips->point_count; i++)
         if (tips->points[i].path > 0 && tips->points[i].look % every == 0)
             counts[tips->points[i].look / every]++;
-    const report_series line = {.count = looks, .x_step = (double)every * tips->every_ms, .y = counts};
+    const report_series line = {
+        .count = looks, .x_step = (double)every * tips->every_ms, .y = counts};
     report_add_plot(page, &(report_plot){{"tip-count", "Number of tips", NULL,
                                           results->movie ? REPORT_FULL : REPORT_HALF},
                                          tissue_report_time(results),

@@ -42,10 +42,10 @@ typedef struct {
     /* For each node, x fastest; NaN where there was none. The last two may be NULL. */
     const float *activation_ms, *repolarisation_ms, *APD_ms;
     int64_t nodes_activated;
-    double conduction_velocity_cm_per_s; /* NaN if no wave travelled */
+    double conduction_velocity_cm_per_s;                  /* NaN if no wave travelled */
     double along_fibres_cm_per_s, across_fibres_cm_per_s; /* NaN unless it travelled that way */
-    int64_t dyads_per_cell;   /* 0 for a model that has none */
-    double myocytes_per_node; /* of a model that has dyads */
+    int64_t dyads_per_cell;                               /* 0 for a model that has none */
+    double myocytes_per_node;                             /* of a model that has dyads */
 
     const voltage_movie *movie; /* NULL unless it has two frames or more */
     const tip_tracker *tips;    /* NULL if they were not looked for */

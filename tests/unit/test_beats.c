@@ -233,10 +233,10 @@ static void a_pacemaker_has_a_beat_for_each_cycle_from_its_lowest_voltage(void *
 {
     (void)state;
     /* Diastole climbs from -60 to -40 mV in 200 ms, and the upstroke has 2.2 mV/ms. */
-    const beat *beats = measure(WAVE({0, -50}, {100, -40}, {125, 15}, {225, -60}, {425, -40},
-                                     {450, 15}, {550, -60}, {750, -40}, {775, 15}, {875, -60},
-                                     {1000, -47.5}),
-                                no_stimuli, 3);
+    const beat *beats =
+        measure(WAVE({0, -50}, {100, -40}, {125, 15}, {225, -60}, {425, -40}, {450, 15}, {550, -60},
+                     {750, -40}, {775, 15}, {875, -60}, {1000, -47.5}),
+                no_stimuli, 3);
     assert_near(beats[2].cycle_length_ms, 325, 1e-6);
     assert_near(beats[2].V_rest_mV, -60, rounding);
     assert_near(beats[2].APD90_ms, 37.5 / 2.2 + 90, 1e-6);

@@ -15,7 +15,8 @@ static bool is_in_first_columns(const void *columns, grid_node node, double t_ms
     return node.at[0] < *(const int *)columns;
 }
 
-static wave_speeds speeds_of(double (*arrival_ms)(double x_mm, double y_mm), int forced_columns, double D_x)
+static wave_speeds speeds_of(double (*arrival_ms)(double x_mm, double y_mm), int forced_columns,
+                             double D_x)
 {
     static double map[SIDE * SIDE];
     for (int i = 0; i < SIDE * SIDE; i++) {
@@ -111,7 +112,7 @@ static void only_the_first_activation_and_its_duration_are_mapped(void **state)
 static void an_elliptical_front_gives_the_speeds_along_and_across_the_fibres(void **state)
 {
     (void)state;
-    /* The directions that count as an axis are up to 0.5 % off its speed. */
+    /* Differences over 0.25 mm, on a front that is curved most at its long end. */
     const wave_speeds found = speeds_of(elliptical, 0, 0.9);
     assert_near(found.along_fibres, speed, 0.005 * speed);
     assert_near(found.across_fibres, speed / 3, 0.005 * speed / 3);
