@@ -10,7 +10,7 @@ enum {
     WALL_MARGIN = 2 /* nodes; a front speeds up as it meets a wall */
 };
 
-/* A front heads one way if that way has this share of D |grad t|^2. */
+/* A front heads one way if that way has this share of grad t . D grad t. */
 static const double least_share = 0.99;
 
 typedef enum { ALONG_FIBRES, ACROSS_FIBRES, OBLIQUE } bearing;
@@ -38,20 +38,41 @@ static double slope_ms_per_mm(const wave_record *wave, grid_node node, int axis)
     return apart_mm > 0 ? (arrival_ms(wave, above) - arrival_ms(wave, below)) / apart_mm : 0;
 }
 
-static void find_bearing(const double D[3], const double slope[3], slowness *out)
+/* Of the tensor D = across I + (along - across) f f'. */
+typedef struct {
+    double along, across;
+} diffusivities;
+
+/* Less its mean, the tensor has the eigenvalues (2, -1, -1) (along - across) / 3. */
+static diffusivities diffusivities_of(const double D[3][3])
 {
-    const double most = fmax(D[0], fmax(D[1], D[2])), least = fmin(D[0], fmin(D[1], D[2]));
-    double along = 0, across = 0, total = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const double part = D[axis] * slope[axis] * slope[axis];
-        along += D[axis] == most ? part : 0;
-        across += D[axis] == least ? part : 0;
-        total += part;
-    }
+    const double mean = (D[0][0] + D[1][1] + D[2][2]) / 3;
+    const double x = D[0][0] - mean, y = D[1][1] - mean, z = D[2][2] - mean;
+    const double xy = D[0][1], xz = D[0][2], yz = D[1][2];
+    const double determinant =
+        x * (y * z - yz * yz) - xy * (xy * z - yz * xz) + xz * (xy * yz - y * xz);
+    const double squares = x * x + y * y + z * z + 2 * (xy * xy + xz * xz + yz * yz);
+    const double third = copysign(sqrt(squares / 6), determinant);
+    return (diffusivities){mean + 2 * third, mean - third};
+}
+
+static void find_bearing(const wave_record *wave, const double slope[3], slowness *out)
+{
+    const diffusivities D = diffusivities_of(wave->D_mm2_per_ms);
     out->way = OBLIQUE;
-    if (most > least && fmax(along, across) > least_share * total) {
-        out->way = along > across ? ALONG_FIBRES : ACROSS_FIBRES;
-        out->on_axis_ms_per_mm = sqrt(total / (along > across ? most : least));
+    if (fabs(D.along - D.across) <= 1e-9 * D.along)
+        return;
+    double total = 0, squared = 0;
+    for (int i = 0; i < 3; i++) {
+        squared += slope[i] * slope[i];
+        for (int j = 0; j < 3; j++)
+            total += slope[i] * wave->D_mm2_per_ms[i][j] * slope[j];
+    }
+    const double along = D.along * (total - D.across * squared) / (D.along - D.across);
+    const bool is_along = along > total / 2;
+    if ((is_along ? along : total - along) > least_share * total) {
+        out->way = is_along ? ALONG_FIBRES : ACROSS_FIBRES;
+        out->on_axis_ms_per_mm = sqrt(total / (is_along ? D.along : D.across));
     }
 }
 
@@ -68,7 +89,7 @@ static bool slowness_at(const wave_record *wave, grid_node node, slowness *out)
         if (fabs(slope[axis]) > fabs(slope[heading]))
             heading = axis;
     }
-    find_bearing(wave->D_mm2_per_ms, slope, out);
+    find_bearing(wave, slope, out);
     out->ms_per_mm = sqrt(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2]);
     return !isnan(out->ms_per_mm) && node.at[heading] >= WALL_MARGIN &&
            node.at[heading] < wave->grid.size[heading] - WALL_MARGIN;

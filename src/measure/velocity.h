@@ -14,7 +14,7 @@ typedef struct {
     bool (*is_forced)(const void *context, grid_node node, double t_ms);
     const void *context;
 
-    double D_mm2_per_ms[3]; /* the fibres run along the axis with the most */
+    double D_mm2_per_ms[3][3]; /* the same in all directions across the fibres */
 } wave_record;
 
 /* In mm/ms. Each is NaN if no wave travelled that way, and the last two if there are no fibres. */

@@ -61,7 +61,7 @@ static void paint_image(canvas *sheet, const void *content)
     const coloured_image *coloured = content;
     const report_image *image = coloured->image;
     const panel area = lay_out(sheet, coloured);
-    sheet->height = area.top + area.height + CANVAS_BOTTOM;
+    sheet->height = area.top + fmax(area.height + CANVAS_BOTTOM, SHORTEST_BAR + CANVAS_LINE / 2.0);
     draw_picture(sheet, "picture", &area, &coloured->picture,
                  image->to_scale && image->size[0] >= FEWEST_SMOOTHED &&
                      image->size[1] >= FEWEST_SMOOTHED);

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "base/file.h"
-#include "measure/tips_file.h"
 #include "measure/velocity.h"
 #include "tissue/state.h"
 #include "tissue/tissue_results.h"
@@ -52,14 +51,12 @@ static myo_status measure_tissue(const tissue_state *run, tissue_results *out, m
                               sqrt(fmax(D[0], fmax(D[1], D[2])) / shortest_tau_ms),
                               was_stimulated,
                               &run->plan,
-                              {D[0], D[1], D[2]}};
+                              {{D[0], 0, 0}, {0, D[1], 0}, {0, 0, D[2]}}};
     wave_speeds mm_per_ms;
     TRY(conduction_velocity(&wave, &mm_per_ms, error));
     out->conduction_velocity_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.overall;
     out->along_fibres_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.along_fibres;
     out->across_fibres_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.across_fibres;
-    out->movie = run->movie.count > 1 ? &run->movie : NULL;
-    out->tips = run->tips.looks > 0 ? &run->tips : NULL;
     if (out->dyads_per_cell > 0)
         out->myocytes_per_node = pow(tissue->grid.spacing_mm, 3) / run->plan.cells->cell_volume_mm3;
     return MYO_OK;
@@ -202,11 +199,7 @@ myo_status outcome_write_maps(solver *self, const char *folder, myo_error *error
     TRY(file_path_printf(&path, error, "%s/fields", folder));
     TRY(file_make_folder(path.text, error));
     TRY(file_path_printf(&path, error, "%s/fields/activation.vti", folder));
-    TRY(write_maps(run, path.text, error));
-    if (run->tips.looks == 0)
-        return MYO_OK;
-    TRY(file_path_printf(&path, error, "%s/tips.csv", folder));
-    return tips_write(&run->tips, path.text, error);
+    return write_maps(run, path.text, error);
 }
 
 static myo_status fill_report(const tissue_state *run, probe_results *probes, float *activation_ms,

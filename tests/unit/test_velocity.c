@@ -16,14 +16,15 @@ static bool is_in_first_columns(const void *columns, grid_node node, double t_ms
 }
 
 static wave_speeds speeds_of(double (*arrival_ms)(double x_mm, double y_mm), int forced_columns,
-                             double D_x)
+                             double D_along, double angle)
 {
     static double map[SIDE * SIDE];
     for (int i = 0; i < SIDE * SIDE; i++) {
         const grid_node node = grid_node_at(&sheet, i);
         map[i] = arrival_ms(sheet.spacing_mm * node.at[0], sheet.spacing_mm * node.at[1]);
     }
-    const wave_record wave = {sheet, map, 5, is_in_first_columns, &forced_columns, {D_x, 0.1, 0.1}};
+    const double more = D_along - 0.1, c = cos(angle), s = sin(angle);
+    const wave_record wave = {sheet, map, 5, is_in_first_columns, &forced_columns, {{0.1 + more * c * c, more * c * s}, {more * c * s, 0.1 + more * s * s}, {0, 0, 0.1}}};
     wave_speeds found;
     myo_error error;
     assert_ok(conduction_velocity(&wave, &found, &error));
@@ -32,12 +33,17 @@ static wave_speeds speeds_of(double (*arrival_ms)(double x_mm, double y_mm), int
 
 static double velocity_of(double (*arrival_ms)(double x_mm, double y_mm), int forced_columns)
 {
-    return speeds_of(arrival_ms, forced_columns, 0.1).overall;
+    return speeds_of(arrival_ms, forced_columns, 0.1, 0).overall;
 }
 
 static double elliptical(double x, double y)
 {
     return hypot(x, 3 * y) / speed;
+}
+
+static double tilted_ellipse(double x, double y)
+{
+    return elliptical(0.8 * (x - 20) + 0.6 * (y - 20), 0.8 * (y - 20) - 0.6 * (x - 20));
 }
 
 static double oblique(double x, double y)
@@ -113,19 +119,23 @@ static void an_elliptical_front_gives_the_speeds_along_and_across_the_fibres(voi
 {
     (void)state;
     /* Differences over 0.25 mm, on a front that is curved most at its long end. */
-    const wave_speeds found = speeds_of(elliptical, 0, 0.9);
+    const wave_speeds found = speeds_of(elliptical, 0, 0.9, 0);
     assert_near(found.along_fibres, speed, 0.005 * speed);
     assert_near(found.across_fibres, speed / 3, 0.005 * speed / 3);
+    const wave_speeds tilted = speeds_of(tilted_ellipse, 0, 0.9, atan2(0.6, 0.8));
+    assert_near(tilted.along_fibres, speed, 0.005 * speed);
+    assert_near(tilted.across_fibres, speed / 3, 0.005 * speed / 3);
 }
 
 static void a_way_that_no_front_went_has_no_speed(void **state)
 {
     (void)state;
-    assert_near(speeds_of(colliding, 0, 0.9).along_fibres, speed, 1e-12);
-    assert_true(isnan(speeds_of(colliding, 0, 0.9).across_fibres));
-    assert_near(speeds_of(colliding, 0, 0.01).across_fibres, speed, 1e-12);
-    assert_true(isnan(speeds_of(oblique, 0, 0.9).along_fibres));
-    assert_true(isnan(speeds_of(from_the_middle, 0, 0.1).along_fibres));
+    assert_near(speeds_of(colliding, 0, 0.9, 0).along_fibres, speed, 1e-12);
+    assert_true(isnan(speeds_of(colliding, 0, 0.9, 0).across_fibres));
+    assert_near(speeds_of(colliding, 0, 0.01, 0).along_fibres, speed, 1e-12);
+    assert_near(speeds_of(colliding, 0, 0.9, M_PI / 2).across_fibres, speed, 1e-12);
+    assert_true(isnan(speeds_of(oblique, 0, 0.9, 0).along_fibres));
+    assert_true(isnan(speeds_of(from_the_middle, 0, 0.1, 0).along_fibres));
 }
 
 int main(void)
