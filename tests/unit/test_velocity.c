@@ -24,7 +24,13 @@ static wave_speeds speeds_of(double (*arrival_ms)(double x_mm, double y_mm), int
         map[i] = arrival_ms(sheet.spacing_mm * node.at[0], sheet.spacing_mm * node.at[1]);
     }
     const double more = D_along - 0.1, c = cos(angle), s = sin(angle);
-    const wave_record wave = {sheet, map, 5, is_in_first_columns, &forced_columns, {{0.1 + more * c * c, more * c * s}, {more * c * s, 0.1 + more * s * s}, {0, 0, 0.1}}};
+    const wave_record wave = {
+        sheet,
+        map,
+        5,
+        is_in_first_columns,
+        &forced_columns,
+        {{0.1 + more * c * c, more * c * s}, {more * c * s, 0.1 + more * s * s}, {0, 0, 0.1}}};
     wave_speeds found;
     myo_error error;
     assert_ok(conduction_velocity(&wave, &found, &error));
