@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/file.h"
+#include "measure/tips_file.h"
 #include "measure/velocity.h"
 #include "tissue/state.h"
 #include "tissue/tissue_results.h"
@@ -35,7 +36,7 @@ static bool was_stimulated(const void *context, grid_node node, double t_ms)
     const tissue_plan *plan = context;
     for (int i = 0; i < plan->stimuli.count; i++) {
         const stimulus *train = &plan->stimuli.list[i];
-        if (timeline_ms(&plan->time, train->start) <= t_ms &&
+        if (stimulus_start_ms(train, &plan->time) <= t_ms &&
             stimulus_excites(train, &plan->tissue.grid, node))
             return true;
     }
@@ -45,18 +46,22 @@ static bool was_stimulated(const void *context, grid_node node, double t_ms)
 static myo_status measure_tissue(const tissue_state *run, tissue_results *out, myo_error *error)
 {
     const geometry *tissue = &run->plan.tissue;
-    const double *D = tissue->D_mm2_per_ms;
-    const wave_record wave = {tissue->grid,
-                              run->map.activation_ms,
-                              sqrt(fmax(D[0], fmax(D[1], D[2])) / shortest_tau_ms),
-                              was_stimulated,
-                              &run->plan,
-                              {{D[0], 0, 0}, {0, D[1], 0}, {0, 0, D[2]}}};
+    const diffusion_tensor tensor = geometry_tensor(tissue);
+    const double *D = tensor.diagonal, *cross = tensor.cross;
+    const wave_record wave = {
+        tissue->grid,
+        run->map.activation_ms,
+        sqrt(fmax(D[0], fmax(D[1], D[2])) / shortest_tau_ms),
+        was_stimulated,
+        &run->plan,
+        {{D[0], cross[0], cross[1]}, {cross[0], D[1], cross[2]}, {cross[1], cross[2], D[2]}}};
     wave_speeds mm_per_ms;
     TRY(conduction_velocity(&wave, &mm_per_ms, error));
     out->conduction_velocity_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.overall;
     out->along_fibres_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.along_fibres;
     out->across_fibres_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.across_fibres;
+    out->movie = run->movie.count > 1 ? &run->movie : NULL;
+    out->tips = run->tips.looks > 0 ? &run->tips : NULL;
     if (out->dyads_per_cell > 0)
         out->myocytes_per_node = pow(tissue->grid.spacing_mm, 3) / run->plan.cells->cell_volume_mm3;
     return MYO_OK;
@@ -184,7 +189,9 @@ static myo_status write_maps(const tissue_state *run, const char *path, myo_erro
     const frame_grid points = tissue_frame_grid(&run->plan.tissue.grid);
     const frame_array maps[] = {{"activation_ms", .doubles = run->map.activation_ms},
                                 {"APD_ms", .floats = run->map.APD_ms},
-                                {"repolarisation_ms", .floats = repolarisation_ms}};
+                                {"repolarisation_ms", .floats = repolarisation_ms},
+                                {"latest_activation_ms", .doubles = run->map.latest_ms},
+                                {"activations", .floats = run->map.activations}};
     const myo_status status = frame_write(path, &points, maps, COUNT_OF(maps), error);
     free(repolarisation_ms);
     return status;
@@ -199,7 +206,11 @@ myo_status outcome_write_maps(solver *self, const char *folder, myo_error *error
     TRY(file_path_printf(&path, error, "%s/fields", folder));
     TRY(file_make_folder(path.text, error));
     TRY(file_path_printf(&path, error, "%s/fields/activation.vti", folder));
-    return write_maps(run, path.text, error);
+    TRY(write_maps(run, path.text, error));
+    if (run->tips.looks == 0)
+        return MYO_OK;
+    TRY(file_path_printf(&path, error, "%s/tips.csv", folder));
+    return tips_write(&run->tips, path.text, error);
 }
 
 static myo_status fill_report(const tissue_state *run, probe_results *probes, float *activation_ms,
@@ -214,6 +225,7 @@ static myo_status fill_report(const tissue_state *run, probe_results *probes, fl
     results.probes = probes;
     results.activation_ms = activation_ms;
     results.repolarisation_ms = repolarisation_ms;
+    results.levels = run->map.levels;
     results.APD_ms = run->map.APD_ms;
     return tissue_report(&results, page, error);
 }

@@ -172,6 +172,11 @@ static myo_status add_map(const map_view *view, report_width width, myo_error *e
                        error);
 }
 
+static number_text level_text(double mV)
+{
+    return report_number(mV, mV == round(mV) ? 0 : 2);
+}
+
 int tissue_report_map_count(const tissue_results *results)
 {
     for (int64_t i = 0; results->APD_ms && i < grid_count(&results->grid); i++)
@@ -183,11 +188,14 @@ int tissue_report_map_count(const tissue_results *results)
 myo_status tissue_report_maps(const tissue_results *results, report *page, report_width width,
                               myo_error *error)
 {
+    char rise[96], fall[96];
+    portable_snprintf(rise, sizeof rise, "When each node first rose through %s mV.",
+                      level_text(results->levels.activation_mV).text);
+    portable_snprintf(fall, sizeof fall, "When it next fell through %s mV.",
+                      level_text(results->levels.repolarisation_mV).text);
     const time_map maps[] = {
-        {"activation", "Activation", "When each node first rose through 0 mV.",
-         results->activation_ms},
-        {"repolarisation", "Repolarisation", "When it next fell through −70 mV.",
-         results->repolarisation_ms},
+        {"activation", "Activation", rise, results->activation_ms},
+        {"repolarisation", "Repolarisation", fall, results->repolarisation_ms},
         {"APD", "APD", "The time from the one to the other.", results->APD_ms, 2}};
     const map_view activation = view_of(results, page, maps[0]);
     TRY(add_map(&activation, width, error));

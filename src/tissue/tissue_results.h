@@ -4,6 +4,7 @@
 
 #include "cells/cells.h"
 #include "grid/grid.h"
+#include "measure/activation.h"
 #include "measure/beat.h"
 #include "measure/history.h"
 #include "measure/movie.h"
@@ -15,7 +16,7 @@ enum { VOLTAGE_CURVE = 0 };
 typedef struct {
     const char *name; /* letters, digits, '_' and '-' only */
     grid_node node;
-    double activation_ms; /* NaN if the node never rose through 0 mV */
+    double activation_ms; /* NaN if the node was never activated */
     const beat *beats;
     int64_t beat_count;
 
@@ -41,6 +42,7 @@ typedef struct {
 
     /* For each node, x fastest; NaN where there was none. The last two may be NULL. */
     const float *activation_ms, *repolarisation_ms, *APD_ms;
+    activation_levels levels;
     int64_t nodes_activated;
     double conduction_velocity_cm_per_s;                  /* NaN if no wave travelled */
     double along_fibres_cm_per_s, across_fibres_cm_per_s; /* NaN unless it travelled that way */
