@@ -7,18 +7,6 @@
 
 #include "model/readers.h"
 
-static bool has_value(const xml_element *element, const char *name, const char *value)
-{
-    const char *found = xml_attribute(element, name);
-    return found && strcmp(found, value) == 0;
-}
-
-static bool is_input(const cellml_variable *variable)
-{
-    return has_value(variable->element, "public_interface", "in") ||
-           has_value(variable->element, "private_interface", "in");
-}
-
 /* NULL if there is none. */
 static const char *initial_text(const cellml_variable *variable)
 {
@@ -32,7 +20,7 @@ static void choose_initial_values(const cellml_reader *reader)
     for (cellml_variable *alias = reader->variables; alias; alias = alias->next) {
         cellml_variable *head = cellml_head(alias);
         if (initial_text(alias) &&
-            (!head->initialised || (is_input(head->initialised) && !is_input(alias))))
+            (!head->initialised || (head->initialised->is_input && !alias->is_input)))
             head->initialised = alias;
     }
 }
@@ -40,7 +28,7 @@ static void choose_initial_values(const cellml_reader *reader)
 /* Of a set with no equation, which alias looks most like its source. */
 static int source_rank(const cellml_variable *alias)
 {
-    return 2 * !is_input(alias) + !alias->component->has_maths;
+    return 2 * !alias->is_input + !alias->component->has_maths;
 }
 
 static void choose_owners(const cellml_reader *reader)
@@ -114,7 +102,7 @@ static myo_status give_initial_values(cellml_reader *reader)
         model_variable *variable = &reader->model->variables[head->index];
         if (!initial_text(alias) || head == reader->time ||
             (head->equation && variable->kind != VARIABLE_STATE) ||
-            is_input(alias) != is_input(chosen))
+            alias->is_input != chosen->is_input)
             continue;
         expr value;
         TRY(read_initial(reader, alias, head, &value));

@@ -61,6 +61,7 @@ struct cellml_variable {
     const char *name;
     const xml_element *element;
     const cellml_component *component;
+    bool is_input; /* by its interface, which may be wrong */
     cellml_unit unit;
     cellml_variable *next, *joined; /* `joined` leads to the head of a connected set */
 

@@ -47,7 +47,9 @@ static myo_status add_variable(cellml_reader *reader, const cellml_component *co
     cellml_variable *variable = cellml_allocate(reader, sizeof *variable);
     if (!variable)
         return FAIL_NO_MEMORY(reader->error);
-    *variable = (cellml_variable){name, element, component};
+    *variable = (cellml_variable){name, element, component,
+                                  xml_states(element, "public_interface", "in") ||
+                                      xml_states(element, "private_interface", "in")};
     TRY(xml_require(element, "units", &units, reader->error));
     TRY(cellml_unit_named(reader, element, units, &variable->unit));
     *(reader->last_variable ? &reader->last_variable->next : &reader->variables) = variable;

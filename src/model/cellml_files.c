@@ -150,8 +150,7 @@ static myo_status enter_parents(cellml_reader *reader, const cellml_file *file,
 static bool is_encapsulation(const xml_element *element)
 {
     FOR_CHILDREN (child, element) {
-        const char *relationship = xml_attribute(child, "relationship");
-        if (relationship && strcmp(relationship, "encapsulation") == 0)
+        if (xml_states(child, "relationship", "encapsulation"))
             return cellml_is(element, "group");
     }
     return cellml_is(element, "encapsulation");

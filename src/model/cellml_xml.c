@@ -261,6 +261,12 @@ const char *xml_attribute(const xml_element *element, const char *name)
     return NULL;
 }
 
+bool xml_states(const xml_element *element, const char *name, const char *value)
+{
+    const char *found = xml_attribute(element, name);
+    return found && strcmp(found, value) == 0;
+}
+
 myo_status xml_require(const xml_element *element, const char *name, const char **value,
                        myo_error *error)
 {

@@ -49,6 +49,8 @@ bool xml_is(const xml_element *element, const char *name);
 /* By its name without a prefix; NULL if there is none. No blanks begin or end it. */
 const char *xml_attribute(const xml_element *element, const char *name);
 
+bool xml_states(const xml_element *element, const char *name, const char *value);
+
 /* Fails if the attribute is missing or empty. */
 myo_status xml_require(const xml_element *element, const char *name, const char **value,
                        myo_error *error);

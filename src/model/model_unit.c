@@ -50,9 +50,8 @@ double model_unit_factor(model_unit from, model_unit to)
 }
 
 /* Where two names mean the same, the one that modellers prefer comes first. */
-static const char *const whole_names[] = {"",        "1/ms",  "1/s",       "mS/uF",
-                                          "A/F",     "mV/ms", "uA/cm^2",   "mS/cm^2",
-                                          "uF/cm^2", "mM/ms", "J/(mol*K)", "mJ/(mol*K)"};
+static const char *const whole_names[] = {"",        "1/ms",    "1/s",   "A/F",       "uA/cm^2",
+                                          "mS/cm^2", "uF/cm^2", "mM/ms", "J/(mol*K)", "mJ/(mol*K)"};
 static const char *const numerators[] = {
     "1",  "mV", "V",  "ms",  "s",   "mM", "uM",   "nM",   "M",    "pA",   "nA",   "uA", "mA",
     "A",  "pF", "nF", "uF",  "mF",  "F",  "pS",   "nS",   "uS",   "mS",   "S",    "um", "mm",

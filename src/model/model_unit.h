@@ -23,7 +23,7 @@ model_unit model_unit_times(model_unit a, model_unit b, double power);
  * dimension. A factor within rounding of a power of ten is exactly that. */
 double model_unit_factor(model_unit from, model_unit to);
 
-/* A usual name that model_unit_named reads back, such as "mS/uF" or "mM"; "" for the unit 1.
+/* A usual name that model_unit_named reads back, such as "mS/cm^2" or "mM"; "" for the unit 1.
  * Returns false if the unit is not stated, or has no such name. */
 bool model_unit_name(model_unit unit, number_text *name);
 
