@@ -174,7 +174,7 @@ static myo_status include_all(cellml_reader *reader, cellml_instance *instance,
         cellml_component *included;
         if (cellml_is(child, "import"))
             TRY(include_all(reader, instance, child));
-        else if (cellml_is(child, "component"))
+        else if (cellml_is(child, "component") && name)
             TRY(include(reader, (inclusion){instance, name, NULL, name, child->place}, &included));
     }
     return MYO_OK;

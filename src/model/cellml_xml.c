@@ -64,12 +64,13 @@ static size_t without_last_blanks(const char *string, size_t length)
     return length;
 }
 
-/* Returns where the next string goes. The room is zeroed. */
+/* Returns where the next string goes. */
 static char *put_trimmed(char *room, const char *string)
 {
     string += strspn(string, BLANKS);
     const size_t length = without_last_blanks(string, strlen(string));
     memcpy(room, string, length);
+    room[length] = '\0';
     return room + length + 1;
 }
 

@@ -29,7 +29,7 @@ struct xml_element {
 };
 
 #define FOR_CHILDREN(child, element)                                                               \
-    for (const xml_element *child = (element)->first; (child); (child) = (child)->next)
+    for (const xml_element *(child) = (element)->first; (child); (child) = (child)->next)
 
 /* Zero is the empty tree. */
 typedef struct {

@@ -41,6 +41,8 @@
 static inline void put_bytes(const scratch *place, const char *name, const char *bytes,
                              size_t length)
 {
+    /* Some file systems wait for the disk when a file is overwritten. */
+    (void)remove(scratch_path(place, name).text);
     FILE *stream = fopen(scratch_path(place, name).text, "wb");
     assert_non_null(stream);
     assert_int_equal(fwrite(bytes, 1, length, stream), length);

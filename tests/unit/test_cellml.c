@@ -85,15 +85,17 @@ static void units_of_a_component_hide_those_of_the_model(void **state)
 
 static void rates_are_per_the_unit_of_the_one_time(void **state)
 {
-    ode_model model = model_of(
-        *state, MODEL_2(MS MV COMPONENT("slow", VARIABLE("t", "second") VARIABLE("V", "volt")
-                                                    PLAIN("now") EQUATION(DIFF("V", "t"), CN("5"))
-                                                        EQUATION(CI("now"), CI("t")))
-                            COMPONENT("clock", VALUED("t", "ms", "0")) COMPONENT(
-                                "user", VARIABLE("t", "second") VALUED("V", "mV", "-80")
-                                            PLAIN("slope") EQUATION(CI("slope"), DIFF("V", "t")))
-                                CONNECT_2("clock", "slow", MAP("t", "t"))
-                                    CONNECT_2("user", "slow", MAP("t", "t") MAP("V", "V"))));
+    /* clang-format off */
+    ode_model model = model_of(*state, MODEL_2(MS MV
+        COMPONENT("slow", VARIABLE("t", "second") VARIABLE("V", "volt") PLAIN("now")
+            EQUATION(DIFF("V", "t"), CN("5"))
+            EQUATION(CI("now"), CI("t")))
+        COMPONENT("clock", VALUED("t", "ms", "0"))
+        COMPONENT("user", VARIABLE("t", "second") VALUED("V", "mV", "-80") PLAIN("slope")
+            EQUATION(CI("slope"), DIFF("V", "t")))
+        CONNECT_2("clock", "slow", MAP("t", "t"))
+        CONNECT_2("user", "slow", MAP("t", "t") MAP("V", "V"))));
+    /* clang-format on */
     assert_int_equal(variable_of(&model, "clock.t")->kind, VARIABLE_TIME);
     assert_close(value_of(&model, "slow.now"), 0.002);
     assert_close(value_of(&model, "slow.V"), -0.08);
@@ -105,13 +107,16 @@ static void rates_are_per_the_unit_of_the_one_time(void **state)
 
 static void an_equation_may_be_written_either_way_round(void **state)
 {
-    ode_model model = model_of(
-        *state,
-        MODEL_2(COMPONENT(
-            "c", PLAIN("t") PLAIN("a") PLAIN("b") PLAIN("d") CONSTANT("k", "3") CONSTANT("x", "1")
-                     CONSTANT("y", "7") EQUATION(APPLY("times", CI("k") CN("2")), CI("a"))
-                         EQUATION(CI("k"), CI("b")) EQUATION(CI("a"), DIFF("x", "t"))
-                             EQUATION(CI("y"), CI("d")) EQUATION(CN("4"), DIFF("y", "t")))));
+    /* clang-format off */
+    ode_model model = model_of(*state, MODEL_2(COMPONENT("c",
+        PLAIN("t") PLAIN("a") PLAIN("b") PLAIN("d")
+        CONSTANT("k", "3") CONSTANT("x", "1") CONSTANT("y", "7")
+        EQUATION(APPLY("times", CI("k") CN("2")), CI("a"))
+        EQUATION(CI("k"), CI("b"))
+        EQUATION(CI("a"), DIFF("x", "t"))
+        EQUATION(CI("y"), CI("d"))
+        EQUATION(CN("4"), DIFF("y", "t")))));
+    /* clang-format on */
     assert_close(value_of(&model, "c.b"), 3);
     assert_close(value_of(&model, "c.d"), 7);
     assert_close(rate_of(&model, "c.x"), 6);
@@ -131,16 +136,18 @@ static void an_initial_value_may_name_a_constant(void **state)
 
 static void slips_with_one_meaning_are_accepted(void **state)
 {
-    ode_model model = model_of(
-        *state,
-        MODEL_1(
-            "<documentation xmlns='urn:notes'><component/><reaction/></documentation>" COMPONENT(
-                "b",
-                DECLARE("k", "volt", IN " initial_value='9'") VARIABLE("unused", "volt")
-                    VALUED("both", "second", " 1 ") CONSTANT("same", "4") "<math><semantics>" APPLY(
-                        "eq", CI("both") APPLY("exp", CI("k"))) "<annotation/></semantics></math>")
-                COMPONENT("a", VALUED("k", "volt", "2") CONSTANT("same", "4.0"))
-                    CONNECT_1("a", "b", MAP("k", "k") MAP("k", "k") MAP("same", "same"))));
+    /* clang-format off */
+    ode_model model = model_of(*state, MODEL_1(
+        "<documentation xmlns='urn:notes'><component/><reaction/></documentation>"
+        COMPONENT("b",
+            DECLARE("k", "volt", IN " initial_value='9'") VARIABLE("unused", "volt")
+            VALUED("both", "second", " 1 ") CONSTANT("same", "4")
+            "<math><semantics>"
+                APPLY("eq", CI("both") APPLY("exp", CI("k"))) "<annotation/>"
+            "</semantics></math>")
+        COMPONENT("a", VALUED("k", "volt", "2") CONSTANT("same", "4.0"))
+        CONNECT_1("a", "b", MAP("k", "k") MAP("k", "k") MAP("same", "same"))));
+    /* clang-format on */
     assert_close(value_of(&model, "a.k"), 2);
     assert_close(value_of(&model, "b.both"), exp(2));
     assert_int_equal(variable_of(&model, "b.unused")->kind, VARIABLE_UNDEFINED);
@@ -149,15 +156,17 @@ static void slips_with_one_meaning_are_accepted(void **state)
 
 static void annotations_of_any_alias_reach_the_variable(void **state)
 {
-    ode_model model = model_of(
-        *state,
-        MODEL_1(
-            COMPONENT("a", VALUED("V", "volt", "0") DECLARE("w", "volt", "id='membrane_voltage'")
-                               DECLARE("i", "ampere", "id='membrane_stimulus_current'")
-                                   DECLARE("z", "volt", "id='zeta'"))
-                COMPONENT("b", DECLARE("U", "volt", "cmeta:id='u'") ANNOTATE("u", "is", "other"))
-                    CONNECT_1("a", "b", MAP("V", "U")) ANNOTATE("u", "is", "membrane_voltage")
-                        ANNOTATE("zeta", "isVersionOf", "time")));
+    /* clang-format off */
+    ode_model model = model_of(*state, MODEL_1(
+        COMPONENT("a", VALUED("V", "volt", "0")
+            DECLARE("w", "volt", "id='membrane_voltage'")
+            DECLARE("i", "ampere", "id='membrane_stimulus_current'")
+            DECLARE("z", "volt", "id='zeta'"))
+        COMPONENT("b", DECLARE("U", "volt", "cmeta:id='u'") ANNOTATE("u", "is", "other"))
+        CONNECT_1("a", "b", MAP("V", "U"))
+        ANNOTATE("u", "is", "membrane_voltage")
+        ANNOTATE("zeta", "isVersionOf", "time")));
+    /* clang-format on */
     assert_int_equal(model_find_term(&model, "membrane_voltage"), model_find(&model, "a.V"));
     assert_int_equal(model_find_term(&model, "other"), model_find(&model, "a.V"));
     assert_string_equal(variable_of(&model, "a.i")->terms[0], "membrane_stimulus_current");

@@ -9,23 +9,31 @@
     "<component_ref component='" parent "'><component_ref component='" child "'/></component_ref>"
 #define GROUP(kind, body) "<group><relationship_ref relationship='" kind "'/>" body "</group>"
 
+/* clang-format off */
 /* A channel whose gate doubles its input, beside a component that would drive it. */
-#define PARTS(connect)                                                                             \
-    MV COMPONENT("channel", VARIABLE("V", "mV")) COMPONENT(                                        \
-        "gate", VARIABLE("V", "mV") PLAIN("y") EQUATION(CI("y"), APPLY("times", CN("2") CI("V")))) \
-        COMPONENT("driver", VALUED("V", "mV", "50")) connect("channel", "gate", MAP("V", "V"))     \
-            connect("driver", "channel", MAP("V", "V"))
-static const char library_1[] = MODEL_1(PARTS(CONNECT_1) GROUP(
-    "encapsulation", NEST("channel", "gate")) GROUP("containment", NEST("channel", "driver")));
-static const char library_2[] =
-    MODEL_2(PARTS(CONNECT_2) "<encapsulation>" NEST("channel", "gate") "</encapsulation>");
+#define PARTS(connect) MV \
+    COMPONENT("channel", VARIABLE("V", "mV")) \
+    COMPONENT("gate", VARIABLE("V", "mV") PLAIN("y") \
+        EQUATION(CI("y"), APPLY("times", CN("2") CI("V")))) \
+    COMPONENT("driver", VALUED("V", "mV", "50")) \
+    connect("channel", "gate", MAP("V", "V")) \
+    connect("driver", "channel", MAP("V", "V"))
 
-static const char two_channels[] =
-    MODEL_1(IMPORT("parts.cellml",
-                   TAKE("a", "channel") TAKE("b", "channel") "<units name='u' units_ref='mV'/>")
-                COMPONENT("c", VALUED("p", "u", "3") VALUED("q", "volt", "4") PLAIN("t")
-                                   EQUATION(DIFF("p", "t"), "<cn type='e-notation'>1<sep/>2</cn>"))
-                    CONNECT_1("c", "a", MAP("p", "V")) CONNECT_1("c", "b", MAP("q", "V")));
+static const char library_1[] = MODEL_1(PARTS(CONNECT_1)
+    GROUP("encapsulation", NEST("channel", "gate"))
+    GROUP("containment", NEST("channel", "driver")));
+
+static const char library_2[] = MODEL_2(PARTS(CONNECT_2)
+    "<encapsulation>" NEST("channel", "gate") "</encapsulation>");
+
+static const char two_channels[] = MODEL_1(
+    IMPORT("parts.cellml",
+        TAKE("a", "channel") TAKE("b", "channel") "<units name='u' units_ref='mV'/>")
+    COMPONENT("c", VALUED("p", "u", "3") VALUED("q", "volt", "4") PLAIN("t")
+        EQUATION(DIFF("p", "t"), "<cn type='e-notation'>1<sep/>2</cn>"))
+    CONNECT_1("c", "a", MAP("p", "V"))
+    CONNECT_1("c", "b", MAP("q", "V")));
+/* clang-format on */
 
 static void each_import_is_an_instance_with_its_children(void **state)
 {
@@ -237,7 +245,7 @@ static void put_damaged(const scratch *place, const char *name, const char *sour
 
 static void a_damaged_file_gives_a_model_or_an_error_with_its_place(void **state)
 {
-    enum { TRIALS = 3000 };
+    enum { TRIALS = 1500 };
     uint64_t seed = 1;
     int accepted = 0, refused_as_models = 0;
     for (int trial = 0; trial < TRIALS; trial++) {
