@@ -40,7 +40,7 @@ double diffusion_longest_step_ms(const grid *box, const diffusion_tensor *D)
     for (int axis = 0; axis < 3; axis++)
         trace += box->size[axis] > 1 ? D->diagonal[axis] : 0;
     if (couples(box, D, 0) && couples(box, D, 1))
-        trace *= 9.0 / 8;
+        trace *= 4.0 / 3; /* the worst case: 2 x 2 x 2 nodes on the walls, fibres on the diagonal */
     return trace > 0 ? box->spacing_mm * box->spacing_mm / (2 * trace) : INFINITY;
 }
 

@@ -49,7 +49,7 @@ diffusion_tensor diffusion_tensor_of(double along, double across, const double f
 void diffusion_stencil_make(diffusion_stencil *stencil, const grid *box, const diffusion_tensor *D,
                             double dt_ms, lane_isa isa);
 
-/* The longest stable step: h^2 / (2 trace D) over the axes that have more than one node, and 8/9
+/* The longest stable step: h^2 / (2 trace D) over the axes that have more than one node, and 3/4
  * of that if the tensor couples all three. */
 double diffusion_longest_step_ms(const grid *box, const diffusion_tensor *D);
 

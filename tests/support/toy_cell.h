@@ -26,7 +26,6 @@ typedef struct {
     double rate, leak, cost_us;
     int64_t breaks_at_step, breaks_from_cell, grain; /* from which the charge is NaN */
     bool needs_grain;
-    int most_substeps;
 } toy_cells;
 
 static const cell_model toy_model;
@@ -45,8 +44,7 @@ static myo_status toy_configure(doc_node *cell, const cells_request *request, ce
         {"needs_grain", KEY_BOOLEAN, offsetof(toy_cells, needs_grain), .fallback = "false"},
         {"breaks_at_step", KEY_INTEGER, offsetof(toy_cells, breaks_at_step), .fallback = "-1"},
         {"breaks_from_cell", KEY_INTEGER, offsetof(toy_cells, breaks_from_cell), .fallback = "0"}};
-    toy_cells toy = {
-        .count = request->count, .dt_ms = request->dt_ms, .most_substeps = request->most_substeps};
+    toy_cells toy = {.count = request->count, .dt_ms = request->dt_ms};
     TRY(keys_read(cell, (key_table)KEY_TABLE(keys), &toy, error));
     toy.head = (cells){&toy_model,
                        &charge,

@@ -80,6 +80,92 @@ static void a_point_charge_spreads_as_an_anisotropic_gaussian(void **state)
     myo_run_close(run);
 }
 
+static void substeps_spread_a_gaussian_along_oblique_fibres_at_an_unstable_dt(void **state)
+{
+    (void)state;
+    myo_run *run = toy_run("kind: tissue\nduration: 8 ms\ndt: 0.1 ms\ndiffusion_substeps: 10\n"
+                           "tissue: {nodes: [121, 121], spacing: 0.1 mm, fibres: [3, -4, 0],\n"
+                           "         diffusion: {along: 0.2 mm^2/ms, across: 0.05 mm^2/ms}}\n"
+                           "stimuli: [{nodes: {x: 60, y: 60}, voltage: 20 mV}]\n"
+                           "probes: {across: {node: [68, 66]}, along: {node: [66, 52]}}\n");
+    const double peak_mV = 100 * 0.1 * 0.1 / (4 * M_PI * 8 * sqrt(0.2 * 0.05));
+    /* The grid's error is of the order of h^2 / (4 D t), which is 0.6 % across the fibres. */
+    assert_near(rise_mV(run, "along") / peak_mV, exp(-1 / (4 * 0.2 * 8)), 0.012);
+    assert_near(rise_mV(run, "across") / peak_mV, exp(-1 / (4 * 0.05 * 8)), 0.012);
+    myo_run_close(run);
+}
+
+/* Node 0 climbs 10 mV/ms from 1 to 3 ms, and sinks as fast until 5 ms. Returns how long node 1 was
+ * then stimulated before the end at 10 ms. */
+static double triggered_ms(const char *trigger, const char *warning)
+{
+    char yaml[512];
+    portable_snprintf(yaml, sizeof yaml,
+                      "kind: tissue\nduration: 10 ms\ntissue: {nodes: 2, diffusion: 0 mm^2/ms}\n"
+                      "probes: {b: {node: 1}, a: {node: 0}}\nstimuli:\n"
+                      "- {nodes: {x: 1}, duration: 1 s, strength: 1 A/F, trigger: {probe: a, %s}}\n"
+                      "- {nodes: {x: 0}, start: 1 ms, duration: 2 ms, strength: 10 A/F}\n"
+                      "- {nodes: {x: 0}, start: 3 ms, duration: 2 ms, strength: -10 A/F}\n",
+                      trigger);
+    myo_run *run = toy_run(yaml);
+    if (warning) /* the first is about the negative strength */
+        assert_contains(myo_run_warning(run, 1), warning);
+    assert_null(myo_run_warning(run, warning ? 2 : 1));
+    const double ms = rise_mV(run, "b");
+    myo_run_close(run);
+    return ms;
+}
+
+static void a_trigger_needs_a_crossing_and_acts_at_the_next_check_or_after_its_delay(void **state)
+{
+    (void)state;
+    assert_near(triggered_ms("rises_above: -68.2 mV", NULL), 10 - 2.5, rounding_mV);
+    assert_near(triggered_ms("rises_above: -68.2 mV, delay: 1 ms", NULL), 10 - 3.2, rounding_mV);
+    assert_near(triggered_ms("falls_below: -68.2 mV, delay: 1 ms", NULL), 10 - 4.85, rounding_mV);
+    assert_near(triggered_ms("falls_below: -50 mV", "never fired"), 0, 0);
+    assert_near(triggered_ms("rises_above: -90 mV", "never fired"), 0, 0);
+    assert_near(triggered_ms("rises_above: -70 mV, delay: 9 ms", "the run ended before"), 0, 0);
+}
+
+static void a_voltage_is_set_at_each_pulse_and_then_let_go(void **state)
+{
+    (void)state;
+    myo_run *run = toy_run("kind: cell\nduration: 3 ms\ncell: {leak: 2}\n"
+                           "record: {activation_level: -35 mV}\n"
+                           "stimuli: [{start: 0.5 ms, period: 2 ms, voltage: 20 mV}]\n");
+    assert_near(rise_mV(run, "cell"), 100 * pow(1 - 2 * 0.05, 10), rounding_mV);
+    json_t *summary = toy_summary(run);
+    const json_t *cell = json_object_get(json_object_get(summary, "probes"), "cell");
+    assert_near(json_number_value(json_object_get(cell, "activation_ms")), 0.525, 1e-12);
+    assert_int_equal(json_array_size(json_object_get(cell, "beats")), 2);
+    json_decref(summary);
+    myo_run_close(run);
+}
+
+static double nodes_in_corner_cube(const char *walls, double spacing_mm)
+{
+    char yaml[320];
+    portable_snprintf(
+        yaml, sizeof yaml,
+        "kind: tissue\nduration: 0.05 ms\nstimuli:\n"
+        "- {voltage: 9 mV, box: {x: [0 mm, 1.5 mm], y: [0 mm, 1.5 mm], z: [0 mm, 1.5 mm]}}\n"
+        "tissue: {nodes: [17, 17, 17], spacing: %g mm, diffusion: 0 mm^2/ms, walls: %s}\n",
+        spacing_mm, walls);
+    myo_run *run = toy_run(yaml);
+    const double count = toy_summary_number(run, "nodes_activated");
+    myo_run_close(run);
+    return count;
+}
+
+static void the_cube_of_the_niederer_benchmark_holds_the_nodes_within_it(void **state)
+{
+    (void)state;
+    assert_near(nodes_in_corner_cube("faces", 0.5), 3 * 3 * 3, 0);
+    assert_near(nodes_in_corner_cube("faces", 0.2), 8 * 8 * 8, 0);
+    assert_near(nodes_in_corner_cube("faces", 0.1), 15 * 15 * 15, 0);
+    assert_near(nodes_in_corner_cube("nodes", 0.1), 16 * 16 * 16, 0);
+}
+
 static double front_speed_cm_per_s(const char *nodes, const char *place)
 {
     char yaml[320];
@@ -228,6 +314,10 @@ int main(void)
         cmocka_unit_test(a_stimulus_acts_first_in_the_step_that_begins_at_its_start),
         cmocka_unit_test(shapes_in_mm_cover_the_nodes_inside_and_on_their_surface),
         cmocka_unit_test(a_point_charge_spreads_as_an_anisotropic_gaussian),
+        cmocka_unit_test(substeps_spread_a_gaussian_along_oblique_fibres_at_an_unstable_dt),
+        cmocka_unit_test(a_trigger_needs_a_crossing_and_acts_at_the_next_check_or_after_its_delay),
+        cmocka_unit_test(a_voltage_is_set_at_each_pulse_and_then_let_go),
+        cmocka_unit_test(the_cube_of_the_niederer_benchmark_holds_the_nodes_within_it),
         cmocka_unit_test(a_bistable_front_has_its_analytic_speed_along_every_axis),
         cmocka_unit_test(the_result_does_not_depend_on_threads_or_sharing),
         cmocka_unit_test(the_result_does_not_depend_on_how_calls_cut_the_time),
