@@ -2,25 +2,38 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "measure/voltage_scale.h"
 
 typedef struct {
-    double
-        firing; /* above any DAD, and where a usual stimulus leaves a cell that does not answer */
-    double excitable; /* below the take-off of an EAD, and above that of a beat in a fast rhythm */
-    double
-        rising_per_ms; /* faster than the drift at rest; slower than the foot of a wave or a DAD */
+    /* Above any DAD, and above where a usual stimulus leaves a cell that does not answer. */
+    double firing;
+    /* Below the take-off of an EAD, and above that of the next beat in a fast rhythm. */
+    double excitable;
+    /* Faster than the drift at rest, and slower than the foot of a wave or of a DAD. */
+    double rising_per_ms;
+    /* Beats of re-entry may peak below `firing`, but climb by themselves and faster than a DAD. */
+    double weak_firing, weak_per_ms;
 } thresholds;
 
-static const thresholds thresholds_of[] = {[VOLTAGE_UNITLESS] = {0.7, 0.3, 2e-4},
-                                           [VOLTAGE_FROM_REST] = {60, 20, 0.02},
-                                           [VOLTAGE_ABSOLUTE] = {-10, -50, 0.02}};
+static const thresholds thresholds_of[] = {[VOLTAGE_UNITLESS] = {0.7, 0.3, 2e-4, 0.55, 0.01},
+                                           [VOLTAGE_FROM_REST] = {60, 20, 0.02, 40, 1},
+                                           [VOLTAGE_ABSOLUTE] = {-10, -50, 0.02, -30, 1}};
 
 /* No undershoot goes this far below rest. */
 static const double deepest_undershoot_mV = -25;
 /* Near the threshold, V may sag after the stimulus and only then take off. */
 static const double longest_latency_ms = 20;
+
+/* Such a cell's spontaneous release makes large and steep DADs, which are no beats. */
+static bool has_dyads(const window_rules *rules)
+{
+    for (int i = 0; i < rules->measure_count; i++)
+        if (strcmp(rules->measures[i].key, "Ca_ds_peak_uM") == 0)
+            return true;
+    return false;
+}
 
 myo_status beats_start(beat_tracker *tracker, window_rules rules, const cell_sample *first,
                        myo_error *error)
@@ -29,6 +42,7 @@ myo_status beats_start(beat_tracker *tracker, window_rules rules, const cell_sam
     const voltage_kind kind = voltage_may_be_normalised(V_mV) ? VOLTAGE_UNITLESS : VOLTAGE_ABSOLUTE;
     *tracker = (beat_tracker){.rules = rules,
                               .kind = kind,
+                              .takes_weak_beats = !has_dyads(&rules),
                               .last_upstroke_ms = NAN,
                               .list = malloc(sizeof(beat)),
                               .capacity = 1,
@@ -137,6 +151,23 @@ static void change_kind(beat_tracker *tracker, voltage_kind kind, double V_mV)
     tracker->kind = kind;
 }
 
+static bool fires_now(const beat_tracker *tracker, const cell_sample *previous,
+                      const cell_sample *now)
+{
+    const thresholds *limit = &thresholds_of[tracker->kind];
+    const double V_mV = now->values[0];
+    if (tracker->is_excitable && V_mV >= limit->firing)
+        return true;
+    if (!tracker->takes_weak_beats || V_mV < limit->weak_firing)
+        return false;
+    if (tracker->is_excitable)
+        return previous->t_ms >= tracker->stimulus_ends_ms &&
+               V_mV - previous->values[0] > limit->weak_per_ms * tracker->rules.dt_ms;
+    /* A stimulus on the tail of the beat before. */
+    return V_mV >= limit->firing && awaits_capture(tracker, now->t_ms) &&
+           tracker->current.rest_mV < limit->weak_firing;
+}
+
 void beats_add(beat_tracker *tracker, const cell_sample *previous, const cell_sample *now)
 {
     const double V_mV = now->values[0];
@@ -144,7 +175,7 @@ void beats_add(beat_tracker *tracker, const cell_sample *previous, const cell_sa
     if (kind != tracker->kind)
         change_kind(tracker, kind, V_mV);
     const thresholds *limit = &thresholds_of[kind];
-    const bool fires = tracker->is_excitable && V_mV >= limit->firing;
+    const bool fires = fires_now(tracker, previous, now);
     const bool is_steep = V_mV - previous->values[0] > limit->rising_per_ms * tracker->rules.dt_ms;
     const bool was_rising = tracker->is_rising;
     tracker->is_rising = fires || (tracker->is_excitable && is_steep);

@@ -17,6 +17,7 @@ typedef enum {
 typedef struct {
     window_rules rules;
     voltage_kind kind;
+    bool takes_weak_beats;
     double last_upstroke_ms; /* among the closed beats */
     beat *list;              /* the closed beats, with room for one more */
     int64_t closed, capacity;

@@ -6,8 +6,10 @@
 #include "measure/voltage_scale.h"
 
 enum { MOST_PIXELS = 256 * 256, LONGEST_SIDE = 1024 };
+/* Only even levels are used: they are 1 mV apart, and compress much better than all would. */
+enum { TOP_STEP = MOVIE_TOP_LEVEL / 2 };
 
-static const double lowest_mV = -90, highest_mV = 40;
+static const double lowest_mV = -90, highest_mV = 30;
 
 static int64_t parts(int64_t size, int64_t part)
 {
@@ -76,7 +78,7 @@ static int64_t offset_of(const voltage_movie *self, int side, int pixel)
 
 static void fill_frame(const voltage_movie *self, const double *V_mV, uint8_t *levels)
 {
-    const double low = self->low, per_mV = MOVIE_TOP_LEVEL / (self->high - low);
+    const double low = self->low, per_mV = TOP_STEP / (self->high - low);
     int64_t offsets[LONGEST_SIDE];
     const int columns = self->columns;
     for (int i = 0; i < columns; i++)
@@ -86,7 +88,7 @@ static void fill_frame(const voltage_movie *self, const double *V_mV, uint8_t *l
         for (int i = 0; i < columns; i++) {
             const double level = (row[offsets[i]] - low) * per_mV + 0.5;
             const double floored = level > 0 ? level : 0;
-            *levels++ = (uint8_t)(floored < MOVIE_TOP_LEVEL ? floored : MOVIE_TOP_LEVEL);
+            *levels++ = (uint8_t)(2 * (int)(floored < TOP_STEP ? floored : TOP_STEP));
         }
     }
 }

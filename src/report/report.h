@@ -166,7 +166,7 @@ typedef struct {
     int64_t tip_count;
 } report_movie;
 
-/* Frames are left out evenly if all of them would take more than 6 MB. */
+/* Frames are left out evenly if all of them would take more than 7.5 MB. */
 void report_add_movie(report *page, const report_movie *movie);
 
 /* Joins the tips of each path, over an image. */

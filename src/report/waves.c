@@ -3,7 +3,7 @@
 #include "report/raster.h"
 #include "report/style.h"
 
-enum { MOST_MOVIE_BYTES = 6000000, MOST_TIPS_IN_A_FRAME = 256 };
+enum { MOST_MOVIE_BYTES = 7500000, MOST_TIPS_IN_A_FRAME = 256 };
 
 /* By whether the wave turns clockwise. */
 static const char *const senses[] = {"tip, anticlockwise", "clockwise"};

@@ -45,7 +45,7 @@ static void add_beat_facts(const tissue_results *results, report *page)
         add_beat_fact(page, "Peak voltage", which, "mV",
                       report_number(shown->V_peak_mV, fabs(shown->V_peak_mV) < 10 ? 2 : 1));
     const int calcium = tissue_report_measure(results->cells, "Cai_peak_uM");
-    if (calcium >= 0)
+    if (calcium >= 0 && (results->single_cell || results->dyads_per_cell > 0))
         add_beat_fact(page, "Peak calcium", which, "µM",
                       report_number(shown->measures[calcium], 2));
 }

@@ -5,7 +5,13 @@
 #include "measure/voltage_scale.h"
 #include "tissue/tissue_report.h"
 
-enum { MOST_LINE_SCANS = 2, FEW_DYADS = 1000, MOST_CURRENTS = 18, MOST_CONCENTRATIONS = 9 };
+enum {
+    LONGEST_SUBSCRIPT = 12,
+    MOST_LINE_SCANS = 2,
+    FEW_DYADS = 1000,
+    MOST_CURRENTS = 18,
+    MOST_CONCENTRATIONS = 9
+};
 
 /* How a variable is plotted. Of the many that a cell with dyads has, these few are. */
 typedef struct {
@@ -98,7 +104,9 @@ static void add_variable(const tissue_results *results, report *page, int index,
                                       : tissue_report_time(results),
                         .y = {choice->symbol, variable->unit, .subscript = choice->subscript,
                               .least_span = choice->least_span}};
-    report_mark peak = choice->brief ? inward_peak(results, 1 + index) : (report_mark){0};
+    /* Slow variables are not sampled at every step, and so may miss the peak. */
+    const bool has_peak = choice->brief && index < results->cells->quick_variable_count;
+    report_mark peak = has_peak ? inward_peak(results, 1 + index) : (report_mark){0};
     char label[64];
     if (peak.y < -least_marked_A_per_F) {
         portable_snprintf(label, sizeof label, "peak %s",
@@ -206,11 +214,31 @@ static bool is_concentration(const cell_variable *variable)
     return false;
 }
 
-/* INa, i_Na and the like. */
-static bool is_fast_sodium(const char *name)
+/* The "Na" of INa, i_Na and I_Na; NULL if the name is not of that form. */
+static const char *subscript_of(const cell_variable *variable)
 {
-    return tolower((unsigned char)name[0]) == 'i' &&
-           strcasecmp(name + (name[1] == '_' ? 2 : 1), "Na") == 0;
+    const char *name = variable->name;
+    if (!is_current(variable) || tolower((unsigned char)name[0]) != 'i' || !name[1])
+        return NULL;
+    const char *rest = name + (name[1] == '_' ? 2 : 1);
+    return strchr(rest, '.') || strlen(rest) > LONGEST_SUBSCRIPT ? NULL : rest;
+}
+
+static void add_own_variable(const tissue_results *results, report *page, int index)
+{
+    const cell_variable *variable = &results->cells->variables[index];
+    const char *subscript = subscript_of(variable);
+    /* A long name would not fit beside the axis. */
+    const char *symbol = subscript ? "I" : is_current(variable) ? "Current" : "Concentration";
+    text title = {0};
+    text_add(&title, variable->label);
+    if (title.length > 0 && strchr(title.bytes, ' '))
+        title.bytes[0] = (char)toupper((unsigned char)title.bytes[0]);
+    add_variable(results, page, index,
+                 &(trace_choice){variable->name, text_string(&title), symbol, subscript,
+                                 .brief = subscript && strcasecmp(subscript, "Na") == 0},
+                 REPORT_THIRD);
+    text_free(&title);
 }
 
 /* A section of the model's own variables of one kind, under their own names. */
@@ -224,10 +252,7 @@ static void add_kind(const tissue_results *results, report *page, const char *he
             continue;
         if (count == 1)
             report_section(page, "%s", heading);
-        add_variable(results, page, i,
-                     &(trace_choice){variable->name, variable->label, variable->name,
-                                     .brief = is_fast_sodium(variable->name)},
-                     REPORT_THIRD);
+        add_own_variable(results, page, i);
     }
     if (count > most)
         report_paragraph(page, "These are the first %d of %d; the folder “traces” has them all.",

@@ -242,9 +242,31 @@ static void a_pacemaker_has_a_beat_for_each_cycle_from_its_lowest_voltage(void *
     assert_near(beats[2].APD90_ms, 37.5 / 2.2 + 90, 1e-6);
 }
 
+static void a_steep_beat_of_reentry_counts_though_it_peaks_low(void **state)
+{
+    (void)state;
+    /* The slow hump after it is as high, and is a DAD. */
+    const beat *beats =
+        measure(WAVE({0, -80}, {10, -80}, {11, -15}, {51, -80}, {100, -80}, {200, -15}, {300, -80}),
+                no_stimuli, 1);
+    assert_near(beats->APD90_ms, 0.5 + 36, rounding);
+}
+
+static void a_stimulus_on_the_tail_of_a_beat_can_start_the_next(void **state)
+{
+    (void)state;
+    const beat *beats =
+        measure(WAVE({0, -80}, {2, 40}, {152, -40}, {153, 20}, {253, -80}), STIMULI(0, 152), 2);
+    assert_true(beats[0].fired && isnan(beats[0].APD90_ms));
+    assert_near(beats[1].V_rest_mV, -40, rounding);
+    assert_near(beats[1].APD90_ms, 0.5 + 54, rounding);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_steep_beat_of_reentry_counts_though_it_peaks_low),
+        cmocka_unit_test(a_stimulus_on_the_tail_of_a_beat_can_start_the_next),
         cmocka_unit_test(a_voltage_without_a_unit_has_the_beats_of_one_in_millivolts),
         cmocka_unit_test(a_voltage_that_is_counted_from_rest_fires_by_its_own_thresholds),
         cmocka_unit_test(a_cell_that_starts_on_its_plateau_near_zero_has_not_fired),
