@@ -26,7 +26,7 @@ static const command commands[] = {
     {{"check", "FILE", true, FLAG_BIT(FLAG_SET) | FLAG_BIT(FLAG_QUIET)},
      command_check,
      "check a study; print it with its defaults, and its memory and output size",
-     "Nothing is run or written. What it prints is itself a study."},
+     "Nothing is run, and no results are written. What it prints is itself a study."},
     {{"resume", "DIR", true, FLAG_BIT(FLAG_SET) | MACHINE_FLAGS},
      command_resume,
      "go on from a checkpoint (this version writes none)",

@@ -48,7 +48,7 @@ static void write_findings(ionic_batch *batch, const cells_request *request)
     findings_write_roles(loaded, "", out);
     findings_write_method(loaded, out);
     text_printf(out, "step: %g ms, %s", request->dt_ms,
-                !loaded->use.wants_dt    ? "as the study says"
+                !loaded->use.wants_dt     ? "as the study says"
                 : loaded->model.dt_ms > 0 ? "the model's own"
                 : loaded->verdict.passed  ? "the longest that passed a trial beat"
                                           : "though it did not pass a trial beat");

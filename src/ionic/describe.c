@@ -42,8 +42,9 @@ static void write_states(const loaded_model *self, text *out)
 
 static void write_parameters(const loaded_model *self, text *out)
 {
-    text_add(out, "\n## Parameters\n\nEach can be changed under `cell.set`. A derived one follows "
-                  "the others unless it is set.\n\n| Parameter | Default | Kind |\n|---|---|---|\n");
+    text_add(out,
+             "\n## Parameters\n\nEach can be changed under `cell.set`. A derived one follows "
+             "the others unless it is set.\n\n| Parameter | Default | Kind |\n|---|---|---|\n");
     for (int i = 0; i < self->model.variable_count; i++) {
         const membrane_variable *made = &self->membrane.variables[i];
         if (made->parameter < 0 || self->model.variables[i].kind == VARIABLE_STATE ||

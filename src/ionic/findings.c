@@ -53,7 +53,7 @@ static void write_voltage(const loaded_model *self, const char *bullet, text *ou
     } else if (found->voltage_is_assumed) {
         text_add(out, "; ");
         write_assumption("mV", found->mV_per_voltage, out);
-        text_add(out, " (cell.voltage_unit says otherwise)");
+        text_add(out, "; if that is wrong, give cell.voltage_unit");
     }
     text_add(out, "\n");
 }
@@ -97,8 +97,10 @@ void findings_write_roles(const loaded_model *self, const char *bullet, text *ou
     if (found->time_is_assumed) {
         text_printf(out, "%stime: ", bullet);
         write_assumption("ms", found->ms_per_time, out);
-        text_add(out, " (cell.time_unit says otherwise)\n");
+        text_add(out, "; if that is wrong, give cell.time_unit\n");
     }
+    if (found->uses_time)
+        text_printf(out, "%stime: some rates depend on it, and stay as they are\n", bullet);
     if (!write_role(self, ROLE_STIMULUS, bullet, "stimulus", out))
         text_add(out, "; stimuli are added to dV/dt");
     else if (found->stimulus_is_constant)

@@ -98,9 +98,9 @@ myo_status ionic_five_beats_ms(doc_node *cell, double *duration_ms, myo_error *e
     for (int i = 0; status == MYO_OK && i < loaded.pulse_count; i++)
         if (!first || loaded.pulses[i].start_ms < first->start_ms)
             first = &loaded.pulses[i];
-    *duration_ms = first && first->count != 1
-                       ? first->start_ms + BEATS * first->period_ms
-                       : fmax(BEATS * USUAL_PERIOD_MS, first ? first->start_ms + USUAL_PERIOD_MS : 0);
+    *duration_ms = first && first->count != 1 ? first->start_ms + BEATS * first->period_ms
+                                              : fmax(BEATS * USUAL_PERIOD_MS,
+                                                     first ? first->start_ms + USUAL_PERIOD_MS : 0);
     loaded_free(&loaded);
     return status;
 }

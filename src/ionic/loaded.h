@@ -23,7 +23,7 @@ typedef struct {
     text own_stimuli;
 } loaded_model;
 
-/* Reads a built-in model, or else a file. */
+/* Reads a built-in model, or else a file. The result needs loaded_free also after a failure. */
 myo_status loaded_read(const char *name_or_path, loaded_model *out, myo_error *error);
 
 /* Reads the model that a study's key names. A path is relative to the study, and is made absolute

@@ -52,8 +52,8 @@ static bool is_constant(expr_graph *graph, expr root)
     return !(expr_leaf_kinds(graph, root) & ~(1u << LEAF_PARAMETER));
 }
 
-/* Half the states of a cardiac model relax more slowly than 0.3 per ms, which is 300 per second,
- * and half faster than 0.01 per ms. */
+/* A resting membrane relaxes at 0.003 to 1 per ms, and the median state at 0.01 to 1 per ms unless
+ * Markov chains make up most of the states. Per second, both are 1,000 times that. */
 static bool time_seems_in_seconds(const membrane *self)
 {
     const ode_system *system = &self->system;
@@ -61,7 +61,8 @@ static bool time_seems_in_seconds(const membrane *self)
     for (int i = 0; i < system->state_count; i++)
         fast_count +=
             fabs(default_start(self, slope_by(system->graph, system->rates[i], LEAF_STATE, i))) > 5;
-    return 2 * fast_count > system->state_count;
+    const expr relaxation = slope_by(system->graph, system->voltage_rate, LEAF_VOLTAGE, 0);
+    return 2 * fast_count > system->state_count && fabs(default_start(self, relaxation)) > 1.5;
 }
 
 static double factor_to(const membrane *self, int variable, const char *unit)
@@ -160,6 +161,14 @@ static void convert(expr_graph *graph, expr *roots, int count, conversion to)
     expr_rewrite(graph, roots, count, convert_leaf, &to);
 }
 
+static bool rates_use(const ode_system *system, leaf_kind kind)
+{
+    unsigned kinds = expr_leaf_kinds(system->graph, system->voltage_rate);
+    for (int i = 0; i < system->state_count; i++)
+        kinds |= expr_leaf_kinds(system->graph, system->rates[i]);
+    return kinds >> kind & 1;
+}
+
 /* Takes the stimulus out of dV/dt, which is in mV/ms, and says what stands for it elsewhere. */
 static myo_status settle_stimulus(membrane *self, conversion *to, myo_error *error)
 {
@@ -169,7 +178,7 @@ static myo_status settle_stimulus(membrane *self, conversion *to, myo_error *err
     const model_variable *variables = self->model->variables;
     const expr pace = self->pace < 0 ? EXPR_ZERO : expr_leaf(graph, LEAF_VARIABLE, self->pace);
     if (self->pace >= 0 && role.source != FOUND_BY_STUDY && self->model->pulse_count > 0 &&
-        expr_uses(graph, system->voltage_rate, pace))
+        rates_use(system, LEAF_VARIABLE))
         return MODEL_FAIL(variables[self->pace].place, error,
                           "the protocol acts through %s on more than a stimulus; name the stimulus "
                           "with the key cell.stimulus, or leave the protocol out with "
@@ -246,6 +255,7 @@ static myo_status build_from(model_survey *survey, membrane *out, myo_error *err
     TRY(roles_find(survey, out, error));
     TRY(expand_model(survey, out, error));
     TRY(convert_units(out, survey, error));
+    out->uses_time = rates_use(system, LEAF_TIME);
     TRY(outputs_list(out, survey->overrides, survey->weights, error));
     /* A study that names the stimulus may switch off one of any shape. */
     const bool is_named = out->roles[ROLE_STIMULUS].source == FOUND_BY_STUDY;

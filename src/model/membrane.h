@@ -66,6 +66,7 @@ typedef struct {
     int pace;          /* the variable that a protocol drives, or -1 */
     double ms_per_time, mV_per_voltage, uM_per_calcium;
     bool time_is_assumed, voltage_is_assumed, calcium_is_assumed; /* their units */
+    bool uses_time;            /* in its rates, apart from the stimulus */
     bool stimulus_is_constant; /* and so stays, as a parameter to which LEAF_STIMULUS adds */
     expr own_stimulus;         /* A/F; over parameters, time and the LEAF_VARIABLE of `pace` */
 } membrane;

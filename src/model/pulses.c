@@ -178,9 +178,9 @@ static bool scan_trains(time_scan *scan, system_pulses *trains, int *count)
     if (t_ms < horizon_ms)
         extend_train(scan, &trains[*count - 1]);
     for (system_pulses *train = trains; train < trains + *count; train++)
-        *train = (system_pulses){rounded_ms(train->start_ms), rounded_ms(train->duration_ms),
-                                 rounded_ms(train->period_ms), train->count,
-                                 train->strength_A_per_F};
+        *train =
+            (system_pulses){rounded_ms(train->start_ms), rounded_ms(train->duration_ms),
+                            rounded_ms(train->period_ms), train->count, train->strength_A_per_F};
     return true;
 }
 
@@ -215,10 +215,10 @@ static bool follow_protocol(const membrane *self, const double *parameters, syst
         if (strength.op != OP_NUMBER || !isfinite(strength.number))
             return false;
         if (strength.number != 0 && row->duration > 0)
-            trains[(*count)++] = (system_pulses){
-                rounded_ms(row->start * to_ms), rounded_ms(row->duration * to_ms),
-                rounded_ms(row->period * to_ms), row->period > 0 ? row->count : 1,
-                rounded_strength(strength.number)};
+            trains[(*count)++] =
+                (system_pulses){rounded_ms(row->start * to_ms), rounded_ms(row->duration * to_ms),
+                                rounded_ms(row->period * to_ms), row->period > 0 ? row->count : 1,
+                                rounded_strength(strength.number)};
     }
     return true;
 }

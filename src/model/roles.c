@@ -5,7 +5,7 @@
 #include "model/usual_names.h"
 
 #define VOLTAGE_NAMES "v vm vmem vode voltage potential membranepotential membranevoltage em"
-#define CALCIUM_NAMES "cai caic cain cacyt cacyto camyo cabulk caiconc conccai cca ccai"
+#define CALCIUM_NAMES "cai caic cain cacyt cacyto camyo cabulk caibulk caiconc conccai cca ccai"
 
 static const model_role no_role = {FOUND_NOT, -1};
 
@@ -44,8 +44,8 @@ static int voltage_score(const ode_model *model, const model_variable *state)
     if (state->kind != VARIABLE_STATE || !(is_voltage || has_no_dimension(state)))
         return 0;
     const bool starts_low = expr_at(&model->graph, state->initial).number < -0.02;
-    const int by_name = name_is_among(state->name, VOLTAGE_NAMES)   ? (starts_low ? 12 : 4)
-                        : name_is_among(state->name, "u")           ? 6
+    const int by_name = name_is_among(state->name, VOLTAGE_NAMES)       ? (starts_low ? 12 : 4)
+                        : name_is_among(state->name, "u")               ? 6
                         : name_is_among(state->name, "e") && starts_low ? 8
                                                                         : 0;
     const int score = by_name + (is_voltage ? 16 : 0);
@@ -161,9 +161,9 @@ static int calcium_score(const model_survey *survey, int index)
     const model_variable *variable = &survey->model->variables[index];
     if (!(survey_varies(survey, index) & VARIES_WITH_STATE))
         return 0;
-    const int by_name = name_is_among(variable->name, CALCIUM_NAMES)                     ? 4
+    const int by_name = name_is_among(variable->name, CALCIUM_NAMES)                      ? 4
                         : name_is_among(variable->name, "ca ci") && is_in(variable, "mM") ? 2
-                                                                                         : 0;
+                                                                                          : 0;
     return by_name + (by_name && variable->kind == VARIABLE_STATE);
 }
 

@@ -9,6 +9,7 @@
 typedef struct {
     bool is_other;       /* than a sum of defined variables with constant factors */
     bool has_other_name; /* one of those is not named like a current */
+    bool has_pacing;     /* one of its terms, at any depth, may be a stimulus */
     int term_count;      /* 0, 1, or 2 for more */
     expr weight;
     usual_current part_of;
@@ -17,7 +18,7 @@ typedef struct {
 typedef struct {
     model_survey *survey;
     expr_graph *graph;
-    node_facts *facts; /* for each node of the walk */
+    node_facts *facts;    /* for each node of the walk */
     usual_current *names; /* for each variable */
     bool *is_given;       /* as a current, by the study */
 } term_search;
@@ -54,10 +55,17 @@ static unsigned linear_operands(const model_survey *survey, const expr_node *nod
 static node_facts facts_of_leaf(const term_search *search, const expr_node *leaf)
 {
     const model_variable *variable = &search->survey->model->variables[leaf->index];
-    const bool is_current = search->names[leaf->index].name || search->is_given[leaf->index] ||
-                            name_suggests_current(variable->name) ||
-                            !(survey_varies(search->survey, leaf->index) & VARIES_WITH_STATE);
-    return (node_facts){variable->kind != VARIABLE_DEFINED, !is_current, 1};
+    if (variable->kind != VARIABLE_DEFINED)
+        return (node_facts){.is_other = true};
+    const bool is_named = search->names[leaf->index].name || search->is_given[leaf->index] ||
+                          name_suggests_current(variable->name);
+    if (survey_varies(search->survey, leaf->index) & VARIES_WITH_STATE)
+        return (node_facts){.has_other_name = !is_named,
+                            .has_pacing = facts_of(search, variable->definition)->has_pacing,
+                            .term_count = 1};
+    return (node_facts){.has_pacing = is_named || name_suggests_stimulus(variable->name) ||
+                                      leaf->index == search->survey->pace,
+                        .term_count = 1};
 }
 
 static void find_sums(const term_search *search)
@@ -75,6 +83,7 @@ static void find_sums(const term_search *search)
                 continue;
             const node_facts *operand = facts_of(search, node.operands[k]);
             facts->is_other |= operand->is_other;
+            facts->has_pacing |= operand->has_pacing;
             facts->has_other_name |= operand->has_other_name;
             facts->term_count = facts->term_count && operand->term_count
                                     ? 2
@@ -97,10 +106,10 @@ static bool is_sum_of_currents(const term_search *search, int index)
     if (variable->kind != VARIABLE_DEFINED || search->is_given[index] ||
         !(survey_varies(search->survey, index) & VARIES_WITH_STATE))
         return false;
-    if (is_total(variable))
-        return true;
     const node_facts *sum = facts_of(search, variable->definition);
     const bool is_known = search->names[index].name != NULL;
+    if (is_total(variable) || sum->has_pacing)
+        return true;
     if (sum->is_other)
         return false;
     return sum->term_count > 1 ? !(is_known && sum->has_other_name)
@@ -169,11 +178,13 @@ static void find_weights(const term_search *search, int voltage_state)
     }
 }
 
+/* A reversal potential is a term too, where a current is written out in dV/dt. */
 static bool is_current(const model_survey *survey, int index)
 {
-    return survey->weights[index] != EXPR_ZERO &&
-           survey->model->variables[index].kind == VARIABLE_DEFINED &&
-           (survey_varies(survey, index) & VARIES_WITH_STATE);
+    const model_variable *variable = &survey->model->variables[index];
+    return survey->weights[index] != EXPR_ZERO && variable->kind == VARIABLE_DEFINED &&
+           (survey_varies(survey, index) & VARIES_WITH_STATE) &&
+           !name_is_among(variable->name, "ek ena eca ecl el erev");
 }
 
 static bool is_surely_taken(const term_search *search, const char *name)

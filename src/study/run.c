@@ -29,7 +29,8 @@ static myo_status check_no_checkpoint(doc_node *root, myo_error *error)
 static myo_status read_study(myo_run *run, const myo_study *study, myo_error *error)
 {
     TRY(study_copy_document(study, &run->document, error));
-    const solver_request request = {document_root(run->document), study->machine, study->models, &ionic_file_model};
+    const solver_request request = {document_root(run->document), study->machine, study->models,
+                                    &ionic_file_model};
     TRY(catalogue_solver(request.root, &run->kind, error));
     TRY(run->kind->open(&request, &run->solver, error));
     TRY(check_no_checkpoint(request.root, error));

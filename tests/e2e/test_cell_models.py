@@ -40,7 +40,7 @@ drive = membrane.V - E in [mV]
 i_Kr = g * drive in [pA]
 
 [ions]
-dot(q) = -(ikr.i_Kr + membrane.I_stim) in [fC]
+dot(q) = -(ikr.i_Kr + membrane.I_stim)
 
 [[protocol]]
 1 10 20 100 0
@@ -54,7 +54,9 @@ def reference_cases():
     cases: dict[str, list[dict[str, str]]] = {}
     with TABLE.open(encoding="utf-8", newline="") as file:
         for row in csv.DictReader(file):
-            change = f"-{row['changes'].split('=')[-1]}-{row['period_ms']}" if row["changes"] else ""
+            change = (
+                f"-{row['changes'].split('=')[-1]}-{row['period_ms']}" if row["changes"] else ""
+            )
             cases.setdefault(Path(row["file"]).name + change, []).append(row)
     return [
         pytest.param(rows, id=name, marks=() if name in QUICK else pytest.mark.slow)
@@ -112,7 +114,7 @@ def roles_of(page):
 @pytest.mark.slow
 def test_roles_are_the_same_without_annotations(myoscale, shared):
     for path in sorted((shared / "data" / "cellml").glob("*.cellml")):
-        bare = myoscale.write(path.read_bytes().replace(b"oxford-metadata", b"other"), path.name)
+        bare = myoscale.write(path.read_bytes().replace(b"/ns/oxford-", b"/ns/other-"), path.name)
         page = myoscale("models", bare).stdout
         assert "annotation" not in page
         assert roles_of(page) == roles_of(myoscale("models", path).stdout)
@@ -170,12 +172,12 @@ def test_an_ion_balance_sees_the_studys_stimulus_and_a_scaled_current(myoscale, 
     trace = run_leak(myoscale, leak, stimuli, "cell.scale.IKr=0.5", "precision=double").trace()
     assert trace["V_mV"].max() > -50
     # The voltage and the charge may be advanced by different schemes of first order.
-    assert trace["q_fC"] == pytest.approx(50 * (trace["V_mV"] + 80), rel=2e-3, abs=1e-6)
+    assert trace["q"] == pytest.approx(50 * (trace["V_mV"] + 80), rel=2e-3, abs=1e-6)
 
 
 def test_traces_have_currents_in_amperes_per_farad_and_recorded_variables(myoscale, leak):
     trace = run_leak(myoscale, leak, "cell.record=[drive]", "cell.set.V=-0.07 V").trace()
-    assert list(trace) == ["t_ms", "V_mV", "IKr_A_per_F", "drive_mV", "q_fC"]
+    assert list(trace) == ["t_ms", "V_mV", "IKr_A_per_F", "drive_mV", "q"]
     assert trace["V_mV"][0] == -70
     assert trace["IKr_A_per_F"] == pytest.approx((trace["V_mV"] + 80) / 10, rel=1e-5)
     assert trace["drive_mV"] == pytest.approx(trace["V_mV"] + 80, rel=1e-5)
@@ -238,7 +240,7 @@ def test_no_text_of_a_model_reaches_generated_code(myoscale):
     cache = {"MYOSCALE_CACHE": str(myoscale.folder / "cache"), "MYOSCALE_CC": str(spy)}
     results = myoscale.run(path, env=os.environ | cache)
     seen = (myoscale.folder / "seen").read_text(encoding="utf-8")
-    assert "for (" in seen
+    assert "#include" in seen
     assert "MARKER" not in seen
     assert not (myoscale.folder / "hit").exists()
     assert "hit) <script>" not in (results.folder / "report.html").read_text(encoding="utf-8")
