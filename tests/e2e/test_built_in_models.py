@@ -9,6 +9,10 @@ import json
 import pytest
 
 QU = "cell.set={G_Na: 16 mS/cm^2, G_K: 0.423 mS/cm^2, G_si: %s mS/cm^2}"
+STEEP = (
+    "cell.set={G_Kr: 0.172 nS/pF, G_Ks: 0.441 nS/pF, G_pCa: 0.8666 A/F, G_pK: 0.00219 nS/pF,"
+    " tau_f_factor: 2}"
+)
 
 # Model, setting, then rest (mV), peak (mV) and APD90 (ms) of beat 1 and of beat 5.
 BEATS = [
@@ -23,6 +27,7 @@ BEATS = [
     ("courtemanche-1998", None, (-81.19, 24.49, 307.03), (-80.86, 24.41, 297.95)),
     ("bueno-orovio-2008", None, (-84.00, 41.46, 272.24), (-83.91, 41.46, 268.76)),
     # No CellML file:
+    ("ten-tusscher-2006", STEEP, (-86.00, 39.04, 317.03), (-86.08, 39.60, 324.36)),
     ("ohara-rudy-2011", "cell.type=mid", (-87.68, 43.27, 430.94), (-87.85, 41.89, 383.50)),
     (
         "ohara-rudy-2011",
