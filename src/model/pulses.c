@@ -6,7 +6,7 @@
 #include "model/membrane.h"
 #include "model/walk.h"
 
-enum { MOST_EDGES = 4000, MOST_OPERATIONS = 200000000 };
+enum { MOST_EDGES = 4000, MOST_OPERATIONS = 50000000, REMEMBERED_STRETCHES = 4 };
 
 /* Edges are found to within the resolution, and rounded to a millionth of a ms. */
 static const double resolution_ms = 1e-8, shortest_ms = 1e-4, horizon_ms = 1e9;
@@ -19,7 +19,8 @@ typedef struct {
     const expr_graph *graph;
     expr_walk walk;
     bounds *values;
-    int64_t operations;
+    int64_t operations, stretch_count;
+    double stretches_ms[REMEMBERED_STRETCHES];
 } time_scan;
 
 typedef struct {
@@ -30,17 +31,21 @@ typedef struct {
 
 static bounds spanning(double a, double b)
 {
-    return isnan(a) || isnan(b) ? (bounds){-HUGE_VAL, HUGE_VAL} : (bounds){fmin(a, b), fmax(a, b)};
+    return a <= b ? (bounds){a, b} : b < a ? (bounds){b, a} : (bounds){-HUGE_VAL, HUGE_VAL};
 }
 
 static bounds either(bounds a, bounds b)
 {
-    return (bounds){fmin(a.low, b.low), fmax(a.high, b.high)};
+    return (bounds){a.low < b.low ? a.low : b.low, a.high > b.high ? a.high : b.high};
 }
 
 /* For an operation that is monotonic in each operand. */
 static bounds at_corners(expr_op op, bounds a, bounds b)
 {
+    if (a.low == a.high && b.low == b.high) {
+        const double value = expr_compute(op, (double[EXPR_MAX_OPERANDS]){a.low, b.low});
+        return spanning(value, value);
+    }
     const double corners[4][EXPR_MAX_OPERANDS] = {
         {a.low, b.low}, {a.high, b.high}, {a.low, b.high}, {a.high, b.low}};
     return either(spanning(expr_compute(op, corners[0]), expr_compute(op, corners[1])),
@@ -85,29 +90,39 @@ static double least_step_ms(double t_ms)
     return fmax(resolution_ms, 1e-15 * t_ms);
 }
 
-/* A time just after the level ends; the horizon if it lasts; NaN if that takes too long to tell. */
-static double end_of_level(time_scan *scan, double t_ms, double level)
+/* A time just past the first point at which the level may end, the horizon, or NaN if that takes
+ * too long to tell. Stretches repeat, so the latest ones say where to look. */
+static double end_of_stretch(time_scan *scan, double from_ms, double level)
 {
-    double step_ms = 1;
-    bool last_held = true;
-    while (t_ms < horizon_ms) {
+    const double margin_ms = 8 * least_step_ms(from_ms);
+    double t_ms = from_ms;
+    for (int i = 0; i < REMEMBERED_STRETCHES; i++) {
+        const double guess_ms = from_ms + scan->stretches_ms[i] - margin_ms;
+        if (guess_ms > t_ms && level_over(scan, t_ms, guess_ms) == level)
+            t_ms = guess_ms;
+    }
+    double step_ms = t_ms > from_ms ? margin_ms / 2 : 1;
+    for (bool last_held = true; t_ms < horizon_ms;) {
         if (scan->operations > MOST_OPERATIONS)
             return NAN;
         const bool holds = level_over(scan, t_ms, t_ms + step_ms) == level;
-        if (holds) {
-            t_ms += step_ms;
-            step_ms *= last_held ? 2 : 0.5;
-        } else if (step_ms > least_step_ms(t_ms)) {
-            step_ms /= 2;
-        } else {
-            t_ms += 4 * least_step_ms(t_ms);
-            if (level_over(scan, t_ms, t_ms) != level)
-                return t_ms;
-            step_ms = 1;
+        if (!holds && step_ms <= least_step_ms(t_ms)) {
+            scan->stretches_ms[scan->stretch_count++ % REMEMBERED_STRETCHES] = t_ms - from_ms;
+            return t_ms + 4 * least_step_ms(t_ms);
         }
+        t_ms += holds ? step_ms : 0;
+        step_ms *= holds && last_held ? 2 : 0.5;
         last_held = holds;
     }
     return horizon_ms;
+}
+
+static double end_of_level(time_scan *scan, double t_ms, double level)
+{
+    do
+        t_ms = end_of_stretch(scan, t_ms, level);
+    while (t_ms < horizon_ms && level_over(scan, t_ms, t_ms) == level);
+    return t_ms;
 }
 
 static double rounded_ms(double t_ms)

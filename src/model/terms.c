@@ -201,7 +201,7 @@ static void name_currents(const term_search *search)
     const model_survey *survey = search->survey;
     for (int i = 0; i < survey->model->variable_count; i++) {
         usual_current usual = search->names[i];
-        if (usual.is_guess && is_surely_taken(search, usual.name))
+        if (usual.name && usual.is_guess && is_surely_taken(search, usual.name))
             usual.name = NULL;
         if (is_current(survey, i))
             survey->currents[i] =

@@ -114,7 +114,7 @@ def roles_of(page):
 @pytest.mark.slow
 def test_roles_are_the_same_without_annotations(myoscale, shared):
     for path in sorted((shared / "data" / "cellml").glob("*.cellml")):
-        bare = myoscale.write(path.read_bytes().replace(b"/ns/oxford-", b"/ns/other-"), path.name)
+        bare = myoscale.write(re.sub(rb'cmeta:id="[^"]*"', b"", path.read_bytes()), path.name)
         page = myoscale("models", bare).stdout
         assert "annotation" not in page
         assert roles_of(page) == roles_of(myoscale("models", path).stdout)
