@@ -7,14 +7,15 @@ enum { MOST_MOVIE_BYTES = 7500000, MOST_TIPS_IN_A_FRAME = 256 };
 
 /* By whether the wave turns clockwise. */
 static const char *const senses[] = {"tip, anticlockwise", "clockwise"};
-static const char *const tip_styles[] = {"fill=\"#fff\" stroke=\"" STYLE_INK "\"",
-                                         "fill=\"" STYLE_INK "\" stroke=\"#fff\""};
+static const char *const tip_colours[] = {"#56b4e9", "#fff"};
 static const char *const path_colours[] = {STYLE_ACCENT, "#d55e00"};
 
 static void draw_tip(canvas *sheet, double x, double y, bool clockwise)
 {
-    text_printf(&sheet->svg, "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4.5\" stroke-width=\"1.5\" %s/>",
-                x, y, tip_styles[clockwise]);
+    text_printf(&sheet->svg,
+                "<circle cx=\"%.1f\" cy=\"%.1f\" r=\"4.5\" fill=\"%s\" stroke=\"" STYLE_INK
+                "\" stroke-width=\"1.5\"/>",
+                x, y, tip_colours[clockwise]);
 }
 
 static void draw_stroke(canvas *sheet, double x, double y, bool clockwise)

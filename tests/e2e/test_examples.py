@@ -7,6 +7,8 @@ import pytest
 
 EXAMPLES = {path.stem: path for path in (Path(__file__).parents[2] / "examples").glob("*.yaml")}
 NAMES = sorted(EXAMPLES)
+MODELS = dict.fromkeys(("breakup", "sato-100", "sato-800", "spiral"), "luo-rudy-1991")
+MODELS["niederer"] = "ten-tusscher-2006"
 
 
 def set_keys(*assignments):
@@ -32,12 +34,14 @@ def test_a_mistyped_name_is_refused_with_the_nearest(myoscale):
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_example_passes_check(myoscale, name):
-    assert myoscale.check(EXAMPLES[name])["cell"]["model"] == "dyad"
+    assert myoscale.check(EXAMPLES[name])["cell"]["model"] == MODELS.get(name, "dyad")
 
 
 @pytest.mark.parametrize("name", NAMES)
 def test_each_example_fires_in_a_shortened_form(myoscale, name):
     shorter = ["duration=8 ms", "stimuli.0.start=0 ms", "cell.dyads=[2, 1, 1]"]
+    if name in MODELS:
+        shorter = ["duration=2 ms"]
     if name.startswith("cube"):
         shorter += ["tissue.nodes=[6, 6, 6]", "probes={}"]
     summary = myoscale.run(EXAMPLES[name], *set_keys(*shorter)).summary
@@ -48,6 +52,11 @@ def test_the_two_cubes_are_the_same_tissue(myoscale):
     full, small = myoscale.check(EXAMPLES["cube"]), myoscale.check(EXAMPLES["cube-small"])
     for key in ("tissue", "stimuli", "probes"):
         assert full[key] == small[key]
+
+
+def test_the_two_sato_sheets_differ_only_in_size(myoscale):
+    small = myoscale.check(EXAMPLES["sato-100"], *set_keys("tissue.nodes=[800, 800]", "title=A"))
+    assert small == myoscale.check(EXAMPLES["sato-800"], *set_keys("title=A"))
 
 
 @pytest.mark.unsanitized
@@ -123,3 +132,35 @@ def test_slab_steady_has_three_like_beats(myoscale):
 def test_cube_small_is_activated_throughout(myoscale):
     summary = myoscale.run(EXAMPLES["cube-small"]).summary
     assert summary["nodes_activated"] == 64**3
+
+
+@pytest.mark.slow
+def test_the_paced_sheet_follows_every_stimulus_and_has_no_tips(myoscale):
+    summary = myoscale.run(EXAMPLES["sato-100"]).summary
+    beats = summary["probes"]["away"]["beats"]
+    assert len(beats) == 20
+    assert beats[-1]["cycle_length_ms"] == pytest.approx(150, abs=0.1)  # one step
+    assert summary["tips"]["paths"] == 0
+
+
+@pytest.mark.slow
+def test_spiral_keeps_one_tip(myoscale):
+    tips = myoscale.run(EXAMPLES["spiral"]).summary["tips"]
+    assert (tips["at_end"], tips["greatest"], tips["paths"]) == (1, 1, 1)
+    assert tips["longest_life_ms"] > 1300
+
+
+@pytest.mark.slow
+def test_breakup_has_many_tips(myoscale):
+    tips = myoscale.run(EXAMPLES["breakup"]).summary["tips"]
+    # It is chaotic, so only "many" can be asked for.
+    assert tips["at_end"] >= 4
+    assert tips["greatest"] >= 10
+
+
+@pytest.mark.slow
+def test_niederer_is_within_five_percent_of_the_table_of_beatbox(myoscale):
+    probes = myoscale.run(EXAMPLES["niederer"]).summary["probes"]
+    published = [1.23, 42.73, 35.79, 55.94, 14.13, 44.96, 37.72, 57.15, 25.46]
+    found = [probes[f"P{point}"]["activation_ms"] for point in range(1, 10)]
+    assert found == pytest.approx(published, rel=0.05)

@@ -7,6 +7,8 @@ from xml.etree import ElementTree
 
 import pytest
 from selenium import webdriver
+from selenium.webdriver.support.wait import WebDriverWait
+from test_waves import SMALL_SPIRAL, tips_of
 
 SVG = "{http://www.w3.org/2000/svg}"
 STIMULUS = {"start": "2 ms", "duration": "1 ms", "strength": "80 A/F"}
@@ -223,3 +225,75 @@ def test_markup_in_a_title_stays_text(browser, myoscale):
     assert text_of(browser, "h1") == [name]
     assert "<i id=odd>" in text_of(browser, "pre")[0]
     assert text_of(browser, "#odd") == []
+
+
+@pytest.fixture(scope="module")
+def spiral(module_myoscale):
+    return module_myoscale.run(SMALL_SPIRAL)
+
+
+@pytest.mark.parametrize("width", [1200, 360])
+def test_ordinary_cells_have_their_own_figures_and_no_dyads(browser, spiral, width):
+    figures = view(browser, spiral, width)
+    assert figures["movie"]["axes"] == ["x (mm)", "y (mm)", "V (mV)"]
+    assert figures["tip-count"]["axes"] == ["Time (ms)", "Tips"]
+    assert figures["IK1"]["axes"] == ["Time (ms)", "IK1 (A/F)"]
+    assert {"tip-paths", "Cai", "activation", "repolarisation", "APD"} <= figures.keys()
+    assert spiral.summary["found"] in text_of(browser, "pre")
+    assert not re.search("dyad|myocyte", text_of(browser, "main")[0], re.IGNORECASE)
+
+
+# The time, the picture, and each tip's place as a fraction of the picture.
+READ_FRAME = """
+const svg = document.querySelector('#movie svg'), picture = svg.querySelector('.picture');
+const box = picture.getBBox();
+return [svg.querySelector('.time').textContent, picture.href.baseVal,
+        [...svg.querySelectorAll('.tips circle')].map(tip => [
+            (tip.cx.baseVal.value - box.x) / box.width,
+            1 - (tip.cy.baseVal.value - box.y) / box.height])];
+"""
+
+
+def frame_at(browser, is_wanted):
+    def read(_):
+        frame = browser.execute_script(READ_FRAME)
+        return is_wanted(frame[0]) and frame
+
+    return WebDriverWait(browser, 60, poll_frequency=0.02).until(read)
+
+
+def test_the_movie_plays_and_steps_from_the_keyboard(browser, spiral):
+    view(browser, spiral)
+    keys, button = webdriver.Keys, browser.find_element("css selector", "#movie button")
+    _, last_picture, _ = frame_at(browser, "250 ms".__eq__)
+    webdriver.ActionChains(browser).send_keys(keys.TAB, keys.SPACE).perform()
+    _, picture, _ = frame_at(browser, lambda time: time not in ("250 ms", "0 ms"))
+    assert button.text == "Pause"
+    assert picture != last_picture
+
+    webdriver.ActionChains(browser).send_keys(keys.TAB, keys.END, keys.LEFT * 10).perform()
+    _, _, (mark,) = frame_at(browser, "240 ms".__eq__)
+    assert button.text == "Play"
+    (tip,) = [tip for tip in tips_of(spiral) if tip["t_ms"] == 240]
+    # Marks are placed to a thousandth of the sheet, which is 20 mm wide.
+    assert mark == pytest.approx([tip["x_mm"] / 20, tip["y_mm"] / 20], abs=1e-3)
+    assert browser.get_log("browser") == []
+    assert all(url.startswith("data:") for url in requested_urls(browser))
+
+
+def test_without_scripts_the_movie_is_a_still_with_its_tip(browser, spiral):
+    browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": True})
+    try:
+        browser.get((spiral.folder / "report.html").as_uri())
+        assert not browser.find_element("css selector", "#movie button").is_displayed()
+        time, picture, marks = browser.execute_script(READ_FRAME)
+    finally:
+        browser.execute_cdp_cmd("Emulation.setScriptExecutionDisabled", {"value": False})
+    assert (time, picture[:14], len(marks)) == ("250 ms", "data:image/png", 1)
+
+
+def test_tips_without_a_movie_and_a_cable_with_one_are_drawn(browser, myoscale):
+    unfilmed = myoscale.run(SMALL_SPIRAL, "--set", "record.movie_every=off")
+    assert view(browser, unfilmed).keys() & {"movie", "tip-paths"} == {"tip-paths"}
+    cable = myoscale.run(tissue([30, 1, 1], record={"movie_every": "1 ms"}))
+    assert view(browser, cable)["space-time"]["axes"] == ["Time (ms)", "x (mm)", "V (mV)"]
