@@ -168,6 +168,16 @@ static bool fires_now(const beat_tracker *tracker, const cell_sample *previous,
            tracker->current.rest_mV < limit->weak_firing;
 }
 
+static bool has_recovered(const beat_tracker *tracker, double V_mV)
+{
+    const thresholds *limit = &thresholds_of[tracker->kind];
+    if (V_mV < limit->excitable)
+        return true;
+    /* A pacemaker's diastole may never be that low. */
+    return tracker->takes_weak_beats && V_mV < limit->weak_firing &&
+           (!tracker->is_open || (tracker->fired && !isnan(tracker->current.fall90_ms)));
+}
+
 void beats_add(beat_tracker *tracker, const cell_sample *previous, const cell_sample *now)
 {
     const double V_mV = now->values[0];
@@ -187,7 +197,7 @@ void beats_add(beat_tracker *tracker, const cell_sample *previous, const cell_sa
         window_add(&tracker->current, &tracker->rules, previous, now);
     if (fires)
         fire(tracker);
-    else if (V_mV < limit->excitable)
+    else if (has_recovered(tracker, V_mV))
         tracker->is_excitable = true;
 }
 

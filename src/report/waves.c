@@ -40,9 +40,9 @@ static void draw_key(canvas *sheet, const panel *area,
 static int time_decimals(double every_ms)
 {
     int decimals = 0;
-    for (double scaled = every_ms; decimals < 6 && fabs(scaled - round(scaled)) > 1e-6 * scaled;
-         scaled *= 10)
-        decimals++;
+    double scaled = every_ms;
+    for (; decimals < 6 && fabs(scaled - round(scaled)) > 1e-6 * scaled; decimals++)
+        scaled *= 10;
     return decimals;
 }
 

@@ -77,7 +77,7 @@ static void add_facts(const tissue_results *results, report *page)
     }
     if (results->probe_count > 0)
         add_beat_facts(results, page);
-    if (!results->single_cell) {
+    if (!results->single_cell && !has_spirals(results)) {
         char total[48];
         portable_snprintf(total, sizeof total, "of %s",
                           number_grouped(grid_count(&results->grid)).text);

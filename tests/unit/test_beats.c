@@ -262,9 +262,18 @@ static void a_stimulus_on_the_tail_of_a_beat_can_start_the_next(void **state)
     assert_near(beats[1].APD90_ms, 0.5 + 54, rounding);
 }
 
+static void a_pacemaker_with_a_shallow_diastole_keeps_its_cycles(void **state)
+{
+    (void)state;
+    const beat *beats = measure(
+        WAVE({0, 5}, {100, -45}, {200, 5}, {300, -45}, {400, 5}, {500, -45}), no_stimuli, 2);
+    assert_near(beats[1].cycle_length_ms, 200, 1e-6);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_pacemaker_with_a_shallow_diastole_keeps_its_cycles),
         cmocka_unit_test(a_steep_beat_of_reentry_counts_though_it_peaks_low),
         cmocka_unit_test(a_stimulus_on_the_tail_of_a_beat_can_start_the_next),
         cmocka_unit_test(a_voltage_without_a_unit_has_the_beats_of_one_in_millivolts),
