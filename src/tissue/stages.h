@@ -60,14 +60,15 @@ typedef struct {
 } stopwatch;
 
 /* Reading the clock would slow the smallest runs, so one member times one round of the stages in
- * this many. It is prime, so that it keeps in time with nothing else. */
-enum { ROUNDS_PER_TIMED_ROUND = 61 };
+ * so many. They are prime, so that they keep in time with nothing else. */
+enum { SHORT_ROUNDS_PER_TIMED = 61, LONG_ROUNDS_PER_TIMED = 7, LONG_ROUND_NODES = 2000 };
 
 static inline stopwatch stopwatch_for_round(tissue_state *run, const team_member *self)
 {
     if (self->rank > 0 || run->rounds_until_timed-- > 0)
         return (stopwatch){NULL};
-    run->rounds_until_timed = ROUNDS_PER_TIMED_ROUND - 1;
+    run->rounds_until_timed =
+        (run->map.count < LONG_ROUND_NODES ? SHORT_ROUNDS_PER_TIMED : LONG_ROUNDS_PER_TIMED) - 1;
     return (stopwatch){run->phase_seconds, clock_seconds()};
 }
 

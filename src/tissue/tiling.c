@@ -4,7 +4,7 @@
 
 enum {
     LEAST_UNIT = 32,     /* whole vectors for every stage */
-    WINDOW_NODES = 1024, /* enough for an adaptive step to fill its vectors */
+    WINDOW_NODES = 2048, /* enough for an adaptive step to fill its vectors */
     MOST_TILES_PER_THREAD = 4,
     WORTHWHILE_DEPTH = 4,
     VOLTAGE_BYTES = 3 * sizeof(double)

@@ -46,6 +46,7 @@ static void tiles_cover_the_cells_once_in_whole_grains(void **state)
     for (int trial = 0; trial < 2000; trial++) {
         const cells batch = {.step_seconds = pow(10, test_uniform(&seed, -9, -3)),
                              .grain = 1 + (int64_t)(test_bits(&seed) % 17),
+                             .needs_grain = trial % 5 == 0,
                              .sharing_threads = 1 + (int)(test_bits(&seed) % 9)};
         const machine use = {1 + (int)(test_bits(&seed) % 9),
                              .sharing = (thread_sharing)(trial % 3)};
@@ -58,8 +59,11 @@ static void tiles_cover_the_cells_once_in_whole_grains(void **state)
             next = range.end;
         }
         assert_int_equal(next, work.alone);
-        assert_in_range(work.alone, use.sharing == SHARING_OVER_CELLS ? count : 0,
-                        use.sharing == SHARING_WITHIN_CELLS ? 0 : count);
+        if (batch.needs_grain)
+            assert_true(work.alone == count && work.grain == batch.grain);
+        else
+            assert_in_range(work.alone, use.sharing == SHARING_OVER_CELLS ? count : 0,
+                            use.sharing == SHARING_WITHIN_CELLS ? 0 : count);
         assert_in_range(work.threads, 1, use.threads);
     }
 }

@@ -17,7 +17,7 @@ static void write_study(uint64_t *seed, bool breaks, char *yaml, size_t room)
 {
     int size[3] = {1, 1, 1};
     const int axes = pick(seed, 1, 3);
-    for (int axis = 0, rest = pick(seed, 1500, 4000); axis < axes; axis++) {
+    for (int axis = 0, rest = pick(seed, 2500, 7000); axis < axes; axis++) {
         size[axis] = axis == axes - 1 ? rest : pick(seed, 1, axes == 2 ? 45 : 9);
         rest /= size[axis];
     }
