@@ -1,7 +1,6 @@
 #include "tissue/passes.h"
 
 #include "base/bounds.h"
-#include "tissue/stages.h"
 
 typedef struct {
     sweep *job;
@@ -86,10 +85,10 @@ static void take_pass(const pass *now)
     team_barrier(now->self);
 }
 
-void passes_take_steps(const team_member *self, void *job)
+void passes_take_steps(const team_member *self, sweep *job)
 {
-    tissue_state *run = ((sweep *)job)->run;
-    const int64_t end = ((sweep *)job)->end;
+    tissue_state *run = job->run;
+    const int64_t end = job->end;
     const team_range probes = team_share(self, run->plan.record.probe_count);
     pass now = {job, self, run->head.step, .V_mV = {run->V_mV, run->spare_mV}};
     for (; now.first_step < end; now.first_step += now.steps) {

@@ -12,9 +12,9 @@
 #ifndef TISSUE_PASSES_H
 #define TISSUE_PASSES_H
 
-#include "device/team.h"
+#include "tissue/stages.h"
 
-/* For team_run, with a `sweep` whose run has a tiling. */
-void passes_take_steps(const team_member *self, void *job);
+/* The whole team takes the steps up to the next pause. The run must have a tiling. */
+void passes_take_steps(const team_member *self, sweep *job);
 
 #endif

@@ -17,7 +17,7 @@ typedef enum { FAULT_IN_CELL, FAULT_IN_SAMPLE, FAULT_KINDS } fault_kind;
 /* One call of the team. It keeps the earliest fault, and of those the one in the lowest node. */
 typedef struct {
     tissue_state *run;
-    int64_t end;
+    int64_t end, last_end; /* the steps of the next pause, and of the last one in this call */
     _Atomic int64_t fault_moment; /* INT64_MAX while there is none */
     int64_t fault_node;
     char fault_name[FAULT_NAME_SIZE];
@@ -60,15 +60,17 @@ typedef struct {
 } stopwatch;
 
 /* Reading the clock would slow the smallest runs, so one member times one round of the stages in
- * so many. They are prime, so that they keep in time with nothing else. */
-enum { SHORT_ROUNDS_PER_TIMED = 61, LONG_ROUNDS_PER_TIMED = 7, LONG_ROUND_NODES = 2000 };
+ * so many. It is prime, so that it keeps in time with nothing else. */
+static inline int rounds_per_timed(const tissue_state *run)
+{
+    return run->map.count < 2000 ? 61 : 7;
+}
 
 static inline stopwatch stopwatch_for_round(tissue_state *run, const team_member *self)
 {
     if (self->rank > 0 || run->rounds_until_timed-- > 0)
         return (stopwatch){NULL};
-    run->rounds_until_timed =
-        (run->map.count < LONG_ROUND_NODES ? SHORT_ROUNDS_PER_TIMED : LONG_ROUNDS_PER_TIMED) - 1;
+    run->rounds_until_timed = rounds_per_timed(run) - 1;
     return (stopwatch){run->phase_seconds, clock_seconds()};
 }
 

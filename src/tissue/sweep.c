@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/number.h"
 #include "tissue/passes.h"
+#include "tissue/pauses.h"
 #include "tissue/stages.h"
 
 static void advance_tile(sweep *job, const team_member *self, int64_t step, int64_t tile,
@@ -51,9 +52,8 @@ static int64_t sweeps_per_step(const tissue_state *run)
 
 /* The whole team finishes each stage before the next. After a barrier, a member heeds only faults
  * from before it, so that all stop at the same one. */
-static void take_steps_together(const team_member *self, void *context)
+static void take_steps_together(const team_member *self, sweep *job)
 {
-    sweep *job = context;
     tissue_state *run = job->run;
     const team_range nodes = nodes_of(self, run->map.count);
     double *V_mV = run->V_mV, *next_mV = run->spare_mV;
@@ -82,9 +82,8 @@ static void take_steps_together(const team_member *self, void *context)
 }
 
 /* A step of one ordinary cell is too short to bear the cost of dividing it. */
-static void take_steps_of_one_cell(const team_member *self, void *context)
+static void take_steps_of_one_cell(const team_member *self, sweep *job)
 {
-    sweep *job = context;
     tissue_state *run = job->run;
     const team_range only = {0, 1};
     for (int64_t step = run->head.step; step < job->end && sweep_fault_moment(job) == INT64_MAX;
@@ -116,7 +115,7 @@ static myo_status diverged(const sweep *job, myo_error *error)
 static bool run_team(tissue_state *run, void (*work)(const team_member *, void *), int64_t end,
                      sweep *job)
 {
-    *job = (sweep){run, end, INT64_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
+    *job = (sweep){run, end, end, INT64_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
     const double began = clock_seconds();
     team_run(run->work.threads, work, job);
     run->sweep_seconds += clock_seconds() - began;
@@ -124,29 +123,54 @@ static bool run_team(tissue_state *run, void (*work)(const team_member *, void *
     return job->fault_moment == INT64_MAX;
 }
 
-myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error)
+static void finish_stretch(tissue_state *run, int64_t end)
 {
-    const bool is_one_cell = run->map.count == 1 && run->work.alone == 1;
-    sweep job;
-    if (!run_team(run,
-                  run->tiling.depth > 0 ? passes_take_steps
-                  : is_one_cell         ? take_steps_of_one_cell
-                                        : take_steps_together,
-                  end, &job)) {
-        run->head.step = job.fault_moment / FAULT_KINDS;
-        run->fault_hash = hash_bits((uint64_t)job.fault_moment, (uint64_t)job.fault_node);
-        run->has_diverged = true;
-        activation_map_rewind(
-            &run->map, timeline_ms(&run->plan.time, groups_of(job.fault_moment, FAULT_KINDS)));
-        return diverged(&job, error);
-    }
     if ((end - run->head.step) * sweeps_per_step(run) % 2) {
         double *const latest_mV = run->spare_mV;
         run->spare_mV = run->V_mV;
         run->V_mV = latest_mV;
     }
     run->head.step = end;
-    return MYO_OK;
+    const double began = clock_seconds();
+    pause_observe(run);
+    run->phase_seconds[PHASE_MEASUREMENT] += (clock_seconds() - began) / rounds_per_timed(run);
+}
+
+/* The team stays together over the pauses, as to gather it again is slow on a busy machine. */
+static void take_stretches(const team_member *self, void *context)
+{
+    sweep *job = context;
+    tissue_state *run = job->run;
+    for (bool is_last = false; !is_last;) {
+        if (self->rank == 0)
+            job->end = lesser(pause_prepare(run), job->last_end);
+        team_barrier(self);
+        is_last = job->end == job->last_end;
+        if (run->tiling.depth > 0)
+            passes_take_steps(self, job);
+        else if (run->map.count == 1 && run->work.alone == 1)
+            take_steps_of_one_cell(self, job);
+        else
+            take_steps_together(self, job);
+        team_barrier(self);
+        if (sweep_fault_moment(job) != INT64_MAX)
+            return;
+        if (self->rank == 0)
+            finish_stretch(run, job->end);
+    }
+}
+
+myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error)
+{
+    sweep job;
+    if (run_team(run, take_stretches, end, &job))
+        return MYO_OK;
+    run->head.step = job.fault_moment / FAULT_KINDS;
+    run->fault_hash = hash_bits((uint64_t)job.fault_moment, (uint64_t)job.fault_node);
+    run->has_diverged = true;
+    const int64_t measured_steps = groups_of(job.fault_moment, FAULT_KINDS);
+    activation_map_rewind(&run->map, timeline_ms(&run->plan.time, measured_steps));
+    return diverged(&job, error);
 }
 
 static void look_for_faults(const team_member *self, void *context)
@@ -165,15 +189,4 @@ myo_status sweep_check_cells(tissue_state *run, myo_error *error)
 {
     sweep job;
     return run_team(run, look_for_faults, run->head.step, &job) ? MYO_OK : diverged(&job, error);
-}
-
-/* The phases hold a sample of the time, so it is scaled down to match. */
-void sweep_count_measurement(tissue_state *run, double seconds)
-{
-    double sampled_seconds = 0;
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
-        sampled_seconds += run->phase_seconds[phase];
-    if (run->sweep_seconds > 0)
-        run->phase_seconds[PHASE_MEASUREMENT] += seconds * sampled_seconds / run->sweep_seconds;
-    run->sweep_seconds += seconds;
 }

@@ -4,14 +4,11 @@
 
 #include "tissue/state.h"
 
-/* Advances to step `end` under the present stimulus, and writes no file. On MYO_DIVERGED the
+/* Advances to step `end`, and writes no file. On MYO_DIVERGED the
  * step in which a value stopped being finite is not counted. */
 myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error);
 
 /* Looks through the state of every cell, for faults that have not yet reached a voltage. */
 myo_status sweep_check_cells(tissue_state *run, myo_error *error);
-
-/* Adds time that was spent on measuring between sweeps to the time per section. */
-void sweep_count_measurement(tissue_state *run, double seconds);
 
 #endif

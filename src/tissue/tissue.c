@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "base/clock.h"
 #include "base/hash.h"
 #include "base/nearest.h"
 #include "base/number.h"
@@ -172,26 +171,6 @@ static myo_status start(solver *self, myo_error *error)
     return MYO_OK;
 }
 
-static int64_t movie_every(const tissue_state *run)
-{
-    return run->movie.levels ? run->plan.record.movie_every : 0;
-}
-
-static bool is_due(int64_t step, int64_t every)
-{
-    return every > 0 && step % every == 0;
-}
-
-static void look_at_field(tissue_state *run)
-{
-    const double began = clock_seconds();
-    if (is_due(run->head.step, run->plan.record.tips_every))
-        tips_add(&run->tips, run->V_mV);
-    if (is_due(run->head.step, movie_every(run)))
-        movie_add(&run->movie, run->V_mV);
-    sweep_count_measurement(run, clock_seconds() - began);
-}
-
 static myo_status write_frames_due(tissue_state *run, myo_error *error)
 {
     const int64_t step = run->head.step;
@@ -219,14 +198,12 @@ static myo_status record_to(solver *self, const char *folder, myo_error *error)
     return write_frames_due(run, error);
 }
 
-/* The first step at which the sweep must pause for a file, or for a look at the field. */
-static int64_t next_record(const tissue_state *run)
+/* The first step at which the sweep must stop for a file. */
+static int64_t next_write(const tissue_state *run)
 {
     const recording *record = &run->plan.record;
     const int64_t step = run->head.step;
     int64_t next = timeline_next_multiple(step, run->fields ? record->fields_every : 0);
-    next = lesser(next, timeline_next_multiple(step, record->tips_every));
-    next = lesser(next, timeline_next_multiple(step, movie_every(run)));
     for (const probe *each = run->probes; each < run->probes + record->probe_count; each++) {
         if (each->dyads)
             next = lesser(next, timeline_next_multiple(step, each->plan->dyads_every));
@@ -237,47 +214,10 @@ static int64_t next_record(const tissue_state *run)
     return next;
 }
 
-static void switch_stimuli(tissue_state *run)
-{
-    const int64_t step = run->head.step;
-    run->stimulated =
-        stimuli_fill(&run->plan.stimuli, &run->plan.tissue.grid, step, run->stimulus_A_per_F);
-    stimuli_set_voltages(&run->plan.stimuli, &run->plan.tissue.grid, step, run->V_mV);
-    for (int i = 0; i < run->plan.record.probe_count; i++)
-        probe_note_stimuli(&run->probes[i], step);
-    run->next_edge = stimuli_next_edge(&run->plan.stimuli, step);
-}
-
-/* Looks back over the steps since the last check, which the probes still hold. */
-static void check_triggers(tissue_state *run)
-{
-    _Static_assert(TRIGGER_CHECK_STEPS < (int)PROBE_HELD_SAMPLES, "a probe holds too little");
-    const int64_t now = run->head.step;
-    stimuli *all = &run->plan.stimuli;
-    for (stimulus *train = all->list; train < all->list + all->count; train++)
-        for (int64_t step = now - TRIGGER_CHECK_STEPS + 1; stimulus_waits(train) && step <= now;
-             step++) {
-            const probe *watched = &run->probes[train->trigger.probe];
-            if (trigger_is_crossed(&train->trigger, probe_held(watched, step - 1)->values[0],
-                                   probe_held(watched, step)->values[0])) {
-                train->start = greater(now, step + train->trigger.delay);
-                run->next_edge = lesser(run->next_edge, train->start);
-            }
-        }
-}
-
 static myo_status advance(solver *self, int64_t steps, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
-    if (self->step == run->next_edge)
-        switch_stimuli(run);
-    const int64_t next_check = timeline_next_multiple(
-        self->step, stimuli_any_waits(&run->plan.stimuli) ? TRIGGER_CHECK_STEPS : 0);
-    const int64_t pause = lesser(lesser(run->next_edge, next_check), next_record(run));
-    TRY(sweep_until(run, lesser(self->step + steps, pause), error));
-    if (self->step == next_check)
-        check_triggers(run);
-    look_at_field(run);
+    TRY(sweep_until(run, lesser(self->step + steps, next_write(run)), error));
     for (int i = 0; i < run->plan.record.probe_count; i++)
         if (run->probes[i].table.held_rows == CSV_HELD_ROWS)
             TRY(csv_flush(&run->probes[i].table, error));

@@ -1,0 +1,69 @@
+#include "tissue/pauses.h"
+
+#include "base/bounds.h"
+
+static int64_t movie_every(const tissue_state *run)
+{
+    return run->movie.levels ? run->plan.record.movie_every : 0;
+}
+
+static bool is_due(int64_t step, int64_t every)
+{
+    return every > 0 && step % every == 0;
+}
+
+static void switch_stimuli(tissue_state *run)
+{
+    const int64_t step = run->head.step;
+    run->stimulated =
+        stimuli_fill(&run->plan.stimuli, &run->plan.tissue.grid, step, run->stimulus_A_per_F);
+    stimuli_set_voltages(&run->plan.stimuli, &run->plan.tissue.grid, step, run->V_mV);
+    for (int i = 0; i < run->plan.record.probe_count; i++)
+        probe_note_stimuli(&run->probes[i], step);
+    run->next_edge = stimuli_next_edge(&run->plan.stimuli, step);
+}
+
+/* Looks back over the steps since the last check, which the probes still hold. */
+static void check_triggers(tissue_state *run)
+{
+    _Static_assert(TRIGGER_CHECK_STEPS < (int)PROBE_HELD_SAMPLES, "a probe holds too little");
+    const int64_t now = run->head.step;
+    stimuli *all = &run->plan.stimuli;
+    for (stimulus *train = all->list; train < all->list + all->count; train++)
+        for (int64_t step = now - TRIGGER_CHECK_STEPS + 1; stimulus_waits(train) && step <= now;
+             step++) {
+            const probe *watched = &run->probes[train->trigger.probe];
+            if (trigger_is_crossed(&train->trigger, probe_held(watched, step - 1)->values[0],
+                                   probe_held(watched, step)->values[0])) {
+                train->start = greater(now, step + train->trigger.delay);
+                run->next_edge = lesser(run->next_edge, train->start);
+            }
+        }
+}
+
+static int64_t checks_every(const tissue_state *run)
+{
+    return stimuli_any_waits(&run->plan.stimuli) ? TRIGGER_CHECK_STEPS : 0;
+}
+
+int64_t pause_prepare(tissue_state *run)
+{
+    const int64_t step = run->head.step;
+    if (step == run->next_edge)
+        switch_stimuli(run);
+    const int64_t intervals[] = {checks_every(run), run->plan.record.tips_every, movie_every(run)};
+    int64_t next = run->next_edge;
+    for (int i = 0; i < COUNT_OF(intervals); i++)
+        next = lesser(next, timeline_next_multiple(step, intervals[i]));
+    return next;
+}
+
+void pause_observe(tissue_state *run)
+{
+    if (is_due(run->head.step, checks_every(run)))
+        check_triggers(run);
+    if (is_due(run->head.step, run->plan.record.tips_every))
+        tips_add(&run->tips, run->V_mV);
+    if (is_due(run->head.step, movie_every(run)))
+        movie_add(&run->movie, run->V_mV);
+}
