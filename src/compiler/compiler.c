@@ -1,6 +1,8 @@
 #include "compiler/compiler.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "compiler/compiled.h"
 #include "compiler/regroup.h"
@@ -29,22 +31,40 @@ expr compiled_safe_voltage(const compiled_model *model)
                                : model->repair.voltage;
 }
 
+/* Single precision takes the quicker exp and log for what cannot be fitted. */
+static expr roughen(expr_graph *graph, expr original, expr rebuilt, void *context)
+{
+    (void)original, (void)context;
+    const expr_node node = expr_at(graph, rebuilt);
+    if (variation_of(graph, rebuilt) != VARIES_FREELY || (node.op != OP_EXP && node.op != OP_LOG))
+        return rebuilt;
+    const expr x = node.operands[0];
+    if (node.op == OP_EXP)
+        return expr_unary(graph, OP_ROUGH_EXP2,
+                          expr_multiply(graph, x, expr_number(graph, M_LOG2E)));
+    return expr_multiply(graph, expr_unary(graph, OP_ROUGH_LOG2, x), expr_number(graph, M_LN2));
+}
+
 static routine make_step(const compiled_model *model, const workings *work,
                          routine_precision precision)
 {
     expr_graph *graph = model->system->graph;
     const int count = model->system->state_count;
+    memcpy(work->next, work->changes, sizeof(expr) * (size_t)(count + 1));
+    if (precision == ROUTINE_MIXED)
+        expr_rewrite(graph, work->next, count + 1, roughen, NULL);
+    regroup(graph, work->next, count + 1);
     const expr dither = expr_leaf(graph, LEAF_DITHER, 0);
     for (int i = 0; i < count; i++) {
         const expr y = expr_leaf(graph, LEAF_STATE, i);
-        expr change = work->changes[i];
+        expr change = work->next[i];
         if (precision == ROUTINE_MIXED && model->classes[i].is_slow)
             change =
                 expr_make(graph, OP_FMA,
                           (expr[]){expr_unary(graph, OP_BINADE, y), dither, change, EXPR_ZERO});
         work->next[i] = expr_add(graph, y, change);
     }
-    return routine_make(&(routine_request){graph, count, work->next, &work->changes[count], 1,
+    return routine_make(&(routine_request){graph, count, work->next, &work->next[count], 1,
                                            compiled_safe_voltage(model), precision});
 }
 
@@ -70,7 +90,6 @@ static myo_status compile(compiled_model *model, const workings *work, lane_isa 
     classify_states(graph, work->rates, count, &model->beat, model->classes);
     scheme_changes(system, work->rates, model->classes, &start, work->changes);
     work->changes[count] = expr_multiply(graph, work->rates[count], expr_leaf(graph, LEAF_STEP, 0));
-    regroup(graph, work->changes, count + 1);
     model->steps[ROUTINE_DOUBLE] = make_step(model, work, ROUTINE_DOUBLE);
     model->steps[ROUTINE_MIXED] = make_step(model, work, ROUTINE_MIXED);
     return expr_status(graph, system->name, error);

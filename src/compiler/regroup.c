@@ -41,6 +41,11 @@ static void mark_shared(expr_graph *graph, regrouping *job, expr node)
     job->is_shared[node] = true;
 }
 
+static bool is_shared(const regrouping *job, expr node)
+{
+    return node < job->room && job->is_shared[node];
+}
+
 static bool belongs_to(const flat_form *form, expr_op op)
 {
     return op == OP_NEGATE || (form->is_product ? op == OP_MULTIPLY || op == OP_DIVIDE
@@ -53,9 +58,8 @@ static flat_form flatten(const expr_graph *graph, const regrouping *job, expr ro
     for (int i = 0; i < form.count && form.count < MAX_PARTS;) {
         part *each = &form.parts[i];
         const expr_node node = expr_at(graph, each->node);
-        const bool is_shared = each->node < job->room && job->is_shared[each->node];
         if (!belongs_to(&form, node.op) || variation_of(graph, each->node) == VARIES_NEVER ||
-            (is_shared && each->node != root && node.op != OP_NEGATE)) {
+            (is_shared(job, each->node) && each->node != root && node.op != OP_NEGATE)) {
             i++;
             continue;
         }
@@ -96,24 +100,55 @@ static expr gather(expr_graph *graph, const flat_form *form, variation kind, exp
     return join(graph, form, so_far, divisor, true);
 }
 
+static bool is_sum(expr_op op)
+{
+    return op == OP_ADD || op == OP_SUBTRACT;
+}
+
+static expr regroup_node(expr_graph *graph, const regrouping *job, expr root);
+
+/* c (x + d) as c x + c d, which is one operation, and whose constants may join others. Returns
+ * EXPR_NONE for a product of another form. */
+static expr multiplied_out(expr_graph *graph, const regrouping *job, const flat_form *form, expr c)
+{
+    const part *varying = NULL;
+    for (const part *each = form->parts; each < form->parts + form->count; each++) {
+        if (variation_of(graph, each->node) == VARIES_NEVER)
+            continue;
+        if (varying || each->is_inverted || is_shared(job, each->node) ||
+            variation_of(graph, each->node) != VARIES_FREELY)
+            return EXPR_NONE;
+        varying = each;
+    }
+    if (!varying || !is_sum(expr_at(graph, varying->node).op))
+        return EXPR_NONE;
+    expr_node sum = expr_at(graph, varying->node);
+    if (variation_of(graph, sum.operands[0]) != VARIES_NEVER &&
+        variation_of(graph, sum.operands[1]) != VARIES_NEVER)
+        return EXPR_NONE;
+    for (int k = 0; k < 2; k++)
+        sum.operands[k] = regroup_node(graph, job, expr_multiply(graph, c, sum.operands[k]));
+    return expr_make(graph, sum.op, sum.operands);
+}
+
 static expr regroup_node(expr_graph *graph, const regrouping *job, expr root)
 {
     expr_node top = expr_at(graph, root);
     if (top.op == OP_NEGATE)
         top = expr_at(graph, top.operands[0]);
     const bool is_product = top.op == OP_MULTIPLY || top.op == OP_DIVIDE;
-    if (variation_of(graph, root) == VARIES_NEVER ||
-        !(is_product || top.op == OP_ADD || top.op == OP_SUBTRACT))
+    if (variation_of(graph, root) == VARIES_NEVER || !(is_product || is_sum(top.op)))
         return root;
     const flat_form form = flatten(graph, job, root, is_product);
     expr result = expr_number(graph, !is_product ? 0 : form.is_negated ? -1 : 1);
-    const expr minus_one = expr_number(graph, -1);
     result = gather(graph, &form, VARIES_NEVER, result);
-    const bool only_negates = is_product && result == minus_one;
-    if (only_negates)
-        result = EXPR_ONE;
+    const expr expanded = is_product ? multiplied_out(graph, job, &form, result) : EXPR_NONE;
+    if (expanded != EXPR_NONE)
+        return expanded;
     result = gather(graph, &form, VARIES_WITH_VOLTAGE, result);
-    result = gather(graph, &form, VARIES_IN_TIME, result);
+    /* A sign alone stays outside, where a sum can absorb it. */
+    const bool only_negates = is_product && result == expr_number(graph, -1);
+    result = gather(graph, &form, VARIES_IN_TIME, only_negates ? EXPR_ONE : result);
     result = gather(graph, &form, VARIES_FREELY, result);
     return only_negates ? expr_unary(graph, OP_NEGATE, result) : result;
 }

@@ -15,39 +15,56 @@ static void bring(exchange to, int count, const double *V_mV, const double *stim
     }
 }
 
+/* Cells in one piece, as at rest, read its row together. */
+LANE_INLINE void read_one_row(const float *row, int row_floats, vfloat part, float *out)
+{
+    for (const float *at = row; at < row + row_floats; at += (ptrdiff_t)2 * LANE_FLOATS) {
+#pragma GCC unroll 16
+        for (int k = 0; k < LANE_FLOATS; k++, out += LANE_GROUP)
+            v_store(out, v_fma(part, at[LANE_FLOATS + k], at[k]));
+    }
+}
+
+/* A vector of functions for each cell, turned into a vector of cells for each function. */
+LANE_INLINE void read_rows(const float *rows, int row_floats, const int32_t *starts,
+                           const float *parts, float *out)
+{
+    for (const float *at = rows; at < rows + row_floats; at += (ptrdiff_t)2 * LANE_FLOATS) {
+        vfloat square[LANE_FLOATS];
+#pragma GCC unroll 16
+        for (int k = 0; k < LANE_FLOATS; k++) {
+            const float *values = (const float *)((const char *)at + (uint32_t)starts[k]);
+            square[k] = v_fma(v_load(values + LANE_FLOATS), parts[k], v_load(values));
+        }
+        v_transpose(square);
+#pragma GCC unroll 16
+        for (int k = 0; k < LANE_FLOATS; k++, out += LANE_GROUP)
+            v_store(out, square[k]);
+    }
+}
+
 static bool look_up(exchange to, int count, const voltage_fit *fit, int first_slot)
 {
-    _Alignas(LANE_ALIGNMENT) int32_t starts[STRIP_CELLS];
+    _Alignas(LANE_ALIGNMENT) int32_t starts[STRIP_CELLS]; /* of the rows, in bytes */
     _Alignas(LANE_ALIGNMENT) float parts[STRIP_CELLS];
     const float per_mV = (float)(1 / fit->piece_mV), zero_row = (float)(-fit->low_mV * per_mV);
-    const float last_row = (float)fit->row_count - 1;
+    const float last_row = (float)fit->row_count - 1, *const rows = fit->rows;
     const int row_floats = fit->row_floats;
     FOR_LANES (i, count, LANE_FLOATS) {
         vfloat place = v_fma(v_load(slot_of(to, i, SLOT_VOLTAGE)), per_mV, zero_row);
         place = v_at_most(v_select(v_ge(place, 0.0f), place, 0.0f), last_row);
         const vint row = v_int_from_float(place);
-        v_store(starts + i, row * row_floats);
+        v_store(starts + i, row * (row_floats * (int)sizeof(float)));
         v_store(parts + i, place - v_float_from_int(row));
     }
-
-    /* A vector of functions for each cell, turned into a vector of cells for each function. */
     vfloat firsts = {0};
-    const float *const rows = fit->rows;
     FOR_LANES (i, count, LANE_FLOATS) {
         float *out = slot_of(to, i, first_slot);
-        for (const float *at = rows; at < rows + row_floats; at += (ptrdiff_t)2 * LANE_FLOATS) {
-            vfloat square[LANE_FLOATS];
-#pragma GCC unroll 16
-            for (int k = 0; k < LANE_FLOATS; k++) {
-                const float *values = at + (uint32_t)starts[i + k];
-                square[k] = v_fma(v_load(values + LANE_FLOATS), parts[i + k], v_load(values));
-            }
-            v_transpose(square);
-#pragma GCC unroll 16
-            for (int k = 0; k < LANE_FLOATS; k++, out += LANE_GROUP)
-                v_store(out, square[k]);
-        }
-        firsts += v_load(slot_of(to, i, first_slot));
+        if (v_any(v_lt_int((vint){0}, v_load(starts + i) ^ starts[i])))
+            read_rows(rows, row_floats, starts + i, parts + i, out);
+        else
+            read_one_row(rows + starts[i] / sizeof(float), row_floats, v_load(parts + i), out);
+        firsts += v_load(out);
     }
     return v_mask_bits(v_ge(firsts, firsts)) == (1u << LANE_FLOATS) - 1;
 }

@@ -2,7 +2,11 @@
 
 #include <stdlib.h>
 
+#include "kernel/schedule.h"
 #include "lane/lane.h"
+
+/* A shorter program has too little to do while it waits, so it takes two vectors at once. */
+enum { LEAST_TO_RUN_SINGLY = 160 };
 
 static void add_number(digester *sum, int number)
 {
@@ -48,6 +52,8 @@ static const char *const PATTERNS[OP_COUNT] = {
     [OP_EXP] = "v_exp_#($0)",
     [OP_EXPM1] = "v_expm1_#($0)",
     [OP_LOG] = "v_log_#($0)",
+    [OP_ROUGH_EXP2] = "v_rough_exp2_#($0)",
+    [OP_ROUGH_LOG2] = "v_rough_log2_#($0)",
     [OP_BINADE] = "v_binade_#($0)",
     [OP_ADD] = "$0 + $1",
     [OP_SUBTRACT] = "$0 - $1",
@@ -67,60 +73,81 @@ static bool is_uniform(const instruction *source)
     return source->op == OP_LEAF && array_is_uniform(source->array);
 }
 
-static void emit_value(const program *code, int value, text *out)
+/* How the text differs for the second of two vectors. */
+typedef struct {
+    const char *name, *offset, *before, *after;
+} way;
+
+static const way WAYS[] = {{"v", "", "", ""}, {"w", " + LANE_REALS", "SECOND(", ")"}};
+
+static void emit_value(const program *code, const way *as, int value, text *out)
 {
     const instruction *source = &code->instructions[value];
     if (is_uniform(source))
         text_printf(out, "UNIFORM(%s[%d])", ARRAY_NAMES[source->array], source->slot);
     else
-        text_printf(out, "v%d", value);
+        text_printf(out, "%s%d", as->name, value);
 }
 
-static void emit_instruction(const program *code, int value, text *out)
+static void emit_instruction(const program *code, const way *as, int value, text *out)
 {
     const instruction *now = &code->instructions[value];
     if (is_uniform(now))
         return;
-    text_printf(out, "        const vreal v%d = ", value);
+    text_printf(out, "        %sconst vreal %s%d = ", as->before, as->name, value);
     if (now->op == OP_LEAF)
-        text_printf(out, "v_load_%s(%s + %d)", type_name(code), ARRAY_NAMES[now->array],
-                    now->slot * LANE_GROUP);
+        text_printf(out, "v_load_%s(%s + %d%s)", type_name(code), ARRAY_NAMES[now->array],
+                    now->slot * LANE_GROUP, as->offset);
     for (const char *at = PATTERNS[now->op]; at && *at; at++) {
         if (*at == '#')
             text_add(out, type_name(code));
         else if (*at == '$')
-            emit_value(code, now->operands[*++at - '0'], out);
+            emit_value(code, as, now->operands[*++at - '0'], out);
         else
             text_add_bytes(out, at, 1);
     }
-    text_add(out, ";\n");
+    text_printf(out, ";%s\n", as->after);
 }
 
-static void emit_store(const program *code, program_store store, text *out)
+static void emit_store(const program *code, const way *as, program_store store, text *out)
 {
-    text_printf(out, "        v_store_%s(%s + %d, ", type_name(code), ARRAY_NAMES[store.array],
-                store.slot * LANE_GROUP);
-    emit_value(code, store.value, out);
-    text_add(out, ");\n");
+    text_printf(out, "        %sv_store_%s(%s + %d%s, ", as->before, type_name(code),
+                ARRAY_NAMES[store.array], store.slot * LANE_GROUP, as->offset);
+    emit_value(code, as, store.value, out);
+    text_printf(out, ");%s\n", as->after);
 }
 
-myo_status emit_kernel(const program *code, text *out, myo_error *error)
+static myo_status emit_body(const program *code, int ways, text *out, myo_error *error)
 {
     timed_store *stores = program_time_stores(code);
     if (!stores)
         return FAIL_NO_MEMORY(error);
+    for (int i = 0, done = 0; i < code->count; i++) {
+        for (int k = 0; k < ways; k++)
+            emit_instruction(code, &WAYS[k], i, out);
+        for (; done < code->store_count && stores[done].after == i; done++)
+            for (int k = 0; k < ways; k++)
+                emit_store(code, &WAYS[k], stores[done].store, out);
+    }
+    free(stores);
+    return MYO_OK;
+}
+
+myo_status emit_kernel(const program *code, text *out, myo_error *error)
+{
+    const int ways = !code->is_double && code->count < LEAST_TO_RUN_SINGLY ? 2 : 1;
     text_printf(out,
                 "/* Written by myoscale. */\n%s#include \"lane/generated.h\"\n\n"
-                "KERNEL(kernel_%s)\n{\n    FOR_LANES (cell, count, LANE_REALS) {\n"
+                "KERNEL(kernel_%s)\n{\n    FOR_LANES (cell, count, %s) {\n"
                 "        BEGIN_CELL(%d, %d);\n",
                 code->is_double ? "#define REAL_IS_DOUBLE\n" : "", program_digest(code).hex,
-                code->slots[ARRAY_STATES], code->slots[ARRAY_EXCHANGE]);
-    for (int i = 0, done = 0; i < code->count; i++) {
-        emit_instruction(code, i, out);
-        for (; done < code->store_count && stores[done].after == i; done++)
-            emit_store(code, stores[done].store, out);
-    }
+                ways == 2 ? "PAIR_REALS" : "LANE_REALS", code->slots[ARRAY_STATES],
+                code->slots[ARRAY_EXCHANGE]);
+    program ordered;
+    myo_status status = program_schedule(code, ways, &ordered, error);
+    if (status == MYO_OK)
+        status = emit_body(&ordered, ways, out, error);
+    program_free(&ordered);
     text_add(out, "    }\n}\n");
-    free(stores);
-    return text_status(out, error);
+    return status == MYO_OK ? text_status(out, error) : status;
 }

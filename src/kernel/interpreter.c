@@ -63,6 +63,8 @@ static strip_action action_for(expr_op op, int leader)
         [OP_SQRT] = {DO_SQRT},
         [OP_EXP] = {DO_EXP},
         [OP_EXPM1] = {DO_EXPM1},
+        [OP_ROUGH_EXP2] = {DO_ROUGH_EXP2},
+        [OP_ROUGH_LOG2] = {DO_ROUGH_LOG2},
         [OP_LOG] = {DO_LOG},
         [OP_BINADE] = {DO_BINADE},
         [OP_ADD] = {DO_ADD, DO_ADD},

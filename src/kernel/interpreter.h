@@ -28,6 +28,8 @@ typedef enum {
     DO_EXP,
     DO_EXPM1,
     DO_LOG,
+    DO_ROUGH_EXP2,
+    DO_ROUGH_LOG2,
     DO_BINADE,
     DO_IF_LESS, /* x < a ? b : c */
     DO_ADD,

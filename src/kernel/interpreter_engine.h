@@ -42,6 +42,12 @@ static __attribute__((noinline)) void apply_function(int action, vreal *x, int w
     else if (action == DO_EXPM1)
         for (int i = 0; i < width; i++)
             x[i] = v_expm1(x[i]);
+    else if (action == DO_ROUGH_EXP2)
+        for (int i = 0; i < width; i++)
+            x[i] = v_rough_exp2(x[i]);
+    else if (action == DO_ROUGH_LOG2)
+        for (int i = 0; i < width; i++)
+            x[i] = v_rough_log2(x[i]);
     else
         for (int i = 0; i < width; i++)
             x[i] = v_log(x[i]);
@@ -108,6 +114,8 @@ LANE_INLINE void act(const strip_step *step, const strip_view *views, vreal *x, 
     case DO_EXP:
     case DO_EXPM1:
     case DO_LOG:
+    case DO_ROUGH_EXP2:
+    case DO_ROUGH_LOG2:
         call_function(step->action, x, width);
         break;
     case DO_IF_LESS:

@@ -31,7 +31,7 @@ typedef struct {
 
 typedef struct {
     bool is_double;
-    instruction *instructions; /* in the order in which they are best done */
+    instruction *instructions; /* each soon after its operands */
     int count;
     program_store *stores;
     int store_count;

@@ -31,6 +31,15 @@ LANE_INLINE real *of_cell(void *array, size_t slots, size_t cell)
                                                                         all_exchange,              \
                                                                         exchange_slots, cell)
 
+/* A second vector beside the first, where a group has one. */
+#ifdef LANE_AVX512
+#define PAIR_REALS LANE_REALS
+#define SECOND(...)
+#else
+#define PAIR_REALS (2 * LANE_REALS)
+#define SECOND(...) __VA_ARGS__
+#endif
+
 #define UNIFORM(number) ((number) - (vreal){0})
 
 #endif

@@ -13,6 +13,11 @@
 #define v_expm1(x) LANE_PICK(x, v_expm1)(x)
 #define v_log(x) LANE_PICK(x, v_log)(x)
 
+/* Quicker in single precision, and good to 3e-6: the power relative to itself, and the logarithm
+ * absolutely. Both level off beyond 2^-126 and 2^127. */
+#define v_rough_exp2(x) LANE_PICK(x, v_rough_exp2)(x)
+#define v_rough_log2(x) LANE_PICK(x, v_rough_log2)(x)
+
 /* ln 2 in two parts, so that subtracting a multiple of it loses nothing. */
 #define LN2_HIGH_DOUBLE 0x1.62e42fefa39efp-1
 #define LN2_LOW_DOUBLE 0x1.abc9e3b39803fp-56
@@ -118,6 +123,38 @@ LANE_INLINE vfloat v_log_float(vfloat x)
     result = v_select(v_ge(x, FLT_MIN), result, -INFINITY);
     result = v_select(v_ge(x, INFINITY), x, result);
     return v_select(v_ge(x, 0.0f), result, NAN);
+}
+
+/* The coefficients of both are minimax fits. */
+LANE_INLINE vfloat v_rough_exp2_float(vfloat x)
+{
+    const float rounder = 0x1.8p23f + 127;
+    x = v_at_most(v_at_least(x, -126.0f), 127.0f);
+    const vfloat rounded = x + rounder, f = x - (rounded - rounder);
+    const vfloat scale = v_float_of_bits(v_shift_left(v_bits_of_float(rounded), 23));
+    const vfloat high = v_fma(v_fma(f, 0.00958285324f, 0.0559064259f), f, 0.240240986f);
+    return v_fma(v_fma(high, f, 0.693124193f), f * scale, scale);
+}
+
+LANE_INLINE vfloat v_rough_log2_float(vfloat x)
+{
+    const int32_t root_half = 0x3f3504f3;
+    const vint bits = v_add_wrapping(v_bits_of_float(x), (vint){0} - root_half);
+    const vfloat f = v_float_of_bits((bits & 0x007fffff) + root_half) - 1.0f;
+    const vfloat high = v_fma(v_fma(f, -0.206591843f, 0.322154916f), f, -0.367489988f);
+    const vfloat slope =
+        v_fma(v_fma(v_fma(high, f, 0.479348008f), f, -0.721131857f), f, 1.44271348f);
+    return v_select(v_ge(x, 0.0f), v_fma(slope, f, v_float_from_int(bits >> 23)), NAN);
+}
+
+LANE_INLINE vdouble v_rough_exp2_double(vdouble x)
+{
+    return v_exp_double(x * M_LN2);
+}
+
+LANE_INLINE vdouble v_rough_log2_double(vdouble x)
+{
+    return v_log_double(x) * M_LOG2E;
 }
 
 #endif

@@ -122,6 +122,10 @@ double expr_compute(expr_op op, const double *operands)
         return v_expm1(a);
     case OP_LOG:
         return v_log(a);
+    case OP_ROUGH_EXP2:
+        return v_rough_exp2(a);
+    case OP_ROUGH_LOG2:
+        return v_rough_log2(a);
     case OP_BINADE:
         return v_double_of_bits(v_bits_of_double(a) & 0x7ff0000000000000u);
     case OP_ADD:

@@ -24,6 +24,8 @@ typedef enum {
     OP_EXP,
     OP_EXPM1,
     OP_LOG,
+    OP_ROUGH_EXP2, /* 2^a and log2 a, as v_rough_exp2 and v_rough_log2 */
+    OP_ROUGH_LOG2,
     OP_BINADE, /* the greatest power of two not above |a|, or 0 */
     OP_ADD,
     OP_SUBTRACT,

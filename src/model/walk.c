@@ -137,6 +137,10 @@ static expr slope_of(expr_graph *graph, expr at, const expr *slopes, void *conte
         return expr_multiply(graph, da, expr_add(graph, at, EXPR_ONE));
     case OP_LOG:
         return expr_divide(graph, da, a);
+    case OP_ROUGH_EXP2:
+        return expr_multiply(graph, expr_multiply(graph, da, expr_number(graph, M_LN2)), at);
+    case OP_ROUGH_LOG2:
+        return expr_divide(graph, expr_multiply(graph, da, expr_number(graph, M_LOG2E)), a);
     case OP_MULTIPLY:
         return product_slope(graph, node.operands, slopes);
     case OP_DIVIDE:

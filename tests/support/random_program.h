@@ -55,12 +55,14 @@ static inline program random_program(uint64_t seed, int count, bool is_double)
 static inline double compute_in_float(expr_op op, const double *x)
 {
     const float a = (float)x[0];
-    return op == OP_EXP      ? v_exp(a)
-           : op == OP_EXPM1  ? v_expm1(a)
-           : op == OP_LOG    ? v_log(a)
-           : op == OP_BINADE ? v_binade(a)
-           : op == OP_FMA    ? fmaf(a, (float)x[1], (float)x[2])
-                             : (float)expr_compute(op, x);
+    return op == OP_EXP          ? v_exp(a)
+           : op == OP_EXPM1      ? v_expm1(a)
+           : op == OP_LOG        ? v_log(a)
+           : op == OP_ROUGH_EXP2 ? v_rough_exp2(a)
+           : op == OP_ROUGH_LOG2 ? v_rough_log2(a)
+           : op == OP_BINADE     ? v_binade(a)
+           : op == OP_FMA        ? fmaf(a, (float)x[1], (float)x[2])
+                                 : (float)expr_compute(op, x);
 }
 
 /* Room for the built-in models too. */
