@@ -3,7 +3,7 @@ set(MYO_KERNEL_FLAGS -O2)
 set(MYO_KERNELS_FROM "" CACHE PATH
     "For a cross build with no emulator: a finished native build, whose generated kernels are used")
 
-myo_embed(myoscale_lower FOLDER src/lane NAMES lane* maths real generated EXTENSION h
+myo_embed(myoscale_lower FOLDER src/lane NAMES lane* maths real rows generated EXTENSION h
     SUMMARY "^/\\* ([^\r\n]+)" HEADER kernel/toolchain.h TYPE lane_header TABLE lane_header)
 foreach(flags MYO_KERNEL_FLAGS MYO_FLAGS_avx2 MYO_FLAGS_avx512)
     string(TOUPPER ${flags} macro)

@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "compiler/hold.h"
+
 /* Forward Euler keeps a state positive while rate times step is below 1, and steps reach 0.1 ms. */
 static const double stiff_per_ms = 10;
 
@@ -101,6 +103,9 @@ static state_class class_of(const state_relations *all, const pilot_beat *beat, 
         found.scheme = SCHEME_STIFF;
     found.is_slow =
         found.scheme != SCHEME_GATE || !beat->is_complete || beat->slowest_per_ms[i] < slow_per_ms;
+    found.is_sluggish = found.scheme == SCHEME_EXPLICIT &&
+                        beat->fastest_per_ms[i] * HOLD_MS < 0.2 &&
+                        beat->relative_per_ms[i] < SLUGGISH_PER_MS;
     return found;
 }
 

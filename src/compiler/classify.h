@@ -7,8 +7,9 @@
 
 typedef struct {
     state_scheme scheme;
-    int chain;    /* the first state of its Markov chain */
-    bool is_slow; /* single precision could round its change away */
+    int chain;        /* the first state of its Markov chain */
+    bool is_slow;     /* single precision could round its change away */
+    bool is_sluggish; /* see hold.h */
 } state_class;
 
 /* A failure is left in the graph. */

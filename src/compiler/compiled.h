@@ -13,6 +13,9 @@ struct compiled_model {
 
     /* By routine_precision. The one result is the change of the voltage. */
     routine steps[2];
+
+    /* Renews the terms that the mixed step holds, in the states after the model's own. */
+    routine renewal;
 };
 
 /* What stands for the voltage in double precision, in expressions that come from the steps. */

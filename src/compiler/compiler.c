@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "compiler/compiled.h"
+#include "compiler/hold.h"
 #include "compiler/regroup.h"
 #include "compiler/schemes.h"
 #include "lane/float_mode.h"
@@ -45,27 +46,33 @@ static expr roughen(expr_graph *graph, expr original, expr rebuilt, void *contex
     return expr_multiply(graph, expr_unary(graph, OP_ROUGH_LOG2, x), expr_number(graph, M_LN2));
 }
 
-static routine make_step(const compiled_model *model, const workings *work,
-                         routine_precision precision)
+static void make_step(compiled_model *model, const workings *work, routine_precision precision)
 {
     expr_graph *graph = model->system->graph;
     const int count = model->system->state_count;
-    memcpy(work->next, work->changes, sizeof(expr) * (size_t)(count + 1));
-    if (precision == ROUTINE_MIXED)
-        expr_rewrite(graph, work->next, count + 1, roughen, NULL);
-    regroup(graph, work->next, count + 1);
+    const bool is_mixed = precision == ROUTINE_MIXED;
+    expr *next = memcpy(work->next, work->changes, sizeof(expr) * (size_t)(count + 1));
+    if (is_mixed)
+        expr_rewrite(graph, next, count + 1, roughen, NULL);
+    regroup(graph, next, count + 1);
+    expr held[HOLD_MAX_TERMS];
+    const int held_count =
+        is_mixed ? hold_terms(graph, next, count + 1, model->classes, count, held) : 0;
+
     const expr dither = expr_leaf(graph, LEAF_DITHER, 0);
     for (int i = 0; i < count; i++) {
-        const expr y = expr_leaf(graph, LEAF_STATE, i);
-        expr change = work->next[i];
-        if (precision == ROUTINE_MIXED && model->classes[i].is_slow)
-            change =
-                expr_make(graph, OP_FMA,
-                          (expr[]){expr_unary(graph, OP_BINADE, y), dither, change, EXPR_ZERO});
-        work->next[i] = expr_add(graph, y, change);
+        const expr y = expr_leaf(graph, LEAF_STATE, i), place = expr_unary(graph, OP_BINADE, y);
+        if (is_mixed && model->classes[i].is_slow)
+            next[i] = expr_make(graph, OP_FMA, (expr[]){place, dither, next[i], EXPR_ZERO});
+        next[i] = expr_add(graph, y, next[i]);
     }
-    return routine_make(&(routine_request){graph, count, work->next, &work->next[count], 1,
-                                           compiled_safe_voltage(model), precision});
+    const expr voltage = compiled_safe_voltage(model);
+    const int slots = count + held_count;
+    model->steps[precision] = routine_make(
+        &(routine_request){graph, precision, voltage, slots, &next[count], 1, next, count});
+    if (held_count > 0)
+        model->renewal = routine_make(&(routine_request){
+            graph, precision, voltage, slots, NULL, 0, held, held_count, .first_new_state = count});
 }
 
 static myo_status compile(compiled_model *model, const workings *work, lane_isa isa,
@@ -90,8 +97,8 @@ static myo_status compile(compiled_model *model, const workings *work, lane_isa 
     classify_states(graph, work->rates, count, &model->beat, model->classes);
     scheme_changes(system, work->rates, model->classes, &start, work->changes);
     work->changes[count] = expr_multiply(graph, work->rates[count], expr_leaf(graph, LEAF_STEP, 0));
-    model->steps[ROUTINE_DOUBLE] = make_step(model, work, ROUTINE_DOUBLE);
-    model->steps[ROUTINE_MIXED] = make_step(model, work, ROUTINE_MIXED);
+    make_step(model, work, ROUTINE_DOUBLE);
+    make_step(model, work, ROUTINE_MIXED);
     return expr_status(graph, system->name, error);
 }
 
@@ -145,6 +152,7 @@ void compiled_free(compiled_model *model)
         return;
     routine_free(&model->steps[ROUTINE_DOUBLE]);
     routine_free(&model->steps[ROUTINE_MIXED]);
+    routine_free(&model->renewal);
     pilot_free(&model->beat);
     free(model->classes);
     free(model);

@@ -1,5 +1,6 @@
 #include "compiler/pilot.h"
 
+#include <float.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -37,7 +38,7 @@ static void integrate(piloting *job, pilot_beat *out)
     const int states = solver->size - 1;
     rosenbrock_start(solver, job->initial, job->initial_mV);
     for (int i = 0; i < states; i++) {
-        out->fastest_per_ms[i] = 0;
+        out->fastest_per_ms[i] = out->relative_per_ms[i] = 0;
         out->slowest_per_ms[i] = INFINITY;
     }
     for (job->count = 0; job->count < MOST_STEPS;) {
@@ -51,6 +52,8 @@ static void integrate(piloting *job, pilot_beat *out)
         for (int i = 0; i < states; i++) {
             const double per_ms = -solver->jacobian[(size_t)i * (size_t)(solver->size + 1)];
             out->fastest_per_ms[i] = fmax(out->fastest_per_ms[i], per_ms);
+            const double relative = fabs(solver->slope[i]) / (fabs(solver->y[i]) + DBL_MIN);
+            out->relative_per_ms[i] = fmax(out->relative_per_ms[i], relative);
             out->slowest_per_ms[i] = fmin(out->slowest_per_ms[i], per_ms);
         }
     }
@@ -111,6 +114,7 @@ myo_status pilot_run(const formula_setting *setting, const expr *rates, pilot_be
                     .V_mV = walk_allocate(graph, MOST_STEPS, sizeof(double))};
     out->fastest_per_ms = walk_allocate(graph, system->state_count, sizeof(double));
     out->slowest_per_ms = walk_allocate(graph, system->state_count, sizeof(double));
+    out->relative_per_ms = walk_allocate(graph, system->state_count, sizeof(double));
     myo_status status = expr_status(graph, system->name, error);
     if (status == MYO_OK)
         status = rosenbrock_open(&job.solver, setting, rates, error);
@@ -129,4 +133,5 @@ void pilot_free(pilot_beat *self)
 {
     free(self->fastest_per_ms);
     free(self->slowest_per_ms);
+    free(self->relative_per_ms);
 }

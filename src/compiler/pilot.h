@@ -24,6 +24,7 @@ typedef struct {
     double low_mV, high_mV;
     beat_outline outline;                    /* at half height, and at 90 % of the way down */
     double *fastest_per_ms, *slowest_per_ms; /* for each state, of -d(rate)/d(state) */
+    double *relative_per_ms;                 /* for each state, the greatest |rate / state| */
 } pilot_beat;
 
 /* `rates` holds those of the states and then the voltage's. The beat must be zero, and needs

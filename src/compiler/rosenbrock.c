@@ -35,6 +35,7 @@ myo_status rosenbrock_open(rosenbrock *self, const formula_setting *setting, con
     if (!self->y || !self->largest || !self->jacobian || !self->matrix || !self->vectors ||
         !self->pivots)
         return FAIL_NO_MEMORY(error);
+    self->slope = vector(self, F0);
     TRY(formula_open(&self->rates, setting, rates, self->size, error));
     return runner_room_open(&self->room, &self->rates.runner, self->size + 1, error);
 }

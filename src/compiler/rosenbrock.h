@@ -11,8 +11,8 @@ typedef struct {
     int size;
     double t_ms, h_ms, stimulus_A_per_F;
     double *y;
-    double *jacobian; /* by rows, at the start of the last step */
-    double *largest;  /* of each |y| so far */
+    double *slope, *jacobian; /* at the start of the last step; the second by rows */
+    double *largest;          /* of each |y| so far */
     double *matrix, *vectors;
     int *pivots;
 } rosenbrock;

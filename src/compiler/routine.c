@@ -74,7 +74,7 @@ static int emit_load(assembly *job, expr at)
         load.array = kind == VARIES_NEVER ? ARRAY_CONSTANTS : ARRAY_MOMENT;
         load.slot = append(kind == VARIES_NEVER ? &out->constants : &out->moment, at);
     } else if (node.op != OP_LEAF) {
-        load.slot = out->first_function_slot + append(&out->functions, at);
+        load.slot = out->code.first_fitted_slot + append(&out->functions, at);
     } else if (node.leaf == LEAF_STATE) {
         load.array = ARRAY_STATES;
         load.slot = node.index;
@@ -155,15 +155,42 @@ static void emit_stores(assembly *job, const expr *roots, int count)
     program *code = &job->out->code;
     const int results = job->request->result_count;
     for (int i = 0; i < count; i++)
-        code->stores[code->store_count++] =
-            (program_store){value_of(job, roots[i]), i < results ? ARRAY_EXCHANGE : ARRAY_STATES,
-                            i < results ? SLOT_RESULTS + i : i - results};
+        code->stores[code->store_count++] = (program_store){
+            value_of(job, roots[i]), i < results ? ARRAY_EXCHANGE : ARRAY_STATES,
+            i < results ? SLOT_RESULTS + i : job->request->first_new_state + i - results};
+}
+
+/* Whether it is a state's new value, and needs no other state: that of a gate, as a rule. */
+static bool stands_alone(expr_graph *graph, expr root)
+{
+    expr_walk walk = walk_from(graph, &root, 1);
+    int states = 0;
+    for (int i = 0; i < walk.count; i++) {
+        const expr_node node = expr_at(graph, walk.nodes[i]);
+        states += node.op == OP_LEAF && node.leaf == LEAF_STATE;
+    }
+    walk_free(&walk);
+    return states == 1;
+}
+
+/* Gates come last, when the registers are free for their many fitted functions. */
+static expr_walk walk_in_order(expr_graph *graph, const expr *roots, int count)
+{
+    expr *ordered = walk_allocate(graph, count, sizeof *ordered);
+    int placed = 0;
+    for (int pass = 0; ordered && pass < 2; pass++)
+        for (int i = 0; i < count; i++)
+            if (stands_alone(graph, roots[i]) == pass)
+                ordered[placed++] = roots[i];
+    const expr_walk walk = walk_from(graph, ordered, placed);
+    free(ordered);
+    return walk;
 }
 
 static void assemble(const routine_request *request, const expr *roots, int count, routine *out)
 {
     expr_graph *graph = request->graph;
-    assembly job = {request, walk_from(graph, roots, count), .out = out};
+    assembly job = {request, walk_in_order(graph, roots, count), .out = out};
     const int nodes = job.walk.count;
     job.cost = walk_allocate(graph, nodes, sizeof(int));
     job.uses = walk_allocate(graph, nodes, sizeof(int));
@@ -192,9 +219,10 @@ routine routine_make(const routine_request *request)
 {
     expr_graph *graph = request->graph;
     const bool is_double = request->precision == ROUTINE_DOUBLE;
-    routine out = {graph, {is_double}, .first_function_slot = SLOT_RESULTS + request->result_count};
-    const int stored = request->new_states ? request->state_count : 0;
-    const int count = request->result_count + stored;
+    routine out = {graph,
+                   {is_double, .first_fitted_slot = SLOT_RESULTS + request->result_count,
+                    .row_slot = SLOT_ROW}};
+    const int count = request->result_count + request->new_state_count;
     expr *roots = walk_allocate(graph, count, sizeof *roots);
     if (!roots)
         return out;
@@ -208,10 +236,11 @@ routine routine_make(const routine_request *request)
 
     /* Fitted functions arrive in whole vectors of any width. */
     const int function_slots = (out.functions.count + LANE_GROUP - 1) / LANE_GROUP * LANE_GROUP;
+    out.code.fitted_count = out.functions.count;
     out.code.slots[ARRAY_CONSTANTS] = out.constants.count;
     out.code.slots[ARRAY_MOMENT] = out.moment.count;
     out.code.slots[ARRAY_STATES] = request->state_count;
-    out.code.slots[ARRAY_EXCHANGE] = out.first_function_slot + function_slots;
+    out.code.slots[ARRAY_EXCHANGE] = out.code.first_fitted_slot + function_slots;
     return out;
 }
 

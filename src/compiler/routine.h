@@ -6,7 +6,7 @@
 #include "kernel/program.h"
 
 /* The slots of the exchange. The fitted functions follow the results. */
-enum { SLOT_VOLTAGE, SLOT_STIMULUS, SLOT_RESULTS };
+enum { SLOT_VOLTAGE, SLOT_STIMULUS, SLOT_ROW, SLOT_PART, SLOT_RESULTS };
 
 typedef enum {
     ROUTINE_DOUBLE,
@@ -15,12 +15,13 @@ typedef enum {
 
 typedef struct {
     expr_graph *graph;
+    routine_precision precision;
+    expr safe_voltage; /* stands for the leaf in double precision */
     int state_count;
-    const expr *new_states; /* NULL if the states are only read */
     const expr *results;
     int result_count;
-    expr safe_voltage; /* stands for the leaf in double precision */
-    routine_precision precision;
+    const expr *new_states;
+    int new_state_count, first_new_state;
 } routine_request;
 
 typedef struct {
@@ -32,7 +33,6 @@ typedef struct {
     expr_graph *graph;
     program code;
     expr_list constants, moment, functions;
-    int first_function_slot;
 } routine;
 
 /* A failure is left in the graph. Either way the result needs routine_free. */

@@ -22,7 +22,7 @@ myo_status runner_open(runner *self, const routine *code, const kernel *made,
                      made,
                      {parameters, .dt_ms = dt_ms},
                      walk_allocate(graph, code->constants.count, sizeof(double)),
-                     walk_from(graph, code->moment.list, code->moment.count)};
+                     .moment = walk_from(graph, code->moment.list, code->moment.count)};
     expr_walk walk = walk_from(graph, code->constants.list, code->constants.count);
     double *nodes = walk_allocate(graph, walk.count, sizeof *nodes);
     if (!graph->out_of_memory)
@@ -79,6 +79,6 @@ void runner_set_moment(const runner *self, runner_room *room, double t_ms, int64
 void runner_run(const runner *self, runner_room *room, void *states, int count)
 {
     const kernel_arrays arrays = {self->constants, room->moment, states ? states : room->states,
-                                  room->exchange};
+                                  room->exchange, self->rows};
     kernel_run(self->kernel, &arrays, count, room->scratch);
 }

@@ -11,6 +11,7 @@ typedef struct {
     const kernel *kernel;
     leaf_values given;
     void *constants;
+    const void *rows; /* of the fitted functions; the owner sets them */
     expr_walk moment;
 } runner;
 

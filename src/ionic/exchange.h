@@ -15,11 +15,10 @@ typedef struct {
 typedef struct {
     int width;
 
-    /* A NULL stimulus is none. */
-    void (*bring)(exchange to, int count, const double *V_mV, const double *stimulus_A_per_F);
-
-    /* Fills the functions from the voltage. Returns false if the first may be NaN for some cell. */
-    bool (*look_up)(exchange to, int count, const voltage_fit *fit, int first_slot);
+    /* Fills the slots before the results. A NULL stimulus is none. Returns false if the fit may
+     * not hold for some cell. */
+    bool (*bring)(exchange to, int count, const double *V_mV, const double *stimulus_A_per_F,
+                  const voltage_fit *fit);
 
     /* Adds the first result to the voltage. */
     void (*take)(exchange from, int count, double *V_mV);

@@ -33,6 +33,8 @@ typedef struct {
     runner_room room;
     int count;
     line *lines; /* [row][function] */
+    double low_mV, piece_mV;
+    int spare_rows;
     int first_in_beat, last_in_beat;
     voltage_fit *fit;
 } fitting;
@@ -58,11 +60,10 @@ static line line_through(const double samples[SAMPLES])
 
 static void draw_lines(fitting *job, int first_row, int rows)
 {
-    const voltage_fit *fit = job->fit;
     for (int row = 0; row < rows; row++)
         for (int k = 0; k < SAMPLES; k++)
             *formula_slot(job->functions, &job->room, row * SAMPLES + k, SLOT_VOLTAGE) =
-                fit->low_mV + fit->piece_mV * (first_row + row + sample_at[k]);
+                job->low_mV + job->piece_mV * (first_row + row + sample_at[k]);
     runner_run(&job->functions->runner, &job->room, NULL, rows * SAMPLES);
     for (int row = 0; row < rows; row++)
         for (int f = 0; f < job->count; f++) {
@@ -85,11 +86,6 @@ static double greatest_size(const fitting *job, int function, int first_row, int
     return size;
 }
 
-static float *row_at(const voltage_fit *fit, int row)
-{
-    return fit->rows + (size_t)row * (size_t)fit->row_floats;
-}
-
 /* Writes the rows, and returns how many failed among those that a beat passes through. */
 static int write_rows(const fitting *job)
 {
@@ -97,20 +93,20 @@ static int write_rows(const fitting *job)
     for (int f = 0; f < job->count; f++) {
         const double least =
             least_size * greatest_size(job, f, job->first_in_beat, job->last_in_beat) + FLT_MIN;
-        const int place = f / fit->width * 2 * fit->width + f % fit->width;
+        const int place = fit_column(fit, f);
         for (int row = 0; row < fit->row_count; row++) {
             const line *found = line_at(job, row, f);
             const double size = greatest_size(job, f, row - NEIGHBOURS, row + NEIGHBOURS);
-            row_at(fit, row)[place] = (float)found->value;
-            row_at(fit, row)[place + fit->width] = (float)found->rise;
+            fit_row(fit, row)[place] = (float)found->value;
+            fit_row(fit, row)[place + fit->width] = (float)found->rise;
             if (found->error > tolerance * (size + least))
-                row_at(fit, row)[0] = NAN;
+                fit_row(fit, row)[0] = NAN;
         }
     }
-    row_at(fit, 0)[0] = row_at(fit, fit->row_count - 1)[0] = NAN;
+    fit_row(fit, 0)[0] = fit_row(fit, fit->row_count - 1)[0] = NAN;
     int failed = 0;
     for (int row = job->first_in_beat; row <= job->last_in_beat; row++)
-        failed += isnan(row_at(fit, row)[0]) != 0;
+        failed += isnan(fit_row(fit, row)[0]) != 0;
     return failed;
 }
 
@@ -121,13 +117,16 @@ static myo_status fit_with_pieces(fitting *job, double low_mV, double span_mV, d
 {
     voltage_fit *fit = job->fit;
     const int beat_rows = (int)(span_mV / piece_mV) + 1;
-    fit->piece_mV = piece_mV;
-    fit->low_mV = (floor(low_mV / piece_mV) - beat_rows) * piece_mV;
+    job->piece_mV = piece_mV;
+    job->low_mV = (floor(low_mV / piece_mV) - beat_rows) * piece_mV;
+    fit->rows_per_mV = (float)(1 / piece_mV);
+    fit->zero_row = (float)(-job->low_mV / piece_mV);
     fit->row_count = 3 * beat_rows;
     job->first_in_beat = beat_rows;
     job->last_in_beat = 2 * beat_rows;
 
-    const size_t bytes = sizeof(float) * (size_t)fit->row_count * (size_t)fit->row_floats;
+    const size_t bytes =
+        sizeof(float) * (size_t)(fit->row_count + job->spare_rows) * (size_t)fit->row_floats;
     free(fit->rows);
     free(job->lines);
     fit->rows = pages_allocate(bytes);
@@ -142,6 +141,19 @@ static myo_status fit_with_pieces(fitting *job, double low_mV, double span_mV, d
     return MYO_OK;
 }
 
+static void find_sure_rows(voltage_fit *fit)
+{
+    for (int row = 0, first = 0; row < fit->row_count; row++) {
+        if (!isnan(fit_row(fit, row)[0]))
+            continue;
+        if (row - first > fit->end_of_sure_rows - fit->first_sure_row) {
+            fit->first_sure_row = first;
+            fit->end_of_sure_rows = row;
+        }
+        first = row + 1;
+    }
+}
+
 double fit_span_mV(double low_mV, double high_mV)
 {
     const double usual_mV = 120, span_mV = high_mV - low_mV;
@@ -149,10 +161,10 @@ double fit_span_mV(double low_mV, double high_mV)
 }
 
 myo_status fit_make(const formula *functions, int count, double low_mV, double high_mV, int width,
-                    voltage_fit *out, myo_error *error)
+                    int spare_rows, voltage_fit *out, myo_error *error)
 {
     *out = (voltage_fit){.row_floats = (count + width - 1) / width * 2 * width, .width = width};
-    fitting job = {functions, .count = count, .fit = out};
+    fitting job = {functions, .count = count, .spare_rows = spare_rows, .fit = out};
     myo_status status =
         runner_room_open(&job.room, &functions->runner, BATCH_PIECES * SAMPLES, error);
     const double farthest_mV = 1000;
@@ -163,6 +175,8 @@ myo_status fit_make(const formula *functions, int count, double low_mV, double h
     for (int halvings = 0; status == MYO_OK && !is_good && halvings <= MOST_HALVINGS; halvings++)
         status =
             fit_with_pieces(&job, low_mV, span_mV, ldexp(piece_mV, -halvings), &is_good, error);
+    if (status == MYO_OK)
+        find_sure_rows(out);
     runner_room_close(&job.room);
     free(job.lines);
     return status;

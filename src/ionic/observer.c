@@ -56,7 +56,7 @@ void observer_read(observer *self, const program *code, const void *states, int6
         values[0] = self->quick_factor * state_of(code, states, cell, self->quick_state);
     } else if (count > 0) {
         pthread_mutex_lock(&self->lock);
-        for (int i = 0; i < code->slots[ARRAY_STATES]; i++)
+        for (int i = 0; i < self->all.routine.code.slots[ARRAY_STATES]; i++)
             *formula_state(&self->all, &self->room, 0, i) = state_of(code, states, cell, i);
         *formula_slot(&self->all, &self->room, 0, SLOT_VOLTAGE) = V_mV;
         runner_set_moment(&self->all.runner, &self->room, t_ms, 0);

@@ -1,10 +1,12 @@
 #include "ionic/population.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/hash.h"
 #include "base/pages.h"
+#include "compiler/hold.h"
 #include "device/team.h"
 #include "ionic/adapt.h"
 #include "ionic/observer.h"
@@ -13,6 +15,7 @@
 typedef struct {
     _Alignas(LANE_ALIGNMENT) adapt_room queues;
     stepper_room room;
+    runner_room renewal;
 } thread_room;
 
 struct population {
@@ -25,6 +28,11 @@ struct population {
     adapter adapter;
     observer *observer;
 
+    /* Of the held terms. It runs too seldom to be worth compiling. */
+    kernel *renewal_kernel;
+    runner renewal;
+    int64_t steps_per_renewal;
+
     void *states;
     thread_room *threads;
 };
@@ -34,13 +42,24 @@ static bool adapts(const population *all)
     return all->request.most_substeps > 1;
 }
 
+static myo_status prepare_renewal(population *all, myo_error *error)
+{
+    const routine *renewal = &all->model->renewal;
+    const double dt_ms = all->request.dt_ms;
+    all->steps_per_renewal = (int64_t)fmax(1, fmin(HOLD_MS / dt_ms + 1e-9, INT32_MAX));
+    TRY(kernel_open_interpreted(&renewal->code, all->request.machine.isa, &all->renewal_kernel,
+                                error));
+    return runner_open(&all->renewal, renewal, all->renewal_kernel, all->parameters, dt_ms, error);
+}
+
 static myo_status prepare(population *all, myo_error *error)
 {
     const ode_system *system = all->model->system;
     const population_request *request = &all->request;
     const lane_isa isa = request->machine.isa;
     all->parameters = walk_allocate(system->graph, system->parameter_count, sizeof(double));
-    all->initial = walk_allocate(system->graph, system->state_count, sizeof(double));
+    all->initial =
+        walk_allocate(system->graph, system->state_count + HOLD_MAX_TERMS, sizeof(double));
     if (!all->parameters || !all->initial)
         return FAIL_NO_MEMORY(error);
     for (int i = 0; i < system->parameter_count; i++)
@@ -51,10 +70,13 @@ static myo_status prepare(population *all, myo_error *error)
     all->code = &step->code;
     TRY((request->machine.variant == VARIANT_TUNED ? kernel_open : kernel_open_interpreted)(
         all->code, isa, &all->kernel, error));
-    const stepper_setting setting = {all->model, step, all->kernel, all->parameters, isa};
+    const stepper_setting setting = {all->model,      step, all->kernel,
+                                     all->parameters, isa,  request->machine.threads};
     TRY(stepper_open(&all->whole, &setting, request->dt_ms, error));
     if (adapts(all))
         TRY(adapter_open(&all->adapter, &setting, request->dt_ms, request->most_substeps, error));
+    if (step->code.slots[ARRAY_STATES] > system->state_count)
+        TRY(prepare_renewal(all, error));
     return observer_open(all->model, all->parameters, isa, &all->observer, error);
 }
 
@@ -113,7 +135,9 @@ myo_status population_start(population *all, double *V_mV, myo_error *error)
         return FAIL_NO_MEMORY(error);
     memset(all->threads, 0, sizeof(thread_room) * (size_t)threads);
     for (thread_room *own = all->threads; own < all->threads + threads; own++) {
-        TRY(stepper_room_open(&own->room, &all->whole, error));
+        TRY(stepper_room_open(&own->room, &all->whole, (int)(own - all->threads), error));
+        if (all->renewal_kernel)
+            TRY(runner_room_open(&own->renewal, &all->renewal, STRIP_CELLS, error));
         if (adapts(all))
             TRY(adapt_room_open(&own->queues, all->code, error));
     }
@@ -128,15 +152,17 @@ myo_status population_start(population *all, double *V_mV, myo_error *error)
     return MYO_OK;
 }
 
-static void advance_strip(const population *all, const adapt_pass *pass, int64_t first, int count,
-                          double *V_mV, const double *stimulus_A_per_F)
+/* `renewal` is NULL unless the held terms are due. */
+static void advance_strip(const population *all, const adapt_pass *pass, runner_room *renewal,
+                          int64_t first, int count, double *V_mV, const double *stimulus_A_per_F)
 {
+    void *states = (char *)all->states + array_bytes(all->code, ARRAY_STATES, first);
+    if (renewal)
+        runner_run(&all->renewal, renewal, states, count);
     if (adapts(all))
         adapt_advance(pass, first, count, V_mV, stimulus_A_per_F);
     else
-        stepper_advance(&all->whole, pass->room,
-                        (char *)all->states + array_bytes(all->code, ARRAY_STATES, first), count,
-                        V_mV, stimulus_A_per_F);
+        stepper_advance(&all->whole, pass->room, states, count, V_mV, stimulus_A_per_F);
 }
 
 void population_advance(population *all, int thread, int64_t step, int64_t first, int64_t count,
@@ -146,10 +172,12 @@ void population_advance(population *all, int thread, int64_t step, int64_t first
     const adapt_pass pass = {&all->adapter, &all->whole, &own->queues,
                              &own->room,    all->states, step};
     stepper_begin(&all->whole, &own->room, step);
+    runner_room *renewal =
+        all->renewal_kernel && step % all->steps_per_renewal == 0 ? &own->renewal : NULL;
     const int ragged = (int)(count % LANE_GROUP);
     const int64_t whole = count - ragged;
     for (int64_t i = 0; i < whole; i += STRIP_CELLS)
-        advance_strip(all, &pass, first + i,
+        advance_strip(all, &pass, renewal, first + i,
                       (int)(whole - i < STRIP_CELLS ? whole - i : STRIP_CELLS), V_mV + i,
                       stimulus_A_per_F ? stimulus_A_per_F + i : NULL);
 
@@ -161,7 +189,7 @@ void population_advance(population *all, int thread, int64_t step, int64_t first
             last_mV[i] = V_mV[cell];
             last_A_per_F[i] = stimulus_A_per_F ? stimulus_A_per_F[cell] : 0;
         }
-        advance_strip(all, &pass, first + whole, ragged, last_mV, last_A_per_F);
+        advance_strip(all, &pass, renewal, first + whole, ragged, last_mV, last_A_per_F);
     }
     if (adapts(all))
         adapt_finish(&pass);
@@ -197,11 +225,14 @@ void population_close(population *all)
         return;
     for (int i = 0; all->threads && i < all->request.machine.threads; i++) {
         stepper_room_close(&all->threads[i].room);
+        runner_room_close(&all->threads[i].renewal);
         adapt_room_close(&all->threads[i].queues);
     }
     free(all->threads);
     free(all->states);
     observer_close(all->observer);
+    runner_close(&all->renewal);
+    kernel_close(all->renewal_kernel);
     adapter_close(&all->adapter);
     stepper_close(&all->whole);
     kernel_close(all->kernel);

@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 myo_status stepper_open(stepper *self, const stepper_setting *setting, double dt_ms,
                         myo_error *error)
@@ -17,12 +18,15 @@ myo_status stepper_open(stepper *self, const stepper_setting *setting, double dt
     const formula_setting exact = {model->system, compiled_safe_voltage(model), setting->parameters,
                                    dt_ms, setting->isa};
     TRY(formula_open(&self->functions, &exact, fitted->list, fitted->count, error));
-    return fit_make(&self->functions, fitted->count, model->beat.low_mV, model->beat.high_mV,
-                    self->exchange->width, &self->fit, error);
+    TRY(fit_make(&self->functions, fitted->count, model->beat.low_mV, model->beat.high_mV,
+                 self->exchange->width, STRIP_CELLS * setting->threads, &self->fit, error));
+    self->runner.rows = self->fit.rows;
+    return MYO_OK;
 }
 
-myo_status stepper_room_open(stepper_room *room, const stepper *user, myo_error *error)
+myo_status stepper_room_open(stepper_room *room, const stepper *user, int thread, myo_error *error)
 {
+    room->thread = thread;
     if (user->fit.rows)
         TRY(runner_room_open(&room->functions, &user->functions.runner, STRIP_CELLS, error));
     return runner_room_open(&room->step, &user->runner, STRIP_CELLS, error);
@@ -46,23 +50,30 @@ void stepper_begin(const stepper *self, stepper_room *room, int64_t step)
     runner_set_moment(&self->runner, &room->step, (double)step * self->runner.given.dt_ms, step);
 }
 
-/* For the cells at whose voltage the fit does not hold. */
+/* Gives each cell at whose voltage the fit does not hold a row of its own, with the exact values.
+ */
 static void compute_functions(const stepper *self, stepper_room *room, int count,
                               const double *V_mV)
 {
-    const routine *step = self->runner.routine;
-    float *values = room->step.exchange;
-    size_t places[STRIP_CELLS];
+    const program *code = &self->runner.routine->code;
+    const voltage_fit *fit = &self->fit;
+    const int first_spare = fit->row_count + room->thread * STRIP_CELLS;
     int found = 0;
     for (int i = 0; i < count; i++) {
-        places[found] = slot_index(&step->code, ARRAY_EXCHANGE, step->first_function_slot, i);
-        if (isnan(values[places[found]]))
-            *formula_slot(&self->functions, &room->functions, found++, SLOT_VOLTAGE) = V_mV[i];
+        float *slot = (float *)room->step.exchange + slot_index(code, ARRAY_EXCHANGE, SLOT_ROW, i);
+        uint32_t start;
+        memcpy(&start, slot, sizeof start);
+        if (!isnan(fit->rows[start / sizeof(float)]))
+            continue;
+        start = (uint32_t)((char *)fit_row(fit, first_spare + found) - (char *)fit->rows);
+        memcpy(slot, &start, sizeof start);
+        *formula_slot(&self->functions, &room->functions, found++, SLOT_VOLTAGE) = V_mV[i];
     }
-    runner_run(&self->functions.runner, &room->functions, NULL, found);
+    if (found > 0)
+        runner_run(&self->functions.runner, &room->functions, NULL, found);
     for (int i = 0; i < found; i++)
-        for (int f = 0; f < step->functions.count; f++)
-            values[places[i] + (size_t)f * LANE_GROUP] =
+        for (int f = 0; f < code->fitted_count; f++)
+            fit_row(fit, first_spare + i)[fit_column(fit, f)] =
                 (float)*formula_slot(&self->functions, &room->functions, i, SLOT_RESULTS + f);
 }
 
@@ -90,9 +101,7 @@ void stepper_advance(const stepper *self, stepper_room *room, void *states, int 
         return;
     }
     const exchange array = {room->step.exchange, step->code.slots[ARRAY_EXCHANGE]};
-    self->exchange->bring(array, count, V_mV, stimulus_A_per_F);
-    if (self->fit.rows &&
-        !self->exchange->look_up(array, count, &self->fit, step->first_function_slot))
+    if (!self->exchange->bring(array, count, V_mV, stimulus_A_per_F, &self->fit) && self->fit.rows)
         compute_functions(self, room, count, V_mV);
     runner_run(&self->runner, &room->step, states, count);
     self->exchange->take(array, count, V_mV);

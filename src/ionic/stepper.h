@@ -11,6 +11,7 @@ typedef struct {
     const kernel *kernel;
     const double *parameters;
     lane_isa isa;
+    int threads;
 } stepper_setting;
 
 typedef struct {
@@ -23,12 +24,13 @@ typedef struct {
 /* One thread's. It serves every stepper of one setting. */
 typedef struct {
     runner_room step, functions;
+    int thread;
 } stepper_room;
 
 /* Each must be zero, must not move, and needs closing also after a failure. */
 myo_status stepper_open(stepper *self, const stepper_setting *setting, double dt_ms,
                         myo_error *error);
-myo_status stepper_room_open(stepper_room *room, const stepper *user, myo_error *error);
+myo_status stepper_room_open(stepper_room *room, const stepper *user, int thread, myo_error *error);
 void stepper_close(stepper *self);
 void stepper_room_close(stepper_room *room);
 

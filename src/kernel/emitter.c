@@ -5,9 +5,6 @@
 #include "kernel/schedule.h"
 #include "lane/lane.h"
 
-/* A shorter program has too little to do while it waits, so it takes two vectors at once. */
-enum { LEAST_TO_RUN_SINGLY = 160 };
-
 static void add_number(digester *sum, int number)
 {
     const unsigned bits = (unsigned)number;
@@ -22,6 +19,9 @@ digest program_digest(const program *code)
     add_number(&sum, code->is_double);
     add_number(&sum, code->slots[ARRAY_STATES]);
     add_number(&sum, code->slots[ARRAY_EXCHANGE]);
+    add_number(&sum, code->fitted_count);
+    add_number(&sum, code->first_fitted_slot);
+    add_number(&sum, code->row_slot);
     add_number(&sum, code->count);
     for (int i = 0; i < code->count; i++) {
         const instruction *now = &code->instructions[i];
@@ -68,66 +68,74 @@ static const char *type_name(const program *code)
     return code->is_double ? "double" : "float";
 }
 
-static bool is_uniform(const instruction *source)
-{
-    return source->op == OP_LEAF && array_is_uniform(source->array);
-}
-
-/* How the text differs for the second of two vectors. */
-typedef struct {
-    const char *name, *offset, *before, *after;
-} way;
-
-static const way WAYS[] = {{"v", "", "", ""}, {"w", " + LANE_REALS", "SECOND(", ")"}};
-
-static void emit_value(const program *code, const way *as, int value, text *out)
+static void emit_value(const program *code, int value, text *out)
 {
     const instruction *source = &code->instructions[value];
-    if (is_uniform(source))
+    if (source->op != OP_LEAF)
+        text_printf(out, "v%d", value);
+    else if (array_is_uniform(source->array))
         text_printf(out, "UNIFORM(%s[%d])", ARRAY_NAMES[source->array], source->slot);
+    else if (fitted_function(code, source) >= 0)
+        text_printf(out, "fitted[%d]", fitted_function(code, source));
     else
-        text_printf(out, "%s%d", as->name, value);
+        text_printf(out, "v_load_%s(%s + %d)", type_name(code), ARRAY_NAMES[source->array],
+                    source->slot * LANE_GROUP);
 }
 
-static void emit_instruction(const program *code, const way *as, int value, text *out)
+static void emit_instruction(const program *code, int value, text *out)
 {
     const instruction *now = &code->instructions[value];
-    if (is_uniform(now))
-        return;
-    text_printf(out, "        %sconst vreal %s%d = ", as->before, as->name, value);
-    if (now->op == OP_LEAF)
-        text_printf(out, "v_load_%s(%s + %d%s)", type_name(code), ARRAY_NAMES[now->array],
-                    now->slot * LANE_GROUP, as->offset);
-    for (const char *at = PATTERNS[now->op]; at && *at; at++) {
+    text_printf(out, "        const vreal v%d = ", value);
+    for (const char *at = PATTERNS[now->op]; *at; at++) {
         if (*at == '#')
             text_add(out, type_name(code));
         else if (*at == '$')
-            emit_value(code, as, now->operands[*++at - '0'], out);
+            emit_value(code, now->operands[*++at - '0'], out);
         else
             text_add_bytes(out, at, 1);
     }
-    text_printf(out, ";%s\n", as->after);
+    text_add(out, ";\n");
 }
 
-static void emit_store(const program *code, const way *as, program_store store, text *out)
+static void emit_store(const program *code, program_store store, text *out)
 {
-    text_printf(out, "        %sv_store_%s(%s + %d%s, ", as->before, type_name(code),
-                ARRAY_NAMES[store.array], store.slot * LANE_GROUP, as->offset);
-    emit_value(code, as, store.value, out);
-    text_printf(out, ");%s\n", as->after);
+    text_printf(out, "        v_store_%s(%s + %d, ", type_name(code), ARRAY_NAMES[store.array],
+                store.slot * LANE_GROUP);
+    text_printf(out, "v%d);\n", store.value);
 }
 
-static myo_status emit_body(const program *code, int ways, text *out, myo_error *error)
+/* Other loads are written where they are used, for their slots keep their values until then. */
+static void emit_load_if_stored(const program *code, int value, text *out)
+{
+    for (int i = 0; i < code->store_count; i++)
+        if (code->stores[i].value == value) {
+            text_printf(out, "        const vreal v%d = ", value);
+            emit_value(code, value, out);
+            text_add(out, ";\n");
+            return;
+        }
+}
+
+static myo_status emit_body(const program *code, text *out, myo_error *error)
 {
     timed_store *stores = program_time_stores(code);
     if (!stores)
         return FAIL_NO_MEMORY(error);
-    for (int i = 0, done = 0; i < code->count; i++) {
-        for (int k = 0; k < ways; k++)
-            emit_instruction(code, &WAYS[k], i, out);
+    if (code->fitted_count > 0)
+        text_printf(out,
+                    "        const row_places places = row_places_at(rows, exchange + %d);\n"
+                    "        vfloat fitted[%d];\n",
+                    code->row_slot * LANE_GROUP,
+                    code->slots[ARRAY_EXCHANGE] - code->first_fitted_slot);
+    for (int i = 0, done = 0, read = 0; i < code->count; i++) {
+        for (; read <= fitted_function(code, &code->instructions[i]); read += FITTED_BATCH)
+            text_printf(out, "        READ_FITTED(%d);\n", read);
+        if (code->instructions[i].op == OP_LEAF)
+            emit_load_if_stored(code, i, out);
+        else
+            emit_instruction(code, i, out);
         for (; done < code->store_count && stores[done].after == i; done++)
-            for (int k = 0; k < ways; k++)
-                emit_store(code, &WAYS[k], stores[done].store, out);
+            emit_store(code, stores[done].store, out);
     }
     free(stores);
     return MYO_OK;
@@ -135,18 +143,16 @@ static myo_status emit_body(const program *code, int ways, text *out, myo_error 
 
 myo_status emit_kernel(const program *code, text *out, myo_error *error)
 {
-    const int ways = !code->is_double && code->count < LEAST_TO_RUN_SINGLY ? 2 : 1;
     text_printf(out,
                 "/* Written by myoscale. */\n%s#include \"lane/generated.h\"\n\n"
-                "KERNEL(kernel_%s)\n{\n    FOR_LANES (cell, count, %s) {\n"
+                "KERNEL(kernel_%s)\n{\n    FOR_LANES (cell, count, LANE_REALS) {\n"
                 "        BEGIN_CELL(%d, %d);\n",
                 code->is_double ? "#define REAL_IS_DOUBLE\n" : "", program_digest(code).hex,
-                ways == 2 ? "PAIR_REALS" : "LANE_REALS", code->slots[ARRAY_STATES],
-                code->slots[ARRAY_EXCHANGE]);
+                code->slots[ARRAY_STATES], code->slots[ARRAY_EXCHANGE]);
     program ordered;
-    myo_status status = program_schedule(code, ways, &ordered, error);
+    myo_status status = program_schedule(code, &ordered, error);
     if (status == MYO_OK)
-        status = emit_body(&ordered, ways, out, error);
+        status = emit_body(&ordered, out, error);
     program_free(&ordered);
     text_add(out, "    }\n}\n");
     return status == MYO_OK ? text_status(out, error) : status;

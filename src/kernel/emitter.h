@@ -7,7 +7,7 @@
 #include "kernel/program.h"
 
 typedef void kernel_function(const void *constants, const void *moment, void *states,
-                             void *exchange, int count);
+                             void *exchange, const void *rows, int count);
 
 /* The same for equal programs on any machine. */
 digest program_digest(const program *code);

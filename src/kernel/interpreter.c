@@ -158,9 +158,13 @@ myo_status interpreter_open(const program *code, lane_isa isa, interpreter *out,
     static const interpreter_engine *const engines[2][ISA_COUNT] = {{ISA_TABLE(float_engine)},
                                                                     {ISA_TABLE(double_engine)}};
     const size_t most = (size_t)code->count + (size_t)code->store_count + 1;
-    *out = (interpreter){engines[code->is_double][isa], calloc(most, sizeof *out->steps),
+    *out = (interpreter){engines[code->is_double][isa],
+                         calloc(most, sizeof *out->steps),
                          .state_slots = code->slots[ARRAY_STATES],
-                         .exchange_slots = code->slots[ARRAY_EXCHANGE]};
+                         .exchange_slots = code->slots[ARRAY_EXCHANGE],
+                         .fitted_count = code->fitted_count,
+                         .first_fitted_slot = code->first_fitted_slot,
+                         .row_slot = code->row_slot};
     translation work = {code, out, calloc(most, sizeof *work.values), .held = -1};
     int *vacant = calloc(most, sizeof *vacant);
     timed_store *stores = program_time_stores(code);

@@ -63,6 +63,7 @@ struct interpreter {
     strip_step *steps;
     int step_count;
     int state_slots, exchange_slots;
+    int fitted_count, first_fitted_slot, row_slot;
     size_t scratch_bytes;
 };
 

@@ -5,6 +5,7 @@
 #include "kernel/interpreter.h"
 #include "lane/maths.h"
 #include "lane/real.h"
+#include "lane/rows.h"
 
 enum { STRIP_CELLS = STRIP_VECTORS * LANE_REALS };
 
@@ -146,6 +147,27 @@ static strip_view view_from(void *array, int slots, int vector)
     return slots ? (strip_view){vector_at(whole, vector), whole.group_stride} : whole;
 }
 
+static void fill_fitted(const interpreter *self, const kernel_arrays *arrays, int first, int count)
+{
+#ifdef REAL_IS_DOUBLE
+    (void)self, (void)arrays, (void)first, (void)count;
+#else
+    for (int vector = first; self->fitted_count > 0 && vector < first + count; vector++) {
+        float *slots = view_from(arrays->exchange, self->exchange_slots, vector).first;
+        const row_places places =
+            row_places_at(arrays->rows, slots + (size_t)self->row_slot * LANE_GROUP);
+        float *out = slots + (size_t)self->first_fitted_slot * LANE_GROUP;
+        FOR_LANES (function, self->fitted_count, LANE_FLOATS) {
+            vfloat values[LANE_FLOATS];
+            read_rows(places, (size_t)function, values);
+#pragma GCC unroll 16
+            for (int k = 0; k < LANE_FLOATS; k++, out += LANE_GROUP)
+                v_store(out, values[k]);
+        }
+    }
+#endif
+}
+
 static void run_steps(const interpreter *self, const kernel_arrays *arrays, int count,
                       void *scratch)
 {
@@ -154,6 +176,7 @@ static void run_steps(const interpreter *self, const kernel_arrays *arrays, int 
     for (int done = 0, width = STRIP_VECTORS; done < vectors; done += width) {
         while (width > vectors - done)
             width /= 2;
+        fill_fitted(self, arrays, done, width);
         const strip_view views[] = {
             [ARRAY_CONSTANTS] = {(real *)arrays->constants},
             [ARRAY_MOMENT] = {(real *)arrays->moment},

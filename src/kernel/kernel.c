@@ -88,7 +88,7 @@ void kernel_run(const kernel *self, const kernel_arrays *arrays, int count, void
 {
     if (self->native.function)
         self->native.function(arrays->constants, arrays->moment, arrays->states, arrays->exchange,
-                              count);
+                              arrays->rows, count);
     else
         self->steps.engine->run(&self->steps, arrays, count, scratch);
 }

@@ -29,9 +29,10 @@ size_t kernel_scratch_bytes(const kernel *self);
 typedef struct {
     const void *constants, *moment;
     void *states, *exchange;
+    const void *rows; /* of the fitted functions */
 } kernel_arrays;
 
-/* Runs the first `count` cells. Others in the last of their groups may be run too. The
+/* Runs the first `count` cells. Others in the last of their vectors are run too. The
  * floating-point mode is the caller's. */
 void kernel_run(const kernel *self, const kernel_arrays *arrays, int count, void *scratch);
 

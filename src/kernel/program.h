@@ -36,6 +36,11 @@ typedef struct {
     program_store *stores;
     int store_count;
     int slots[ARRAY_COUNT];
+
+    /* In single precision, the last slots of the exchange may be fitted functions, in whole groups.
+     * The kernel reads those from its rows (lane/rows.h), at the place in `row_slot` and the next.
+     */
+    int fitted_count, first_fitted_slot, row_slot;
 } program;
 
 void program_free(program *code);
@@ -45,6 +50,17 @@ static inline bool array_is_uniform(program_array array)
 {
     return array <= ARRAY_MOMENT;
 }
+
+/* Which fitted function an instruction loads, or -1. */
+static inline int fitted_function(const program *code, const instruction *load)
+{
+    const bool is_fitted = code->fitted_count > 0 && load->op == OP_LEAF &&
+                           load->array == ARRAY_EXCHANGE && load->slot >= code->first_fitted_slot;
+    return is_fitted ? load->slot - code->first_fitted_slot : -1;
+}
+
+/* Compiled code reads so many fitted functions at a time. */
+enum { FITTED_BATCH = 8 };
 
 typedef struct {
     program_store store;

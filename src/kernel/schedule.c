@@ -3,7 +3,7 @@
 #include <stdlib.h>
 
 /* Looking further ahead hides more waiting, and spills more registers. */
-enum { LOOK_AHEAD = 64, SLOTS_PER_CYCLE = 3 };
+enum { LOOK_AHEAD = 128, SLOTS_PER_CYCLE = 2 };
 
 typedef struct {
     int slots, cycles;
@@ -34,86 +34,97 @@ static cost cost_of(expr_op op)
 }
 
 typedef struct {
-    const program *code;
-    program *out;
-    int *place; /* of each value in the new order, or -1 */
-    int *ready; /* when each value is there, in slots */
-} scheduling;
+    int waiting_users; /* -1 once it is scheduled */
+    int needed_by;     /* how long before the end its first user starts, in slots */
+    int batches;       /* of fitted functions, that the program has read by then */
+    int place;         /* in the new order, or -1 */
+} value_plan;
 
-/* Loads wait for their first use. */
-static int place_of(scheduling *job, int value)
+static void count_users(const program *code, value_plan *plans)
 {
-    if (job->place[value] < 0) {
-        instruction moved = job->code->instructions[value];
-        for (int k = 0; k < expr_operand_count(moved.op); k++)
-            moved.operands[k] = place_of(job, moved.operands[k]);
-        job->place[value] = job->out->count;
-        job->out->instructions[job->out->count++] = moved;
+    for (int i = 0, batches = 0; i < code->count; i++) {
+        const instruction *now = &code->instructions[i];
+        while (batches * FITTED_BATCH <= fitted_function(code, now))
+            batches++;
+        plans[i] = (value_plan){now->op == OP_LEAF ? -1 : 0, .batches = batches, .place = -1};
+        for (int k = 0; k < expr_operand_count(now->op); k++)
+            plans[now->operands[k]].waiting_users +=
+                code->instructions[now->operands[k]].op != OP_LEAF;
     }
-    return job->place[value];
 }
 
-static bool is_pending(const scheduling *job, int value)
+static int latest_start(const program *code, const value_plan *plans, int value, int now)
 {
-    return job->place[value] < 0 && job->code->instructions[value].op != OP_LEAF;
+    const int start =
+        plans[value].needed_by + cost_of(code->instructions[value].op).cycles * SLOTS_PER_CYCLE;
+    return start > now ? start : now;
 }
 
-/* -1 if an operand is still to be scheduled. */
-static int earliest_start(const scheduling *job, int value, int now)
+/* Works back from the end, so that nothing is computed sooner than it must be and then has to be
+ * kept. Nothing passes the reading of a batch, which takes most of the registers. Returns the first
+ * of the order, which ends with the list. */
+static int *choose_order(const program *code, value_plan *plans, int *end)
 {
-    const instruction *next = &job->code->instructions[value];
-    for (int k = 0; k < expr_operand_count(next->op); k++) {
-        if (is_pending(job, next->operands[k]))
-            return -1;
-        now = job->ready[next->operands[k]] > now ? job->ready[next->operands[k]] : now;
-    }
-    return now;
-}
-
-static void schedule(scheduling *job, int ways)
-{
-    const int count = job->code->count;
-    for (int first = 0, now = 0; first < count;) {
-        if (!is_pending(job, first)) {
-            first++;
+    for (int last = code->count - 1, now = 0; last >= 0;) {
+        if (plans[last].waiting_users < 0) {
+            last--;
             continue;
         }
-        int best = first, best_start = earliest_start(job, first, now);
-        for (int i = first, seen = 0; i < count && seen * ways < LOOK_AHEAD && best_start > now;
-             i++) {
-            const int start = is_pending(job, i) ? earliest_start(job, i, now) : -1;
-            seen += is_pending(job, i);
-            if (start >= 0 && start < best_start) {
+        int best = last, best_start = latest_start(code, plans, last, now);
+        for (int i = last, seen = 0; i >= 0 && seen < LOOK_AHEAD && best_start > now &&
+                                     plans[i].batches == plans[last].batches;
+             i--) {
+            seen += plans[i].waiting_users >= 0;
+            if (plans[i].waiting_users == 0 && latest_start(code, plans, i, now) < best_start) {
                 best = i;
-                best_start = start;
+                best_start = latest_start(code, plans, i, now);
             }
         }
-        const cost taken = cost_of(job->code->instructions[best].op);
-        place_of(job, best);
-        job->ready[best] = best_start + taken.cycles * SLOTS_PER_CYCLE;
-        now = best_start + taken.slots * ways;
+        const instruction *chosen = &code->instructions[best];
+        now = best_start + cost_of(chosen->op).slots;
+        plans[best].waiting_users = -1;
+        for (int k = 0; k < expr_operand_count(chosen->op); k++) {
+            plans[chosen->operands[k]].waiting_users--;
+            plans[chosen->operands[k]].needed_by = now;
+        }
+        *--end = best;
     }
+    return end;
 }
 
-myo_status program_schedule(const program *code, int ways, program *out, myo_error *error)
+/* Loads wait for their first use. */
+static int place_of(const program *code, value_plan *plans, int value, program *out)
+{
+    if (plans[value].place < 0) {
+        instruction moved = code->instructions[value];
+        for (int k = 0; k < expr_operand_count(moved.op); k++)
+            moved.operands[k] = place_of(code, plans, moved.operands[k], out);
+        plans[value].place = out->count;
+        out->instructions[out->count++] = moved;
+    }
+    return plans[value].place;
+}
+
+myo_status program_schedule(const program *code, program *out, myo_error *error)
 {
     const size_t room = (size_t)code->count + 1;
     *out = *code;
     out->count = 0;
     out->instructions = calloc(room, sizeof *out->instructions);
     out->stores = calloc((size_t)code->store_count + 1, sizeof *out->stores);
-    scheduling job = {code, out, calloc(room, sizeof(int)), calloc(room, sizeof(int))};
-    const bool has_room = out->instructions && out->stores && job.place && job.ready;
+    value_plan *plans = calloc(room, sizeof *plans);
+    int *order = calloc(room, sizeof *order);
+    const bool has_room = out->instructions && out->stores && plans && order;
     if (has_room) {
-        for (int i = 0; i < code->count; i++)
-            job.place[i] = -1;
-        schedule(&job, ways);
+        count_users(code, plans);
+        for (const int *next = choose_order(code, plans, order + room); next < order + room; next++)
+            place_of(code, plans, *next, out);
         for (int i = 0; i < code->store_count; i++) {
             out->stores[i] = code->stores[i];
-            out->stores[i].value = place_of(&job, code->stores[i].value);
+            out->stores[i].value = place_of(code, plans, code->stores[i].value, out);
         }
     }
-    free(job.place);
-    free(job.ready);
+    free(plans);
+    free(order);
     return has_room ? MYO_OK : FAIL_NO_MEMORY(error);
 }

@@ -5,8 +5,8 @@
 #include "kernel/program.h"
 
 /* The same program, with independent work placed where one instruction waits for another. A
- * processor looks too short a way ahead to find that work itself. `ways` vectors go through it side
- * by side. The result needs program_free also after a failure. */
-myo_status program_schedule(const program *code, int ways, program *out, myo_error *error);
+ * processor looks too short a way ahead to find that work itself. The result needs program_free
+ * also after a failure. */
+myo_status program_schedule(const program *code, program *out, myo_error *error);
 
 #endif

@@ -4,10 +4,11 @@
 
 #include "lane/maths.h"
 #include "lane/real.h"
+#include "lane/rows.h"
 
 #define KERNEL_HEAD(name)                                                                          \
     void LANE_NAME(name)(const void *all_constants, const void *all_moment, void *all_states,      \
-                         void *all_exchange, int count)
+                         void *all_exchange, const void *rows, int count)
 #define KERNEL(name)                                                                               \
     KERNEL_HEAD(name);                                                                             \
     KERNEL_HEAD(name)
@@ -26,19 +27,18 @@ LANE_INLINE real *of_cell(void *array, size_t slots, size_t cell)
 }
 
 #define BEGIN_CELL(state_slots, exchange_slots)                                                    \
+    (void)rows;                                                                                    \
     const real *restrict constants = afresh(all_constants), *restrict moment = afresh(all_moment); \
     real *restrict states = of_cell(all_states, state_slots, cell), *restrict exchange = of_cell(  \
                                                                         all_exchange,              \
                                                                         exchange_slots, cell)
 
-/* A second vector beside the first, where a group has one. */
-#ifdef LANE_AVX512
-#define PAIR_REALS LANE_REALS
-#define SECOND(...)
-#else
-#define PAIR_REALS (2 * LANE_REALS)
-#define SECOND(...) __VA_ARGS__
-#endif
+/* Reads eight functions, or with wider vectors sixteen at every other call. The states are then
+ * loaded anew, which is cheaper than keeping them. */
+#define READ_FITTED(first)                                                                         \
+    _Pragma("GCC unroll 8") for (int k = (first); k < (first) + 8; k++) if (k % LANE_FLOATS == 0)  \
+        read_rows(places, k, fitted + k);                                                          \
+    states = (real *)afresh(states)
 
 #define UNIFORM(number) ((number) - (vreal){0})
 
