@@ -90,6 +90,7 @@ typedef struct {
     int sharing_threads;    /* how many threads `advance_together` can keep busy; 1 if none */
     const char *caution;    /* what a reader of the results must know about the model, or NULL */
     const char *found;      /* what was found in a model's text and how it is run, or NULL */
+    bool has_steep_dads;    /* spontaneous release makes large, steep DADs, which are no beats */
     bool forces_double;     /* it runs in double precision though the study says mixed */
 } cells;
 

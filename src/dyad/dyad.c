@@ -48,6 +48,7 @@ static void announce(dyad_batch *batch)
     head->grain = grid->count < 2000 ? MEMBRANE_GROUP : 1;
     head->sharing_threads =
         batch->kernel->sharing_threads ? batch->kernel->sharing_threads(grid) : 1;
+    head->has_steep_dads = true;
     head->caution = "The published dyad cell is overloaded with calcium. Only a refractory timer "
                     "(t_ref) keeps it quiet between beats, and it fires by itself soon after its "
                     "RyRs recover.";

@@ -54,8 +54,7 @@ static void write_findings(ionic_batch *batch, const cells_request *request)
                                           : "though it did not pass a trial beat");
     if (batch->head.forces_double)
         text_add(out, "; double precision, as mixed is not safe for this model");
-    text_printf(out, "\nkernel: %s%s", origins[facts.origin],
-                facts.origin == KERNEL_CACHED ? " earlier, and kept in the cache" : "");
+    text_printf(out, "\nkernel: %s", origins[facts.origin]);
     if (facts.setback)
         text_printf(out, ", because %s", facts.setback);
 }

@@ -62,7 +62,7 @@ static myo_status describe(const char *name_or_path, loaded_model *self, text *o
     TRY(loaded_read(name_or_path, self, error));
     TRY(membrane_build(&self->model, NULL, found, error));
     TRY(membrane_pulses(found, found->system.defaults, &self->pulses, &self->pulse_count, error));
-    TRY(compile_model(&found->system, isa_best(), &self->compiled, error));
+    TRY(loaded_compile(self, isa_best(), error));
     text_printf(out, "# %s\n\n%s\n\n## Roles\n\n", self->head.name, self->head.summary);
     findings_write_roles(self, "- ", out);
     text_add(out, "\n## Keys\n\n");

@@ -15,6 +15,8 @@ static bool write_role(const loaded_model *self, role_kind kind, const char *bul
     text_printf(out, "%s%s: ", bullet, key);
     if (role.variable >= 0)
         text_printf(out, "%s, %s", self->model.variables[role.variable].name, sources[role.source]);
+    else if (role.source == FOUND_TOO_ODD)
+        text_add(out, "not a plain train of pulses, so it stays in the equations as it is written");
     else
         text_add(out, role.source == FOUND_BY_STUDY ? "none, as the study says" : "none found");
     return role.variable >= 0;
@@ -46,7 +48,10 @@ static void write_voltage(const loaded_model *self, const char *bullet, text *ou
                     self->model.variables[found->voltage_state].name);
     const double rest_mV =
         membrane_at_start(found, found->system.defaults, found->system.initial_voltage);
-    if (fabs(rest_mV) < 3) {
+    if (found->is_inverted) {
+        text_add(out, "; the file counts it downwards from rest, so its sign is turned; "
+                      "cell.voltage_unit keeps it");
+    } else if (fabs(rest_mV) < 3) {
         text_printf(out,
                     "; it starts at %g, so it may be scaled or shifted, and is reported as it is",
                     rest_mV);
@@ -72,9 +77,17 @@ static void write_pacing(const loaded_model *self, text *out)
 {
     const membrane *found = &self->membrane;
     if (self->use.has_stimuli) {
-        text_add(out, found->system.pulse_count > 0
+        text_add(out, found->system.pulse_count > 0 || found->stimulus_is_odd
                           ? "the study's stimuli; the model's own stimulus is switched off"
                           : "the study's stimuli");
+        return;
+    }
+    if (found->roles[ROLE_STIMULUS].source == FOUND_TOO_ODD) {
+        text_add(out, "the model's own stimulus; beats are found from the voltage alone");
+        return;
+    }
+    if (self->pulse_count == 0 && self->fires_by_itself) {
+        text_add(out, "none; the model has no repeating stimulus, and fired by itself in a trial");
         return;
     }
     if (self->pulse_count > 0) {

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "compiler/compiled.h"
 #include "ionic/batch.h"
 #include "ionic/loaded.h"
+#include "measure/voltage_scale.h"
 #include "model/embedded.h"
 
 void loaded_free(loaded_model *self)
@@ -37,7 +39,25 @@ static void write_own_stimuli(loaded_model *self)
             text_printf(out, ", count: %lld", (long long)train->count);
         text_add(out, "}\n");
     }
-    self->head.own_stimuli = self->pulse_count > 0 ? text_string(out) : NULL;
+    const bool needs_none =
+        self->fires_by_itself || self->membrane.roles[ROLE_STIMULUS].source == FOUND_TOO_ODD;
+    self->head.own_stimuli = self->pulse_count > 0 ? text_string(out) : needs_none ? "[]" : NULL;
+}
+
+static bool is_spontaneous(const pilot_beat *beat)
+{
+    const double least_height_mV =
+        voltage_may_be_normalised(beat->low_mV) && voltage_may_be_normalised(beat->high_mV) ? 0.5
+                                                                                            : 20;
+    return beat->pulse_ms == 0 && beat->outline.crossing_count == OUTLINE_CROSSINGS &&
+           beat->high_mV - beat->low_mV > least_height_mV;
+}
+
+myo_status loaded_compile(loaded_model *self, lane_isa isa, myo_error *error)
+{
+    TRY(compile_model(&self->membrane.system, isa, &self->compiled, error));
+    self->fires_by_itself = is_spontaneous(&self->compiled->beat);
+    return MYO_OK;
 }
 
 static myo_status choose_step(doc_node *cell, loaded_model *self, myo_error *error)
@@ -58,9 +78,12 @@ static myo_status choose_step(doc_node *cell, loaded_model *self, myo_error *err
 static myo_status prepare(doc_node *cell, loaded_model *self, myo_error *error)
 {
     TRY(settings_read(cell, self, error));
+    /* The resolved study will have stimuli, and must still keep the model's own. */
+    if (self->membrane.roles[ROLE_STIMULUS].source == FOUND_TOO_ODD)
+        TRY(doc_default(cell, "stimulus", "none", error));
+    TRY(loaded_compile(self, self->use.machine.isa, error));
     write_own_stimuli(self);
     TRY(text_status(&self->own_stimuli, error));
-    TRY(compile_model(&self->membrane.system, self->use.machine.isa, &self->compiled, error));
     return choose_step(cell, self, error);
 }
 
@@ -89,18 +112,29 @@ cell_model ionic_built_in(int index)
                         .unload = unload};
 }
 
+static double five_beats_ms(const system_pulses *trains, int count)
+{
+    /* Files ask for a single pulse by giving it a very long period. */
+    enum { BEATS = 5, USUAL_PERIOD_MS = 1000, LONGEST_PERIOD_MS = 20000 };
+    const system_pulses *first = NULL, *pacing = NULL;
+    for (int i = 0; i < count; i++) {
+        const system_pulses *train = &trains[i];
+        if (!first || train->start_ms < first->start_ms)
+            first = train;
+        if (train->count != 1 && train->period_ms <= LONGEST_PERIOD_MS &&
+            (!pacing || train->start_ms < pacing->start_ms))
+            pacing = train;
+    }
+    if (pacing)
+        return pacing->start_ms + BEATS * pacing->period_ms;
+    return fmax(BEATS * USUAL_PERIOD_MS, first ? first->start_ms + USUAL_PERIOD_MS : 0);
+}
+
 myo_status ionic_five_beats_ms(doc_node *cell, double *duration_ms, myo_error *error)
 {
-    enum { BEATS = 5, USUAL_PERIOD_MS = 1000 };
     loaded_model loaded = {0};
     const myo_status status = settings_read(cell, &loaded, error);
-    const system_pulses *first = NULL;
-    for (int i = 0; status == MYO_OK && i < loaded.pulse_count; i++)
-        if (!first || loaded.pulses[i].start_ms < first->start_ms)
-            first = &loaded.pulses[i];
-    *duration_ms = first && first->count != 1 ? first->start_ms + BEATS * first->period_ms
-                                              : fmax(BEATS * USUAL_PERIOD_MS,
-                                                     first ? first->start_ms + USUAL_PERIOD_MS : 0);
+    *duration_ms = five_beats_ms(loaded.pulses, status == MYO_OK ? loaded.pulse_count : 0);
     loaded_free(&loaded);
     return status;
 }

@@ -20,6 +20,7 @@ typedef struct {
     cell_model_use use;
     compiled_model *compiled;
     trial_verdict verdict;
+    bool fires_by_itself;
     text own_stimuli;
 } loaded_model;
 
@@ -32,6 +33,8 @@ myo_status loaded_read_named(doc_node *key, loaded_model *out, myo_error *error)
 
 /* Reads the `cell` map and its model, and fills all down to the pulses. It goes by `use`. */
 myo_status settings_read(doc_node *cell, loaded_model *self, myo_error *error);
+
+myo_status loaded_compile(loaded_model *self, lane_isa isa, myo_error *error);
 
 /* Applies the maps `set` and `scale` to the parameters. */
 myo_status changes_apply(doc_node *set, doc_node *scale, loaded_model *self, myo_error *error);

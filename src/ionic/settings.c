@@ -188,7 +188,8 @@ static myo_status build_membrane(doc_node *cell, const cell_keys *keys, loaded_m
     membrane_overrides overrides = {.currents = currents,
                                     .current_count = doc_count(keys->currents),
                                     .recorded = recorded,
-                                    .recorded_count = doc_count(keys->record)};
+                                    .recorded_count = doc_count(keys->record),
+                                    .has_stimuli = self->use.has_stimuli};
     TRY(read_roles(cell, &self->model, &overrides, error));
     TRY(read_currents(keys->currents, &self->model, currents, error));
     if (overrides.recorded_count > MOST_RECORDED)

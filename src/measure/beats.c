@@ -2,7 +2,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "measure/voltage_scale.h"
 
@@ -15,25 +14,19 @@ typedef struct {
     double rising_per_ms;
     /* Beats of re-entry may peak below `firing`, but climb by themselves and faster than a DAD. */
     double weak_firing, weak_per_ms;
+    /* A climb that keeps this pace and gains this much is a pacemaker's diastole. */
+    double diastolic_per_ms, diastolic_gain;
 } thresholds;
 
-static const thresholds thresholds_of[] = {[VOLTAGE_UNITLESS] = {0.7, 0.3, 2e-4, 0.55, 0.01},
-                                           [VOLTAGE_FROM_REST] = {60, 20, 0.02, 40, 1},
-                                           [VOLTAGE_ABSOLUTE] = {-10, -50, 0.02, -30, 1}};
+static const thresholds thresholds_of[] = {
+    [VOLTAGE_UNITLESS] = {0.7, 0.3, 2e-4, 0.55, 0.01, 1e-5, 0.03},
+    [VOLTAGE_FROM_REST] = {60, 20, 0.02, 40, 1, 0.001, 3},
+    [VOLTAGE_ABSOLUTE] = {-10, -50, 0.02, -30, 1, 0.001, 3}};
 
 /* No undershoot goes this far below rest. */
 static const double deepest_undershoot_mV = -25;
 /* Near the threshold, V may sag after the stimulus and only then take off. */
 static const double longest_latency_ms = 20;
-
-/* Such a cell's spontaneous release makes large and steep DADs, which are no beats. */
-static bool has_dyads(const window_rules *rules)
-{
-    for (int i = 0; i < rules->measure_count; i++)
-        if (strcmp(rules->measures[i].key, "Ca_ds_peak_uM") == 0)
-            return true;
-    return false;
-}
 
 myo_status beats_start(beat_tracker *tracker, window_rules rules, const cell_sample *first,
                        myo_error *error)
@@ -42,7 +35,6 @@ myo_status beats_start(beat_tracker *tracker, window_rules rules, const cell_sam
     const voltage_kind kind = voltage_may_be_normalised(V_mV) ? VOLTAGE_UNITLESS : VOLTAGE_ABSOLUTE;
     *tracker = (beat_tracker){.rules = rules,
                               .kind = kind,
-                              .takes_weak_beats = !has_dyads(&rules),
                               .last_upstroke_ms = NAN,
                               .list = malloc(sizeof(beat)),
                               .capacity = 1,
@@ -97,7 +89,7 @@ void beats_stimulate(beat_tracker *tracker, const cell_sample *latest, double en
         keep(tracker, current_beat(tracker));
     window_open(&tracker->current, &tracker->rules, latest);
     tracker->is_open = tracker->stimulated = true;
-    tracker->fired = tracker->is_rising = false;
+    tracker->fired = tracker->is_rising = tracker->is_steep = false;
     tracker->stimulus_ends_ms = ends_ms;
 }
 
@@ -108,9 +100,31 @@ static void begin_rise(beat_tracker *tracker, const cell_sample *foot)
         tracker->before_rise = current_beat(tracker);
 }
 
+static void follow_rise(beat_tracker *tracker, const cell_sample *previous, const cell_sample *now,
+                        bool fires)
+{
+    const thresholds *limit = &thresholds_of[tracker->kind];
+    const double step_mV = now->values[0] - previous->values[0];
+    const bool was_rising = tracker->is_rising, was_steep = tracker->is_steep;
+    tracker->is_steep =
+        fires || (tracker->is_excitable && step_mV > limit->rising_per_ms * tracker->rules.dt_ms);
+    tracker->is_rising =
+        tracker->is_steep || (tracker->is_excitable && !tracker->rules.has_steep_dads &&
+                              step_mV > limit->diastolic_per_ms * tracker->rules.dt_ms);
+    if (!tracker->is_rising)
+        return;
+    const bool is_foot = tracker->is_steep && !was_steep;
+    if (is_foot)
+        tracker->foot_ms = previous->t_ms;
+    if (!was_rising ||
+        (is_foot && previous->values[0] - tracker->rise.rest_mV < limit->diastolic_gain))
+        begin_rise(tracker, previous);
+    window_add(&tracker->rise, &tracker->rules, previous, now);
+}
+
 static void fire(beat_tracker *tracker)
 {
-    if (!awaits_capture(tracker, tracker->rise.start_ms)) {
+    if (!awaits_capture(tracker, tracker->foot_ms)) {
         if (tracker->is_open)
             keep(tracker, tracker->before_rise);
         tracker->current = tracker->rise;
@@ -118,7 +132,7 @@ static void fire(beat_tracker *tracker)
         tracker->stimulated = false;
     }
     tracker->fired = true;
-    tracker->is_excitable = tracker->is_rising = false;
+    tracker->is_excitable = tracker->is_rising = tracker->is_steep = false;
 }
 
 static voltage_kind kind_after(const beat_tracker *tracker, double V_mV)
@@ -144,7 +158,7 @@ static void change_kind(beat_tracker *tracker, voltage_kind kind, double V_mV)
     if (tracker->is_open && !tracker->stimulated) {
         tracker->rise = tracker->current;
         tracker->is_open = false;
-        tracker->is_rising = true;
+        tracker->is_rising = tracker->is_steep = true;
     }
     tracker->fired = false;
     tracker->is_excitable = kind == VOLTAGE_FROM_REST || V_mV < thresholds_of[kind].excitable;
@@ -158,7 +172,7 @@ static bool fires_now(const beat_tracker *tracker, const cell_sample *previous,
     const double V_mV = now->values[0];
     if (tracker->is_excitable && V_mV >= limit->firing)
         return true;
-    if (!tracker->takes_weak_beats || V_mV < limit->weak_firing)
+    if (tracker->rules.has_steep_dads || V_mV < limit->weak_firing)
         return false;
     if (tracker->is_excitable)
         return previous->t_ms >= tracker->stimulus_ends_ms &&
@@ -174,7 +188,7 @@ static bool has_recovered(const beat_tracker *tracker, double V_mV)
     if (V_mV < limit->excitable)
         return true;
     /* A pacemaker's diastole may never be that low. */
-    return tracker->takes_weak_beats && V_mV < limit->weak_firing &&
+    return !tracker->rules.has_steep_dads && V_mV < limit->weak_firing &&
            (!tracker->is_open || (tracker->fired && !isnan(tracker->current.fall90_ms)));
 }
 
@@ -184,15 +198,8 @@ void beats_add(beat_tracker *tracker, const cell_sample *previous, const cell_sa
     const voltage_kind kind = kind_after(tracker, V_mV);
     if (kind != tracker->kind)
         change_kind(tracker, kind, V_mV);
-    const thresholds *limit = &thresholds_of[kind];
     const bool fires = fires_now(tracker, previous, now);
-    const bool is_steep = V_mV - previous->values[0] > limit->rising_per_ms * tracker->rules.dt_ms;
-    const bool was_rising = tracker->is_rising;
-    tracker->is_rising = fires || (tracker->is_excitable && is_steep);
-    if (tracker->is_rising && !was_rising)
-        begin_rise(tracker, previous);
-    if (tracker->is_rising)
-        window_add(&tracker->rise, &tracker->rules, previous, now);
+    follow_rise(tracker, previous, now, fires);
     if (tracker->is_open)
         window_add(&tracker->current, &tracker->rules, previous, now);
     if (fires)

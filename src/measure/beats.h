@@ -1,7 +1,8 @@
 /* Cuts the samples of one cell into beats, and measures each. It needs no look back at the trace.
  *
  * A window opens when a stimulus begins on the cell, or at the foot of an upstroke that no such
- * stimulus caused. It closes when the next opens. docs/results.md gives the thresholds. */
+ * stimulus caused, which for a pacemaker is the low point of its diastole. It closes when the next
+ * opens. docs/results.md gives the thresholds. */
 #ifndef MEASURE_BEATS_H
 #define MEASURE_BEATS_H
 
@@ -17,7 +18,6 @@ typedef enum {
 typedef struct {
     window_rules rules;
     voltage_kind kind;
-    bool takes_weak_beats;
     double last_upstroke_ms; /* among the closed beats */
     beat *list;              /* the closed beats, with room for one more */
     int64_t closed, capacity;
@@ -28,7 +28,8 @@ typedef struct {
     double stimulus_ends_ms; /* of the latest stimulus */
 
     bool is_excitable; /* V has been low since it last fired */
-    bool is_rising;
+    bool is_rising, is_steep;
+    double foot_ms;   /* where the present rise last became steep */
     beat_window rise; /* opened at the foot of the present rise, in case that becomes a beat */
     beat before_rise; /* the current beat as it stood there */
 } beat_tracker;

@@ -18,6 +18,7 @@ typedef struct {
     const beat_measure *measures;
     int measure_count;
     double dt_ms;
+    bool has_steep_dads; /* as in `cells` */
 } window_rules;
 
 /* A stretch of V that ended higher than all before it. */

@@ -6,6 +6,7 @@
 #include "model/expansion.h"
 #include "model/outputs.h"
 #include "model/roles.h"
+#include "model/usual_names.h"
 
 /* What stands for each of the file's leaves in the system. */
 typedef struct {
@@ -92,6 +93,19 @@ static myo_status settle_time(membrane *self, double given, myo_error *error)
     return MYO_OK;
 }
 
+/* Hodgkin and Huxley (1952) count from rest, and downwards: sodium reverses at -115 mV. */
+static bool seems_inverted(const membrane *self)
+{
+    const expr voltage = self->variables[self->roles[ROLE_VOLTAGE].variable].value;
+    if (!(fabs(default_start(self, voltage) * self->mV_per_voltage) < 20))
+        return false;
+    for (int i = 0; i < self->model->variable_count; i++)
+        if (name_is_among(self->model->variables[i].name, "ena vna") &&
+            default_start(self, self->variables[i].value) * self->mV_per_voltage < -80)
+            return true;
+    return false;
+}
+
 /* The voltage in mV is gain times its state, plus offset. */
 static myo_status settle_voltage(membrane *self, double given, expr *gain, expr *offset,
                                  myo_error *error)
@@ -126,6 +140,9 @@ static myo_status settle_voltage(membrane *self, double given, expr *gain, expr 
         const double rest = default_start(self, self->variables[role->variable].value);
         self->mV_per_voltage = rest > -0.12 && rest < -0.03 ? 1000 : 1;
     }
+    self->is_inverted = given == 0 && seems_inverted(self);
+    if (self->is_inverted)
+        self->mV_per_voltage = -self->mV_per_voltage;
     *gain = expr_multiply(graph, *gain, expr_number(graph, self->mV_per_voltage));
     *offset = expr_multiply(graph, *offset, expr_number(graph, self->mV_per_voltage));
     return MYO_OK;
@@ -186,8 +203,9 @@ static myo_status settle_stimulus(membrane *self, conversion *to, myo_error *err
                           variables[self->pace].name);
     expr slope = slope_by(graph, system->voltage_rate, LEAF_STIMULUS, 0);
     const expr stimulus = expr_leaf(graph, LEAF_STIMULUS, 0);
-    if (role.variable >= 0 &&
-        (expr_uses(graph, slope, stimulus) || !isnormal(default_start(self, slope))))
+    self->stimulus_is_odd = role.variable >= 0 && (expr_uses(graph, slope, stimulus) ||
+                                                   !isnormal(default_start(self, slope)));
+    if (self->stimulus_is_odd)
         return MODEL_FAIL(variables[role.variable].place, error,
                           "the rate of %s is not in proportion to the stimulus %s; name another "
                           "with the key cell.stimulus, or write cell.stimulus: none",
@@ -257,28 +275,40 @@ static myo_status build_from(model_survey *survey, membrane *out, myo_error *err
     TRY(convert_units(out, survey, error));
     out->uses_time = rates_use(system, LEAF_TIME);
     TRY(outputs_list(out, survey->overrides, survey->weights, error));
-    /* A study that names the stimulus may switch off one of any shape. */
-    const bool is_named = out->roles[ROLE_STIMULUS].source == FOUND_BY_STUDY;
+    const bool is_off = survey->overrides->has_stimuli;
     const myo_status status = membrane_pulses(out, system->defaults, &system->pulses,
-                                              &system->pulse_count, is_named ? NULL : error);
+                                              &system->pulse_count, is_off ? NULL : error);
     if (status != MYO_OK)
         system->pulse_count = 0;
-    return is_named ? MYO_OK : status;
+    out->stimulus_is_odd = status == MYO_BAD_INPUT;
+    return is_off ? MYO_OK : status;
 }
 
-myo_status membrane_build(ode_model *model, const membrane_overrides *overrides, membrane *out,
-                          myo_error *error)
+static myo_status build_once(ode_model *model, const membrane_overrides *overrides, membrane *out,
+                             myo_error *error)
 {
-    static const membrane_overrides none;
     *out = (membrane){model, {model->file, &model->graph}};
     model_survey survey;
-    myo_status status = survey_model(model, overrides ? overrides : &none, &survey, error);
+    myo_status status = survey_model(model, overrides, &survey, error);
     if (status == MYO_OK)
         status = build_from(&survey, out, error);
     survey_free(&survey);
     /* A graph that is full gives zeros, which would pass for other faults. */
     TRY(expr_status(&model->graph, model->file, error));
     return status;
+}
+
+myo_status membrane_build(ode_model *model, const membrane_overrides *overrides, membrane *out,
+                          myo_error *error)
+{
+    membrane_overrides wanted = overrides ? *overrides : (membrane_overrides){0};
+    const myo_status status = build_once(model, &wanted, out, error);
+    if (status != MYO_BAD_INPUT || !out->stimulus_is_odd || wanted.has_stimuli ||
+        wanted.roles[ROLE_STIMULUS].source == FOUND_BY_STUDY)
+        return status;
+    membrane_free(out);
+    wanted.roles[ROLE_STIMULUS] = (model_role){FOUND_TOO_ODD, -1};
+    return build_once(model, &wanted, out, error);
 }
 
 void membrane_free(membrane *self)

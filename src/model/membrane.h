@@ -15,7 +15,8 @@ typedef enum {
     FOUND_BY_STUDY,
     FOUND_BY_ANNOTATION,
     FOUND_BY_NAME,
-    FOUND_BY_EQUATION
+    FOUND_BY_EQUATION,
+    FOUND_TOO_ODD /* a stimulus that cannot be taken out, and stays in the equations */
 } role_source;
 
 typedef struct {
@@ -36,6 +37,7 @@ typedef struct {
     int current_count;
     const int *recorded; /* variables to observe besides the usual ones */
     int recorded_count;
+    bool has_stimuli; /* so the model's own must be found, and its shape does not matter */
 } membrane_overrides;
 
 typedef struct {
@@ -66,6 +68,8 @@ typedef struct {
     int pace;          /* the variable that a protocol drives, or -1 */
     double ms_per_time, mV_per_voltage, uM_per_calcium;
     bool time_is_assumed, voltage_is_assumed, calcium_is_assumed; /* their units */
+    bool is_inverted;          /* the file counts depolarisation as negative */
+    bool stimulus_is_odd;      /* it cannot be taken out, or is not made of pulses */
     bool uses_time;            /* in its rates, apart from the stimulus */
     bool stimulus_is_constant; /* and so stays, as a parameter to which LEAF_STIMULUS adds */
     expr own_stimulus;         /* A/F; over parameters, time and the LEAF_VARIABLE of `pace` */

@@ -6,7 +6,10 @@
 #include "model/membrane.h"
 #include "model/walk.h"
 
-enum { MOST_EDGES = 4000, MOST_OPERATIONS = 50000000, REMEMBERED_STRETCHES = 4 };
+enum { MOST_EDGES = 4000, MOST_OPERATIONS = 50000000, REMEMBERED_STRETCHES = 8 };
+
+/* A period may hold pulses of so many kinds, such as two phases and a holding current. */
+enum { MOST_INTERLEAVED = 4 };
 
 /* Edges are found to within the resolution, and rounded to a millionth of a ms. */
 static const double resolution_ms = 1e-8, shortest_ms = 1e-4, horizon_ms = 1e9;
@@ -150,9 +153,12 @@ static bool continues(const system_pulses *train, const system_pulses *pulse)
 /* Returns false if there is no room. */
 static bool add_pulse(system_pulses *trains, int *count, system_pulses pulse)
 {
-    system_pulses *last = &trains[*count > 0 ? *count - 1 : 0];
-    if (*count > 0 && continues(last, &pulse))
-        last->period_ms = (pulse.start_ms - last->start_ms) / (double)last->count++;
+    system_pulses *best = NULL;
+    for (int i = *count - 1; i >= 0 && i >= *count - MOST_INTERLEAVED; i--)
+        if (continues(&trains[i], &pulse) && (!best || trains[i].count > best->count))
+            best = &trains[i];
+    if (best)
+        best->period_ms = (pulse.start_ms - best->start_ms) / (double)best->count++;
     else if (*count < MODEL_MAX_PULSES)
         trains[(*count)++] = pulse;
     else
@@ -190,8 +196,9 @@ static bool scan_trains(time_scan *scan, system_pulses *trains, int *count)
     }
     if (t_ms < horizon_ms && trains[*count - 1].count < 3)
         return false;
-    if (t_ms < horizon_ms)
-        extend_train(scan, &trains[*count - 1]);
+    for (system_pulses *train = trains; t_ms < horizon_ms && train < trains + *count; train++)
+        if (train->start_ms + (double)train->count * train->period_ms > t_ms - shortest_ms)
+            extend_train(scan, train);
     for (system_pulses *train = trains; train < trains + *count; train++)
         *train =
             (system_pulses){rounded_ms(train->start_ms), rounded_ms(train->duration_ms),
@@ -262,7 +269,6 @@ myo_status membrane_pulses(const membrane *self, const double *parameters, syste
     const model_variable *stimulus = &self->model->variables[self->roles[ROLE_STIMULUS].variable];
     return MODEL_FAIL(stimulus->place, error,
                       "the stimulus %s is not a train of rectangular pulses; keep it as it is with "
-                      "cell.stimulus: none, or switch it off with cell.stimulus: %s and the key "
-                      "stimuli",
-                      stimulus->name, stimulus->name);
+                      "cell.stimulus: none, or switch it off with the key stimuli",
+                      stimulus->name);
 }

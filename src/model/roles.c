@@ -17,7 +17,7 @@ static const char *const role_terms[ROLE_COUNT][2] = {
 
 static model_role stated_role(const model_survey *survey, role_kind kind)
 {
-    if (survey->overrides->roles[kind].source == FOUND_BY_STUDY)
+    if (survey->overrides->roles[kind].source != FOUND_NOT)
         return survey->overrides->roles[kind];
     for (int i = 0; i < COUNT_OF(role_terms[kind]); i++) {
         const int index = model_find_term(survey->model, role_terms[kind][i]);
@@ -187,5 +187,7 @@ myo_status roles_find(model_survey *survey, membrane *out, myo_error *error)
     TRY(survey_terms(survey, out->voltage_state, error));
     out->roles[ROLE_CAPACITANCE] = find_by_score(survey, ROLE_CAPACITANCE, capacitance_score);
     out->roles[ROLE_CALCIUM] = find_by_score(survey, ROLE_CALCIUM, calcium_score);
-    return find_stimulus(survey, out, error);
+    const myo_status status = find_stimulus(survey, out, error);
+    out->stimulus_is_odd = status != MYO_OK;
+    return status;
 }

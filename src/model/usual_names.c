@@ -8,7 +8,7 @@ static const struct {
     const char *terms; /* Oxford metadata terms, between "membrane_" and "_current" */
 } currents[] = {
     {"INa", "fast sodium current", "ina inaf inafast", "", "fastsodium"},
-    {"INaL", "late sodium current", "inal inalate", "inap", "persistentsodium latesodium"},
+    {"INaL", "late sodium current", "inal inalate", "inap ipna", "persistentsodium latesodium"},
     {"ICaL", "L-type calcium current", "ical icalca ilca ilcaca", "ica isi is isica",
      "ltypecalcium"},
     {"ICaNa", "sodium current through L-type channels", "icana icalna ilcana", "isina",

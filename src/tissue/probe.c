@@ -102,7 +102,8 @@ myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *
     batch->model->watch(batch, self->cell);
     if (!take_sample(self, 0, V_mV[self->cell], batch->variable_count, &self->samples[0]))
         return FAIL(error, MYO_BAD_INPUT, "the cell's parameters give it no finite state at 0 ms");
-    const window_rules rules = {batch->measures, batch->measure_count, study->time.dt_ms};
+    const window_rules rules = {batch->measures, batch->measure_count, study->time.dt_ms,
+                                batch->has_steep_dads};
     return beats_start(&self->beats, rules, &self->samples[0], error);
 }
 

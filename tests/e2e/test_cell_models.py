@@ -204,6 +204,37 @@ def test_a_model_with_no_stimulus_is_told_how_to_be_paced(myoscale):
     assert yaml.safe_load(process.stdout)["duration"] == "5000 ms"
 
 
+def test_a_very_long_period_means_one_pulse(myoscale):
+    path = myoscale.write(LEAK.replace("1 10 20 100 0", "1 10 20 1e7 0"), "once.mmt")
+    assert myoscale.check(path)["duration"] == "5000 ms"
+
+
+def test_a_smooth_stimulus_runs_as_written_and_so_does_the_resolved_study(myoscale):
+    smooth = LEAK.split("[[protocol]]")[0].replace("engine.pace", "sin(engine.time / 10)")
+    results = myoscale.run(myoscale.write(smooth, "smooth.mmt"), *settings("duration=200 ms"))
+    assert "as it is written" in results.process.stderr
+    assert "warning" not in results.process.stderr
+    trace = results.trace()
+    x = trace["t_ms"] / 10
+    # Euler's error is of the order of dt / tau of the 14 mV swing.
+    exact = -80 + 10 * (np.sin(x) - np.cos(x) + np.exp(-x))
+    assert trace["V_mV"] == pytest.approx(exact, abs=0.03)
+    again = myoscale.run(results.folder / "study.yaml")
+    assert np.array_equal(again.trace()["V_mV"], trace["V_mV"])
+
+
+def test_a_pacemaker_beats_with_its_own_period_and_no_warning(myoscale):
+    oscillator = (
+        "[[model]]\nc.V = -70\nc.w = 0\n[c]\nt = 0 in [ms] bind time\n"
+        "dot(V) = w / 100 in [mV]\ndot(w) = -(V + 25) / 100\n"
+    )
+    results = myoscale.run(myoscale.write(oscillator, "pacemaker.mmt"))
+    assert "fired by itself" in results.process.stderr
+    assert "warning" not in results.process.stderr
+    beat = results.summary["probes"]["cell"]["beats"][3]
+    assert beat["cycle_length_ms"] == pytest.approx(200 * math.pi, rel=0.004)
+
+
 def test_setting_a_stimulus_that_is_switched_off_gives_a_warning(myoscale, leak):
     flags = settings("cell.set.amplitude=-1 pA")
     assert "warning" not in myoscale("check", leak, *flags).stderr

@@ -242,6 +242,19 @@ static void a_pacemaker_has_a_beat_for_each_cycle_from_its_lowest_voltage(void *
     assert_near(beats[2].APD90_ms, 37.5 / 2.2 + 90, 1e-6);
 }
 
+static void a_slow_diastole_belongs_to_its_beat_and_a_drift_at_rest_does_not(void **state)
+{
+    (void)state;
+    /* Both climb at under 0.02 mV/ms: the first by 10 mV, the second by 2 mV. */
+    const beat *beats = measure(WAVE({0, -70}, {100, -80}, {1100, -70}, {1109, 20}, {1209, -80},
+                                     {2209, -78}, {2210, 22}, {2310, -78}),
+                                no_stimuli, 2);
+    assert_near(beats[0].start_ms, 100, rounding);
+    assert_near(beats[0].V_rest_mV, -80, rounding);
+    assert_near(beats[0].APD90_ms, 5 + 90, 1e-6);
+    assert_near(beats[1].start_ms, 2209, rounding);
+}
+
 static void a_steep_beat_of_reentry_counts_though_it_peaks_low(void **state)
 {
     (void)state;
@@ -274,6 +287,7 @@ int main(void)
 {
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_pacemaker_with_a_shallow_diastole_keeps_its_cycles),
+        cmocka_unit_test(a_slow_diastole_belongs_to_its_beat_and_a_drift_at_rest_does_not),
         cmocka_unit_test(a_steep_beat_of_reentry_counts_though_it_peaks_low),
         cmocka_unit_test(a_stimulus_on_the_tail_of_a_beat_can_start_the_next),
         cmocka_unit_test(a_voltage_without_a_unit_has_the_beats_of_one_in_millivolts),

@@ -172,22 +172,65 @@ static void a_premature_pulse_is_a_train_of_its_own(void **state)
     assert_near(system->pulses[1].start_ms, 3800, 0);
 }
 
-static void what_is_unclear_is_refused_with_the_key_that_settles_it(void **state)
+static void pulses_of_several_kinds_in_each_period_are_a_train_each(void **state)
+{
+    const ode_system *system =
+        build(*state, CELL "s = piecewise(t % 500 < 1, 40, t % 500 < 3, -5, -0.06)\ndot(V) = s\n");
+    static const system_pulses expected[] = {
+        {0, 1, 500, 0, 40}, {1, 2, 500, 0, -5}, {3, 497, 500, 0, -0.06}};
+    assert_int_equal(system->pulse_count, COUNT_OF(expected));
+    assert_memory_equal(system->pulses, expected, sizeof expected);
+}
+
+static const membrane_overrides paced = {.has_stimuli = true};
+
+static void a_stimulus_of_any_shape_stays_unless_the_study_has_its_own(void **state)
+{
+    fixture *rig = *state;
+    static const char *const sources[] = {CELL "s = 2 * cos(t)\ndot(V) = s\n",
+                                          CELL "s = if(t < 5, 2 + t, 0)\ndot(V) = s\n"};
+    for (int i = 0; i < COUNT_OF(sources); i++) {
+        const ode_system *system = build(rig, sources[i]);
+        assert_int_equal(rig->found.roles[ROLE_STIMULUS].source, FOUND_TOO_ODD);
+        assert_near(at_start(rig, system->voltage_rate), 2, 1e-12);
+        assert_int_equal(try_build(rig, sources[i], &paced), MYO_OK);
+        assert_near(at_start(rig, rig->found.system.voltage_rate), 0, 0);
+    }
+}
+
+static void a_voltage_that_is_counted_downwards_is_turned(void **state)
+{
+    fixture *rig = *state;
+    const char *source = HEAD("c.V = 1") IN_MS "E_Na = -115\ns = if(t < 1, -20, 0)\n"
+                                               "dot(V) = s - (V - E_Na) in [mV]\n";
+    const ode_system *system = build(rig, source);
+    assert_near(at_start(rig, system->initial_voltage), -1, 0);
+    assert_near(at_start(rig, system->voltage_rate), 116, 1e-12);
+    assert_near(system->pulses[0].strength_A_per_F, 20, 0);
+    assert_int_equal(try_build(rig, source, &(membrane_overrides){.mV_per_voltage = 1}), MYO_OK);
+    assert_near(at_start(rig, rig->found.system.voltage_rate), -116, 1e-12);
+}
+
+static void what_cannot_be_switched_off_is_refused_with_the_key_that_settles_it(void **state)
 {
     fixture *rig = *state;
     static const struct {
         const char *source, *words;
+        myo_status unpaced;
     } cases[] = {
-        {CELL "s = sin(t)\ndot(V) = s\n", "m.mmt:5: the stimulus c.s is not a train"},
-        {CELL "s = if(t < 5, t, 0)\ndot(V) = s\n", "not a train"},
         {CELL "a = if(t < 1, 1, 0)\nb = if(t > 9, 1, 0)\ndot(V) = a + b\n", "both c.a and c.b"},
         {CELL "dot(V) = if(t < 1, 1, 0) - V\n", "depends on time alone"},
         {CELL "i_stim = if(t < 1, V, 0)\ndot(V) = i_stim\n", "not a function of time alone"},
-        {CELL "p = 0 bind pace\ndot(V) = p * V\n[[protocol]]\n1 0 1 0 0\n", "acts through c.p"},
+        {CELL "s = if(t < 1, 1, 0) label stimulus_current\ndot(V) = s^2\n", "not in proportion"},
+        {CELL "p = 0 bind pace\ndot(V) = p * V\n[[protocol]]\n1 0 1 0 0\n", "acts through c.p",
+         MYO_BAD_INPUT},
+        {CELL "p = 0 bind pace\ns = p + sin(t)\ndot(V) = s * V\n[[protocol]]\n1 0 1 0 0\n",
+         "acts through c.p", MYO_BAD_INPUT},
     };
     const membrane_overrides kept = {.roles[ROLE_STIMULUS] = {FOUND_BY_STUDY, -1}};
     for (int i = 0; i < COUNT_OF(cases); i++) {
-        assert_int_equal(try_build(rig, cases[i].source, NULL), MYO_BAD_INPUT);
+        assert_int_equal(try_build(rig, cases[i].source, NULL), cases[i].unpaced);
+        assert_int_equal(try_build(rig, cases[i].source, &paced), MYO_BAD_INPUT);
         assert_contains(rig->error.message, cases[i].words);
         assert_contains(rig->error.message, "cell.stimulus: none");
         assert_int_equal(try_build(rig, cases[i].source, &kept), MYO_OK);
@@ -253,7 +296,10 @@ int main(void)
         TEST(the_stimulus_is_found_in_any_sign_unit_and_depth),
         TEST(any_train_of_pulses_is_recovered_exactly),
         TEST(a_premature_pulse_is_a_train_of_its_own),
-        TEST(what_is_unclear_is_refused_with_the_key_that_settles_it),
+        TEST(pulses_of_several_kinds_in_each_period_are_a_train_each),
+        TEST(a_stimulus_of_any_shape_stays_unless_the_study_has_its_own),
+        TEST(a_voltage_that_is_counted_downwards_is_turned),
+        TEST(what_cannot_be_switched_off_is_refused_with_the_key_that_settles_it),
         TEST(currents_are_gathered_from_totals_and_parts),
         TEST(columns_are_unique_and_stop_at_the_limit),
     };
