@@ -64,8 +64,7 @@ static myo_status choose_step(doc_node *cell, loaded_model *self, myo_error *err
 {
     self->verdict = (trial_verdict){self->model.dt_ms, true};
     if (self->model.dt_ms == 0)
-        TRY(trial_run(self->compiled, &self->use.machine, self->use.wants_dt, &self->verdict,
-                      error));
+        TRY(trial_run(self->compiled, &self->use.machine, &self->verdict, error));
     self->head.default_dt_ms = self->verdict.dt_ms;
     if (self->use.wants_dt && !self->verdict.passed)
         doc_warn(doc_find(cell, "model"),

@@ -68,15 +68,22 @@ static myo_status try_step(const compiled_model *model, const machine *use, doub
     return status;
 }
 
-myo_status trial_run(const compiled_model *model, const machine *use, bool wants_step,
-                     trial_verdict *out, myo_error *error)
+/* A run puts pulses on its grid of steps, which must not change their charge by more than 1 %. */
+static bool suits_pulse(double dt_ms, double pulse_ms)
 {
-    (void)wants_step;
+    return fabs(round(pulse_ms / dt_ms) * dt_ms - pulse_ms) <= 0.01 * pulse_ms;
+}
+
+myo_status trial_run(const compiled_model *model, const machine *use, trial_verdict *out,
+                     myo_error *error)
+{
     *out = (trial_verdict){usual_steps_ms[0]};
     double before = INFINITY;
     for (int i = 0; model->beat.is_complete && !out->passed && i < COUNT_OF(usual_steps_ms); i++) {
         double excess = INFINITY, in_double = INFINITY;
         out->dt_ms = usual_steps_ms[i];
+        if (!suits_pulse(out->dt_ms, model->beat.pulse_ms) && i + 1 < COUNT_OF(usual_steps_ms))
+            continue;
         TRY(try_step(model, use, out->dt_ms, out->needs_double, &excess, error));
         if (!out->needs_double && excess > 1 && excess >= least_gain * before) {
             TRY(try_step(model, use, out->dt_ms, true, &in_double, error));

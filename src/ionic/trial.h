@@ -12,8 +12,8 @@ typedef struct {
     bool needs_double; /* mixed precision is not safe for this model */
 } trial_verdict;
 
-/* At the model's default parameters. With `wants_step` false, only the precision is judged. */
-myo_status trial_run(const compiled_model *model, const machine *use, bool wants_step,
-                     trial_verdict *out, myo_error *error);
+/* At the model's default parameters. */
+myo_status trial_run(const compiled_model *model, const machine *use, trial_verdict *out,
+                     myo_error *error);
 
 #endif

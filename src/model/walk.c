@@ -114,6 +114,12 @@ static expr product_slope(expr_graph *graph, const expr *factors, const expr *sl
                     expr_multiply(graph, factors[0], slopes[1]));
 }
 
+/* Keeps the slope of a root or a power finite where its base is 0, as a state may be at first. */
+static expr off_zero(expr_graph *graph, expr divisor)
+{
+    return expr_add(graph, divisor, expr_number(graph, 1e-36));
+}
+
 static expr slope_of(expr_graph *graph, expr at, const expr *slopes, void *context)
 {
     if (at == *(const expr *)context)
@@ -130,17 +136,18 @@ static expr slope_of(expr_graph *graph, expr at, const expr *slopes, void *conte
     case OP_ABS:
         return expr_if_less(graph, a, EXPR_ZERO, expr_unary(graph, OP_NEGATE, da), da);
     case OP_SQRT:
-        return expr_divide(graph, da, expr_add(graph, at, at));
+        return expr_divide(graph, da, off_zero(graph, expr_add(graph, at, at)));
     case OP_EXP:
         return expr_multiply(graph, da, at);
     case OP_EXPM1:
         return expr_multiply(graph, da, expr_add(graph, at, EXPR_ONE));
     case OP_LOG:
-        return expr_divide(graph, da, a);
+        return expr_divide(graph, da, off_zero(graph, a));
     case OP_ROUGH_EXP2:
         return expr_multiply(graph, expr_multiply(graph, da, expr_number(graph, M_LN2)), at);
     case OP_ROUGH_LOG2:
-        return expr_divide(graph, expr_multiply(graph, da, expr_number(graph, M_LOG2E)), a);
+        return expr_divide(graph, expr_multiply(graph, da, expr_number(graph, M_LOG2E)),
+                           off_zero(graph, a));
     case OP_MULTIPLY:
         return product_slope(graph, node.operands, slopes);
     case OP_DIVIDE:
