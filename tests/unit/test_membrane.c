@@ -240,6 +240,15 @@ static void what_cannot_be_switched_off_is_refused_with_the_key_that_settles_it(
     assert_contains(rig->error.message, "cell.voltage");
 }
 
+/* The names are those of Matsuoka et al. (2003). */
+static void a_background_current_is_not_taken_for_the_l_type_one(void **state)
+{
+    fixture *rig = *state;
+    build(rig, CELL "dot(V) = -(i_Ca_L + i_lCa)\ni_Ca_L = V^2\ni_lCa = V^3\n");
+    assert_string_equal(rig->found.variables[model_find(&rig->model, "c.i_Ca_L")].current, "ICaL");
+    assert_string_equal(rig->found.variables[model_find(&rig->model, "c.i_lCa")].current, "i_lCa");
+}
+
 static void currents_are_gathered_from_totals_and_parts(void **state)
 {
     fixture *rig = *state;
@@ -299,6 +308,7 @@ int main(void)
         TEST(pulses_of_several_kinds_in_each_period_are_a_train_each),
         TEST(a_stimulus_of_any_shape_stays_unless_the_study_has_its_own),
         TEST(a_voltage_that_is_counted_downwards_is_turned),
+        TEST(a_background_current_is_not_taken_for_the_l_type_one),
         TEST(what_cannot_be_switched_off_is_refused_with_the_key_that_settles_it),
         TEST(currents_are_gathered_from_totals_and_parts),
         TEST(columns_are_unique_and_stop_at_the_limit),
