@@ -54,6 +54,12 @@ static void say_findings(const char *lines)
     }
 }
 
+static void say_warnings(const myo_run *run, int first)
+{
+    for (int i = first; myo_run_warning(run, i); i++)
+        say("warning: %s", myo_run_warning(run, i));
+}
+
 /* Checks the study, as the flags change it, and gives its warnings. */
 static myo_status open_run(const arguments *given, myo_run **run, myo_error *error)
 {
@@ -65,8 +71,8 @@ static myo_status open_run(const arguments *given, myo_run **run, myo_error *err
     myo_study_close(study);
     if (status == MYO_OK && myo_run_findings(*run) && !given->values[FLAG_QUIET])
         say_findings(myo_run_findings(*run));
-    for (int i = 0; status == MYO_OK && myo_run_warning(*run, i); i++)
-        say("warning: %s", myo_run_warning(*run, i));
+    if (status == MYO_OK)
+        say_warnings(*run, 0);
     return status;
 }
 
@@ -144,6 +150,9 @@ static int simulate(myo_run *run, const arguments *given)
     const double began_s = clock_seconds();
     file_path folder;
     myo_error error;
+    int said = 0;
+    while (myo_run_warning(run, said))
+        said++;
     /* Whatever stops a run from starting, its memory or its folder, is the user's to change. */
     if (start(run, given, &folder, &error) != MYO_OK)
         return conclude(MYO_BAD_INPUT, &error);
@@ -154,6 +163,7 @@ static int simulate(myo_run *run, const arguments *given)
     (void)conclude(advanced, &error);
     if (conclude(myo_run_finish(run, &error), &error) != EXIT_DONE)
         return EXIT_FAILED;
+    say_warnings(run, said);
     if (advanced != MYO_OK) {
         say("The results up to %g ms are kept. Report: %s/report.html", myo_run_time_ms(run),
             folder.text);

@@ -156,11 +156,16 @@ myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error)
     return read_diffusion(tissue, &keys, out, error);
 }
 
+double geometry_longest_step_ms(const geometry *tissue)
+{
+    const diffusion_tensor D = geometry_tensor(tissue);
+    return diffusion_longest_step_ms(&tissue->grid, &D);
+}
+
 myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
                                int64_t substeps, myo_error *error)
 {
-    const diffusion_tensor D = geometry_tensor(tissue);
-    const double substep_ms = diffusion_longest_step_ms(&tissue->grid, &D) * (1 + 1e-12);
+    const double substep_ms = geometry_longest_step_ms(tissue) * (1 + 1e-12);
     const double longest_ms = substep_ms * (double)substeps, needed = ceil(dt_ms / substep_ms);
     if (dt_ms <= longest_ms)
         return MYO_OK;

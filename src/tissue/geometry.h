@@ -18,6 +18,9 @@ enum { MAX_DIFFUSION_SUBSTEPS = 1000 };
 
 myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error);
 
+/* Of diffusion, for it to be stable. */
+double geometry_longest_step_ms(const geometry *tissue);
+
 /* Refuses a step whose substeps are beyond the stability limit of diffusion. */
 myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
                                int64_t substeps, myo_error *error);

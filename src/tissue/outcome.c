@@ -139,6 +139,20 @@ static void summarise_tips(const tip_tracker *tracker, summary_map out)
     summary_number(out, "longest_life_ms", totals.longest_life_ms);
 }
 
+static void summarise_triggers(const tissue_plan *plan, summary_map out)
+{
+    bool has_list = false;
+    for (int i = 0; i < plan->stimuli.count; i++) {
+        const stimulus *train = &plan->stimuli.list[i];
+        if (!train->trigger.key)
+            continue;
+        if (!has_list)
+            out = summary_add_list(out, "triggered_ms");
+        has_list = true;
+        summary_number(out, NULL, stimulus_start_ms(train, &plan->time));
+    }
+}
+
 myo_status outcome_summarise(const solver *self, double stepping_seconds, summary_map out,
                              myo_error *error)
 {
@@ -159,6 +173,7 @@ myo_status outcome_summarise(const solver *self, double stepping_seconds, summar
         summary_number(out, "velocity_along_fibres_cm_per_s", results.along_fibres_cm_per_s);
         summary_number(out, "velocity_across_fibres_cm_per_s", results.across_fibres_cm_per_s);
     }
+    summarise_triggers(&run->plan, out);
     if (results.tips)
         summarise_tips(results.tips, summary_add_map(out, "tips"));
     summary_number(out, "node_steps_per_second", node_rate);

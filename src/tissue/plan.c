@@ -181,6 +181,26 @@ static myo_status count_reaction_substeps(const study_keys *keys, const cell_mod
     return MYO_OK;
 }
 
+/* Steps that are stable may still be too long to trust. */
+static void warn_of_long_steps(doc_node *root, const study_keys *keys, const cell_model *model,
+                               const tissue_plan *plan)
+{
+    const bool adapts = plan->most_reaction_substeps > 1;
+    const double shortest_ms = plan->time.dt_ms / plan->most_reaction_substeps;
+    if (model->can_adapt && shortest_ms > (adapts ? 2.001 : 5.001) * model->default_dt_ms)
+        doc_warn(adapts ? keys->adaptive : doc_find(root, "dt"),
+                 "allows no step below %g ms, and the cell model's own is %g ms; check the result "
+                 "against a run with that step",
+                 shortest_ms, model->default_dt_ms);
+    /* Near the limit, long steps of diffusion speed the sheet of Sato et al. up by a tenth. */
+    const double advised = ceil(plan->time.dt_ms / (geometry_longest_step_ms(&plan->tissue) / 4));
+    if (adapts && plan->diffusion_substeps == 1 && advised > 1)
+        doc_warn(keys->adaptive,
+                 "comes with one step of diffusion in each dt, which can make waves too fast; "
+                 "consider diffusion_substeps: %.0f",
+                 advised);
+}
+
 static myo_status read_time(doc_node *root, const study_keys *keys, const cell_model *model,
                             tissue_plan *plan, myo_error *error)
 {
@@ -193,6 +213,7 @@ static myo_status read_time(doc_node *root, const study_keys *keys, const cell_m
     TRY(count_reaction_substeps(keys, model, plan, error));
     TRY(geometry_check_step(&plan->tissue, doc_find(root, "dt"), time->dt_ms,
                             plan->diffusion_substeps, error));
+    warn_of_long_steps(root, keys, model, plan);
     return timeline_steps(time, doc_find(root, "duration"), keys->duration_ms, TIME_LENGTH,
                           &time->steps, error);
 }

@@ -40,8 +40,8 @@ static const key_spec record_table[] = {
      .help = "Sheets and slabs only: a time between looks for the tips of spiral waves, or `off`. "
              "Left out, it is about 2 ms."},
     {"movie_every", KEY_ANY, offsetof(record_keys, movie_every), .optional = true,
-     .help = "Tissue only: a time between frames of the report's movie, or `off`. Left out, a "
-             "sheet or slab gets up to 400 frames, and a cable none."},
+     .help = "Tissue only: a time between frames of the report's movie, or `off`. Left out, there "
+             "are up to 400 frames."},
 };
 
 typedef struct {
@@ -173,8 +173,8 @@ static myo_status read_looks(doc_node *record, const recording_context *context,
     if (out->tips_every > 0 && !has_plane)
         return solver_refuse_key(record, "tips_every",
                                  "needs a sheet or a slab; a cable has no spiral waves", error);
-    return read_look_interval(record, "movie_every", has_plane ? movie_ms : 0, time,
-                              &out->movie_every, error);
+    return read_look_interval(record, "movie_every", grid_count(context->grid) > 1 ? movie_ms : 0,
+                              time, &out->movie_every, error);
 }
 
 static myo_status read_record_keys(doc_node *record, const recording_context *context,

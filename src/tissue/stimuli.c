@@ -135,7 +135,7 @@ static myo_status read_stimulus(doc_node *map, const grid *box, bool single_cell
     if (!train->sets_voltage)
         TRY(timeline_steps(time, doc_find(map, "duration"), keys.duration_ms, TIME_LENGTH,
                            &train->length, error));
-    if (keys.strength_A_per_F < 0)
+    if (keys.strength_A_per_F < 0 && doc_is_given(map))
         doc_warn(doc_find(map, "strength"),
                  "is negative, so it hyperpolarises; a positive strength starts a beat");
     return read_repeats(map, &keys, time, train, error);

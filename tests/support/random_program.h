@@ -93,8 +93,37 @@ static inline void compute_cell(const program *code, exact_arrays arrays, int ce
         arrays[to->array][place_of(code, to->array, to->slot, cell)] = values[to->value];
 }
 
-/* Whether `count` cells get the program's bits (any NaN for a NaN), and later groups are left. */
-static inline bool kernel_is_exact(const kernel *runner, const program *code, int count)
+enum { TEST_ROWS = 5, TEST_ROW_FLOATS = 512 };
+
+/* Puts the cells in random rows, those of the first group all in one, and the values that they
+ * should read there into `expected`. */
+static inline const float *place_in_rows(const program *code, int width, float *exchange,
+                                         double *expected)
+{
+    static float rows[TEST_ROWS][TEST_ROW_FLOATS];
+    uint64_t seed = 9;
+    assert_true(2 * (code->fitted_count + width) <= TEST_ROW_FLOATS);
+    for (int row = 0; row < TEST_ROWS; row++)
+        for (int i = 0; i < TEST_ROW_FLOATS; i++)
+            rows[row][i] = (float)test_uniform(&seed, -1, 4);
+    for (int cell = 0; cell < MOST_CELLS; cell++) {
+        const int row = cell < LANE_GROUP ? 1 : test_below(&seed, TEST_ROWS);
+        const int at = place_of(code, ARRAY_EXCHANGE, code->row_slot, cell);
+        memcpy(&exchange[at], &(uint32_t){row * sizeof *rows}, sizeof(float));
+        expected[at] = exchange[at];
+        for (int f = 0; f < code->fitted_count; f++) {
+            const float *value = &rows[row][f / width * 2 * width + f % width];
+            expected[place_of(code, ARRAY_EXCHANGE, code->first_fitted_slot + f, cell)] =
+                fmaf(value[width], exchange[at + LANE_GROUP], *value);
+        }
+    }
+    return rows[0];
+}
+
+/* Whether `count` cells get the program's bits (any NaN for a NaN), and later groups are left.
+ * Fitted functions are laid out for vectors of `width` floats. */
+static inline bool kernel_is_exact_at_width(const kernel *runner, const program *code, int count,
+                                            int width)
 {
     static exact_arrays expected;
     static _Alignas(LANE_ALIGNMENT) union {
@@ -112,8 +141,12 @@ static inline bool kernel_is_exact(const kernel *runner, const program *code, in
                                                  : (found[array].single[i] = (float)value);
         }
     }
+    const float *rows =
+        code->fitted_count > 0
+            ? place_in_rows(code, width, found[ARRAY_EXCHANGE].single, expected[ARRAY_EXCHANGE])
+            : NULL;
     void *room = aligned_alloc(LANE_ALIGNMENT, kernel_scratch_bytes(runner));
-    kernel_run(runner, &(kernel_arrays){found, found + 1, found + 2, found + 3}, count, room);
+    kernel_run(runner, &(kernel_arrays){found, found + 1, found + 2, found + 3, rows}, count, room);
     free(room);
 
     bool is_exact = true;
@@ -123,7 +156,9 @@ static inline bool kernel_is_exact(const kernel *runner, const program *code, in
         else if (count > 0 && cell / LANE_GROUP == (count - 1) / LANE_GROUP)
             continue;
         for (int array = ARRAY_STATES; array < ARRAY_COUNT; array++)
-            for (int slot = 0; slot < code->slots[array]; slot++) {
+            for (int slot = 0; slot < (rows && array == ARRAY_EXCHANGE ? code->first_fitted_slot
+                                                                       : code->slots[array]);
+                 slot++) {
                 const int i = place_of(code, array, slot, cell);
                 const double a = code->is_double ? found[array].twice[i] : found[array].single[i],
                              b = expected[array][i];
@@ -131,6 +166,11 @@ static inline bool kernel_is_exact(const kernel *runner, const program *code, in
             }
     }
     return is_exact;
+}
+
+static inline bool kernel_is_exact(const kernel *runner, const program *code, int count)
+{
+    return kernel_is_exact_at_width(runner, code, count, 1);
 }
 
 #endif

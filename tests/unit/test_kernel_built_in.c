@@ -13,7 +13,9 @@ static void check_origin(const program *code, lane_isa isa, const char *compiler
     setenv("MYOSCALE_CC", compiler, 1);
     assert_ok(kernel_open(code, isa, &runner, &error));
     assert_int_equal(kernel_origin_of(runner), origin);
-    assert_true(kernel_is_exact(runner, code, 37));
+    const int floats[ISA_COUNT] = {
+        [ISA_AVX512] = 16, [ISA_AVX2] = 8, [ISA_NEON] = 4, [ISA_GENERIC] = 1};
+    assert_true(kernel_is_exact_at_width(runner, code, 37, floats[isa]));
     kernel_close(runner);
 }
 
