@@ -5,13 +5,14 @@
 
 #include "cells/cells.h"
 
-enum { BENCH_MAX_ROWS = 16 };
+enum { BENCH_MAX_ROWS = 32 };
 
 typedef struct {
     const char *name, *unit;
-    char workload[120], baseline[80];
+    char workload[120], baseline[120];
     int threads;
     double rate, baseline_rate;
+    bool in_millions; /* how a table shows them */
 
     /* Where the time of the measured side went. */
     const char *sections[CELLS_MAX_SECTIONS];
@@ -31,6 +32,6 @@ typedef struct {
     myo_status (*measure)(int threads, bench_results *out, myo_error *error);
 } benchmark;
 
-extern const benchmark bench_dyad, bench_dyad_tissue;
+extern const benchmark bench_dyad, bench_dyad_tissue, bench_sheet, bench_slab;
 
 #endif

@@ -1,22 +1,26 @@
 #include "contest.h"
 
+#include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
+#include "base/bounds.h"
 #include "base/clock.h"
 #include "base/number.h"
 #include "dyad/dyad.h"
-#include "study/run.h"
 #include "study/study.h"
-#include "tissue/state.h"
 
-static tissue_state *tissue_of(const myo_run *run)
+static bool takes_part(const contestant *entry)
 {
-    return (tissue_state *)run->solver;
+    return entry->study || entry->plain;
 }
 
 static myo_status open_study(const contestant *entry, myo_study *study, myo_run **out,
                              myo_error *error)
 {
+    for (const study_setting *each = entry->settings; each && each->key; each++)
+        TRY(myo_study_set(study, each->key, each->value, error));
     TRY(myo_study_set(study, "precision", entry->precision ? entry->precision : "mixed", error));
     TRY(myo_study_use_threads(study, entry->machine.threads, error));
     *study_machine(study) = entry->machine;
@@ -40,7 +44,7 @@ myo_status contestant_start(contestant *entry, const myo_run *origin, myo_error 
         dyad_copy_cell(to->plan.cells, cell, from->plan.cells, 0, from->head.step);
         to->V_mV[cell] = from->V_mV[0];
     }
-    return MYO_OK;
+    return myo_run_advance(entry->run, entry->lead_ms, error);
 }
 
 static myo_status advance_timed(contestant *entry, double duration_ms, myo_error *error)
@@ -50,29 +54,38 @@ static myo_status advance_timed(contestant *entry, double duration_ms, myo_error
     const double began = clock_seconds();
     TRY(myo_run_advance(entry->run, duration_ms, error));
     entry->seconds += clock_seconds() - began;
-    entry->dyad_steps += (double)(state->head.step - first_step) * (double)state->map.count *
-                         (double)plan_dyads_per_cell(&state->plan);
+    const int64_t steps = state->head.step - first_step;
+    entry->simulated_ms += timeline_ms(&state->plan.time, steps);
+    entry->work += (double)steps * (double)state->map.count *
+                   (double)greater(plan_dyads_per_cell(&state->plan), 1);
     return MYO_OK;
 }
 
 static myo_status take_turn(const contest *all, contestant *entry, myo_error *error)
 {
+    const double window_ms = entry->window_ms > 0 ? entry->window_ms : all->window_ms;
+    if (entry->plain) {
+        const double began = clock_seconds();
+        entry->work += plain_tissue_advance(entry->plain, window_ms / all->rounds);
+        entry->seconds += clock_seconds() - began;
+        return MYO_OK;
+    }
     for (int run = 0; run < entry->whole_runs_per_round; run++) {
         TRY(contestant_start(entry, all->origin, error));
-        TRY(advance_timed(entry, all->window_ms, error));
+        TRY(advance_timed(entry, window_ms, error));
     }
     if (entry->whole_runs_per_round > 0)
         return MYO_OK;
     if (!entry->run)
         TRY(contestant_start(entry, all->origin, error));
-    return advance_timed(entry, all->window_ms / all->rounds, error);
+    return advance_timed(entry, window_ms / all->rounds, error);
 }
 
 myo_status contest_hold(const contest *all, myo_error *error)
 {
     for (int round = 0; round < all->rounds; round++)
         for (int i = 0; i < all->count; i++)
-            if (all->entries[i].study)
+            if (takes_part(&all->entries[i]))
                 TRY(take_turn(all, &all->entries[i], error));
     return MYO_OK;
 }
@@ -83,25 +96,80 @@ void contest_close(const contest *all)
         myo_run_close(all->entries[i].run);
 }
 
+/* By the cell model's sections if it has any, and else by the stages of a step. */
+static void share_out_time(const tissue_state *state, bench_row *row)
+{
+    static const char *const phases[PHASE_COUNT] = {"reaction", "diffusion", "measurement"};
+    const cells *batch = state->plan.cells;
+    if (batch->section_count > 0) {
+        row->section_count = batch->section_count;
+        batch->model->section_shares(batch, row->shares);
+        for (int i = 0; i < batch->section_count; i++)
+            row->sections[i] = batch->sections[i];
+        return;
+    }
+    double seconds = 0;
+    for (int i = 0; i < PHASE_COUNT; i++)
+        seconds += state->phase_seconds[i];
+    row->section_count = PHASE_COUNT;
+    for (int i = 0; i < PHASE_COUNT; i++) {
+        row->sections[i] = phases[i];
+        row->shares[i] = state->phase_seconds[i] / seconds;
+    }
+}
+
 void contest_add_row(const char *name, const char *workload, const contestant *measured,
                      const char *baseline_name, const contestant *baseline, bench_results *out)
 {
-    if (!measured->study || !baseline->study || out->count == BENCH_MAX_ROWS)
+    if (!takes_part(measured) || !takes_part(baseline) || out->count == BENCH_MAX_ROWS)
         return;
-    const cells *batch = tissue_of(measured->run)->plan.cells;
+    const tissue_state *state = tissue_of(measured->run);
     bench_row *row = &out->rows[out->count++];
-    *row = (bench_row){.name = name,
-                       .unit = "dyad-steps/s",
-                       .threads = measured->run->solver->threads,
-                       .rate = measured->dyad_steps / measured->seconds,
-                       .baseline_rate = baseline->dyad_steps / baseline->seconds,
-                       .section_count = batch->section_count};
+    *row =
+        (bench_row){.name = name,
+                    .unit = plan_dyads_per_cell(&state->plan) > 0 ? "dyad-steps/s" : "node-steps/s",
+                    .threads = state->head.threads,
+                    .rate = measured->work / measured->seconds,
+                    .baseline_rate = baseline->work / baseline->seconds,
+                    .in_millions = true};
     portable_snprintf(row->workload, sizeof row->workload, "%s (%s, %s)", workload,
-                      isa_name(measured->machine.isa), measured->run->solver->precision);
+                      isa_name(measured->machine.isa), state->head.precision);
     portable_snprintf(row->baseline, sizeof row->baseline, "%s", baseline_name);
-    batch->model->section_shares(batch, row->shares);
-    for (int i = 0; i < batch->section_count; i++)
-        row->sections[i] = batch->sections[i];
+    share_out_time(state, row);
+}
+
+void contest_add_time_row(const char *name, const char *workload, const contestant *measured,
+                          const char *baseline_name, const contestant *baseline, bench_results *out)
+{
+    bench_row *row = &out->rows[out->count];
+    contest_add_row(name, workload, measured, baseline_name, baseline, out);
+    if (row == &out->rows[out->count])
+        return;
+    row->unit = "simulated ms/s";
+    row->rate = measured->simulated_ms / measured->seconds;
+    row->baseline_rate = baseline->simulated_ms / baseline->seconds;
+    row->in_millions = false;
+}
+
+myo_status contestant_figure(const contestant *entry, const char *path, double *out,
+                             myo_error *error)
+{
+    char *json;
+    TRY(myo_run_summary(entry->run, &json, error));
+    json_t *summary = json_loads(json, 0, NULL);
+    myo_free(json);
+    const json_t *value = summary;
+    while (*path) {
+        const size_t length = strcspn(path, ".");
+        char key[80];
+        portable_snprintf(key, sizeof key, "%.*s", (int)length, path);
+        value = json_is_array(value) ? json_array_get(value, strtoul(key, NULL, 10))
+                                     : json_object_get(value, key);
+        path += length + (path[length] == '.');
+    }
+    *out = json_is_number(value) ? json_number_value(value) : NAN;
+    json_decref(summary);
+    return MYO_OK;
 }
 
 myo_status contest_check_same(const contestant *a, const contestant *b, myo_error *error)

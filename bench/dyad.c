@@ -1,32 +1,20 @@
 /* A whole beat of one full cell. */
-#include <jansson.h>
-#include <math.h>
-
 #include "contest.h"
 
-static const char beat[] = "{kind: cell, duration: 500 ms, stimuli: [{start: 50 ms}]}";
+static const char study[] = "{kind: cell, duration: 500 ms, stimuli: [{start: 50 ms}]}";
 
 enum { TUNED, PLAIN, DOUBLE, AVX2, EAGER, OTHER_THREADS, ENTRIES };
 
-static double number_in(const json_t *map, const char *key)
-{
-    const json_t *value = json_object_get(map, key);
-    return json_is_number(value) ? json_number_value(value) : NAN;
-}
-
-/* The figures and their tolerances are those of docs/validation.md. */
+/* The figures and tolerances are the independent program's, for a full cell from a quiet start:
+ * `full_quiet_iso_on` in ../shared/reference/dyad-cell/biomarkers.json. It counts APD90 from the
+ * stimulus. */
 static myo_status check_beat(const contestant *entry, myo_error *error)
 {
-    char *json;
-    TRY(myo_run_summary(entry->run, &json, error));
-    json_t *summary = json_loads(json, 0, NULL);
-    myo_free(json);
-    const json_t *probe = json_object_get(json_object_get(summary, "probes"), "cell");
-    const json_t *first = json_array_get(json_object_get(probe, "beats"), 0);
-    const double APD90_ms = number_in(first, "t_up_ms") + number_in(first, "APD90_ms");
-    const double peak_uM = number_in(first, "Cai_peak_uM");
-    json_decref(summary);
-    TRY(contest_check_near("APD90", APD90_ms, 291.443, 0.87, error));
+    double t_up_ms, APD90_ms, peak_uM;
+    TRY(contestant_figure(entry, "probes.cell.beats.0.t_up_ms", &t_up_ms, error));
+    TRY(contestant_figure(entry, "probes.cell.beats.0.APD90_ms", &APD90_ms, error));
+    TRY(contestant_figure(entry, "probes.cell.beats.0.Cai_peak_uM", &peak_uM, error));
+    TRY(contest_check_near("APD90", t_up_ms + APD90_ms, 291.443, 0.87, error));
     return contest_check_near("the calcium peak", peak_uM, 0.989741, 0.003, error);
 }
 
@@ -62,16 +50,14 @@ static myo_status measure(int threads, bench_results *out, myo_error *error)
 {
     const lane_isa isa = isa_best();
     const int first_threads = threads > 0 ? threads : 1;
-    const int other_threads = threads > 1    ? 1
-                              : threads == 0 ? myo_default_threads()
-                                             : first_threads;
+    const int other_threads = contest_other_threads(threads);
     contestant entries[ENTRIES] = {
-        [TUNED] = {beat, {first_threads, isa}, .whole_runs_per_round = 1},
-        [PLAIN] = {beat, {1, isa, VARIANT_PLAIN}},
-        [DOUBLE] = {beat, {1, isa}, "double"},
-        [AVX2] = {isa == ISA_AVX512 ? beat : NULL, {1, ISA_AVX2}, .whole_runs_per_round = 1},
-        [EAGER] = {beat, {1, isa, VARIANT_EAGER}},
-        [OTHER_THREADS] = {other_threads != first_threads ? beat : NULL,
+        [TUNED] = {study, {first_threads, isa}, .whole_runs_per_round = 1},
+        [PLAIN] = {study, {1, isa, VARIANT_PLAIN}},
+        [DOUBLE] = {study, {1, isa}, "double"},
+        [AVX2] = {isa == ISA_AVX512 ? study : NULL, {1, ISA_AVX2}, .whole_runs_per_round = 1},
+        [EAGER] = {study, {1, isa, VARIANT_EAGER}},
+        [OTHER_THREADS] = {other_threads != first_threads ? study : NULL,
                            {other_threads, isa},
                            .whole_runs_per_round = 1},
     };

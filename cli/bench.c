@@ -9,7 +9,8 @@
 #include "commands.h"
 #include "console.h"
 
-static const benchmark *const benchmarks[] = {&bench_dyad, &bench_dyad_tissue};
+static const benchmark *const benchmarks[] = {&bench_dyad, &bench_dyad_tissue, &bench_sheet,
+                                              &bench_slab};
 
 enum { BENCHMARKS = COUNT_OF(benchmarks) };
 
@@ -49,12 +50,14 @@ static void print_table(const bench_results *results, double peak_flops)
     printf("One core peaks at %.0f Gflop/s in single precision.\n", peak_flops / 1e9);
     for (int i = 0; i < results->count; i++) {
         const bench_row *row = &results->rows[i];
-        const bool first = i == 0 || strcmp(row->name, row[-1].name) != 0;
+        const bool first =
+            i == 0 || strcmp(row->name, row[-1].name) != 0 || strcmp(row->unit, row[-1].unit) != 0;
+        const double scale = row->in_millions ? 1e6 : 1;
         if (first)
-            printf("\n%s, in M %s\n%8s %7s %8s %7s  workload, against baseline\n", row->name,
-                   row->unit, "rate", "ratio", "baseline", "threads");
-        printf("%8.1f %7.2f %8.1f %7d  %s, against %s\n", row->rate / 1e6,
-               row->rate / row->baseline_rate, row->baseline_rate / 1e6, row->threads,
+            printf("\n%s, in %s%s\n%8s %7s %8s %7s  workload, against baseline\n", row->name,
+                   row->in_millions ? "M " : "", row->unit, "rate", "ratio", "baseline", "threads");
+        printf("%8.1f %7.2f %8.1f %7d  %s, against %s\n", row->rate / scale,
+               row->rate / row->baseline_rate, row->baseline_rate / scale, row->threads,
                row->workload, row->baseline);
         for (int s = 0; first && s < row->section_count; s++)
             printf("%39.0f %%  %s\n", 100 * row->shares[s], row->sections[s]);

@@ -43,8 +43,9 @@ static const command commands[] = {
     {{"bench", "NAME", false, FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_JSON), true},
      command_bench,
      "measure the speed of this machine",
-     "NAME is dyad (one full cell) or dyad-tissue (a thousand); without one, all are measured.\n"
-     "dyad uses one thread unless told otherwise, and dyad-tissue all."},
+     "NAME is dyad (one full cell), dyad-tissue (a thousand), sheet (Luo-Rudy cells) or slab\n"
+     "(ten Tusscher cells); without one, all are measured.\n"
+     "Unless told otherwise, dyad-tissue uses all threads for its first row, and the others one."},
     {{"info"},
      command_info,
      "print the version, and what this machine offers",

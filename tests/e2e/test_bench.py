@@ -29,3 +29,31 @@ def test_the_first_row_is_against_the_scalar_version(myoscale, name):
         assert (row["name"], row["unit"]) == (name, "dyad-steps/s")
         assert row["ratio"] == pytest.approx(row["rate"] / row["baseline_rate"], rel=1e-4)
         assert sum(row["time_shares"].values()) == pytest.approx(1, rel=1e-4)
+
+
+@pytest.mark.parametrize(
+    ("name", "further"),
+    [
+        pytest.param("sheet", ["800 x 800", "spiral", "adaptive"], marks=pytest.mark.slow),
+        pytest.param("slab", [], marks=pytest.mark.unsanitized),
+    ],
+)
+def test_ordinary_tissue_is_measured_first_on_one_thread_against_plain_code(
+    myoscale, name, further
+):
+    rows = json.loads(myoscale("bench", name, "--json").stdout)
+    assert rows[0]["baseline"].startswith("scalar double")
+    assert (rows[0]["threads"], rows[0]["unit"]) == (1, "node-steps/s")
+    assert "mixed" in rows[0]["workload"]
+    assert {"double precision", "the interpreter"} <= {row["baseline"] for row in rows}
+    for words in further:
+        assert any(words in row["workload"] for row in rows)
+    for row in rows:
+        assert set(row) >= KEYS
+        assert row["name"] == name
+        assert row["unit"] == (
+            "simulated ms/s" if "adaptive" in row["workload"] else "node-steps/s"
+        )
+        assert row["ratio"] == pytest.approx(row["rate"] / row["baseline_rate"], rel=1e-4)
+        assert list(row["time_shares"]) == ["reaction", "diffusion", "measurement"]
+        assert sum(row["time_shares"].values()) == pytest.approx(1, rel=1e-4)
