@@ -16,15 +16,14 @@ static bool takes_part(const contestant *entry)
     return entry->study || entry->plain;
 }
 
-static myo_status open_study(const contestant *entry, myo_study *study, myo_run **out,
-                             myo_error *error)
+static myo_status open_study(contestant *entry, myo_study *study, myo_error *error)
 {
     for (const study_setting *each = entry->settings; each && each->key; each++)
         TRY(myo_study_set(study, each->key, each->value, error));
     TRY(myo_study_set(study, "precision", entry->precision ? entry->precision : "mixed", error));
     TRY(myo_study_use_threads(study, entry->machine.threads, error));
     *study_machine(study) = entry->machine;
-    return myo_run_open_study(study, out, error);
+    return myo_run_open_study(study, &entry->run, error);
 }
 
 myo_status contestant_start(contestant *entry, const myo_run *origin, myo_error *error)
@@ -33,7 +32,7 @@ myo_status contestant_start(contestant *entry, const myo_run *origin, myo_error 
     entry->run = NULL;
     myo_study *study;
     TRY(myo_study_parse(entry->study, "benchmark", &study, error));
-    const myo_status status = open_study(entry, study, &entry->run, error);
+    const myo_status status = open_study(entry, study, error);
     myo_study_close(study);
     TRY(status);
     TRY(myo_run_start(entry->run, NULL, error));

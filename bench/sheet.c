@@ -14,8 +14,9 @@ static const study_setting fixed_step[] = {
     {"dt", "0.01 ms"}, {"adaptive", "false"}, {"diffusion_substeps", "1"}, {NULL}};
 
 /* Cells at rest are cheaper, and a spiral lets none settle. A fixed step costs the same whatever
- * its length, and a longer one winds the spiral up sooner. */
-static const study_setting small_spiral[] = {{"dt", "0.05 ms"},
+ * its length, and a longer one winds the spiral up sooner. Its beats may peak below 0 mV. */
+static const study_setting small_spiral[] = {{"record.activation_level", "-30 mV"},
+                                             {"dt", "0.05 ms"},
                                              {"adaptive", "false"},
                                              {"diffusion_substeps", "1"},
                                              {"tissue.nodes", "[256, 256]"},
