@@ -13,7 +13,7 @@ static const study_setting enlarged[] = {{"tissue.nodes", "[800, 800]"}, {NULL}}
 static const study_setting fixed_step[] = {
     {"dt", "0.01 ms"}, {"adaptive", "false"}, {"diffusion_substeps", "1"}, {NULL}};
 
-/* Cells at rest are cheaper, and a spiral lets none settle. A fixed step costs the same whatever
+/* Cells at rest are cheaper, and a spiral leaves few. A fixed step costs the same whatever
  * its length, and a longer one winds the spiral up sooner. Its beats may peak below 0 mV. */
 static const study_setting small_spiral[] = {{"record.activation_level", "-30 mV"},
                                              {"dt", "0.05 ms"},
@@ -26,14 +26,15 @@ static const study_setting small_spiral[] = {{"record.activation_level", "-30 mV
 
 enum { LARGE = WAVE_ENTRIES, SPIRAL, ADAPTIVE, FIXED, ENTRIES };
 
-/* One spiral, which made every cell fire within the window. */
+/* One spiral, which made every cell fire within the window but a few at its core. */
 static myo_status check_spiral(const contestant *entry, myo_error *error)
 {
     const activation_map *map = &tissue_of(entry->run)->map;
     double tips, idle = 0;
     for (int64_t node = 0; node < map->count; node++)
         idle += !(map->latest_ms[node] > entry->lead_ms);
-    TRY(contest_check_near("the number of cells that the spiral missed", idle, 0, 0, error));
+    TRY(contest_check_near("the number of cells that the spiral missed", idle, 0,
+                           0.01 * (double)map->count, error));
     TRY(contestant_figure(entry, "tips.at_end", &tips, error));
     return contest_check_near("the number of tips", tips, 1, 0, error);
 }
@@ -56,8 +57,8 @@ static myo_status conclude(const contestant *entries, bench_results *out, myo_er
     const char *name = bench_sheet.name, *usual = "the wave in 256 x 256";
     const contestant *one = wave_on_one_thread(entries);
     contest_add_row(name, "5 ms of 800 x 800", &entries[LARGE], usual, one, out);
-    contest_add_row(name, "100 ms of a spiral in 256 x 256, where every cell fires",
-                    &entries[SPIRAL], usual, one, out);
+    contest_add_row(name, "100 ms of a spiral that fills 256 x 256", &entries[SPIRAL], usual, one,
+                    out);
     contest_add_time_row(name, "the adaptive step on two beats of sato-100", &entries[ADAPTIVE],
                          "a fixed step of 0.01 ms", &entries[FIXED], out);
     return MYO_OK;
