@@ -57,8 +57,8 @@ def same_wave(ours: Timing, theirs: Timing) -> bool:
 
 def compare(work: Work, runners: dict[str, Runner], rounds: int) -> dict[str, Row]:
     outcomes = alternate(work, runners, rounds)
-    best = {
-        name: min(timings, key=lambda timing: timing.seconds)
+    middle = {
+        name: sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
         for name, timings in outcomes.items()
         if not isinstance(timings, str)
     }
@@ -68,12 +68,12 @@ def compare(work: Work, runners: dict[str, Runner], rounds: int) -> dict[str, Ro
             rows[name] = {"skipped": timings}
             continue
         rows[name] = {
-            "seconds": best[name].seconds,
+            "seconds": middle[name].seconds,
             "seconds_by_round": [timing.seconds for timing in timings],
-            "node_steps_per_second": work.node_steps / best[name].seconds,
-            "time_over_myoscale": best[name].seconds / best["myoscale"].seconds,
-            "activation_ms": best[name].activation_ms,
-            "same_wave": same_wave(best["myoscale"], best[name]),
+            "node_steps_per_second": work.node_steps / middle[name].seconds,
+            "time_over_myoscale": middle[name].seconds / middle["myoscale"].seconds,
+            "activation_ms": middle[name].activation_ms,
+            "same_wave": same_wave(middle["myoscale"], middle[name]),
         }
     return rows
 
@@ -102,7 +102,7 @@ def show(name: str, work: Work, rows: dict[str, Row]) -> None:
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/peers/run", description=__doc__)
     parser.add_argument("work", nargs="*", help=f"any of {', '.join(PEERS)}; all by default")
-    parser.add_argument("--rounds", type=int, default=3, help="the best round counts (default 3)")
+    parser.add_argument("--rounds", type=int, default=3, help="the median round counts (default 3)")
     parser.add_argument("--json", type=Path, default=ROOT / "build" / "peers.json", metavar="FILE")
     parser.add_argument(
         "--myoscale", type=Path, default=ROOT / "build" / "myoscale", metavar="FILE"

@@ -1,7 +1,7 @@
-# The first 20 ms of the benchmark of Niederer et al. (2011), at 0.2 mm
+# The whole activation in the benchmark of Niederer et al. (2011), at 0.2 mm
 title: ten Tusscher slab
 kind: tissue
-duration: 20 ms
+duration: 60 ms
 dt: 0.02 ms
 
 cell:
@@ -22,4 +22,4 @@ stimuli:
 probes:
   near: {node: [12, 0, 0]}
   across: {node: [0, 0, 15]}
-  along: {node: [45, 0, 0]}
+  far: {node: [100, 35, 15]}

@@ -14,7 +14,7 @@ struct compiled_model {
     /* By routine_precision. The one result is the change of the voltage. */
     routine steps[2];
 
-    /* Renews the terms that the mixed step holds, in the states after the model's own. */
+    /* Renews the terms that the mixed step holds, which are the last of its states. */
     routine renewal;
 };
 

@@ -1,18 +1,16 @@
 #include "compiler/compiler.h"
 
-#include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "compiler/compiled.h"
-#include "compiler/hold.h"
 #include "compiler/regroup.h"
 #include "compiler/schemes.h"
+#include "compiler/steps.h"
 #include "lane/float_mode.h"
 
 /* Room for the work on one model. Each list has the states, and then the voltage. */
 typedef struct {
-    expr *rates, *changes, *next;
+    expr *rates, *regrouped, *changes;
     double *initial;
 } workings;
 
@@ -32,49 +30,6 @@ expr compiled_safe_voltage(const compiled_model *model)
                                : model->repair.voltage;
 }
 
-/* Single precision takes the quicker exp and log for what cannot be fitted. */
-static expr roughen(expr_graph *graph, expr original, expr rebuilt, void *context)
-{
-    (void)original, (void)context;
-    const expr_node node = expr_at(graph, rebuilt);
-    if (variation_of(graph, rebuilt) != VARIES_FREELY || (node.op != OP_EXP && node.op != OP_LOG))
-        return rebuilt;
-    const expr x = node.operands[0];
-    if (node.op == OP_EXP)
-        return expr_unary(graph, OP_ROUGH_EXP2,
-                          expr_multiply(graph, x, expr_number(graph, M_LOG2E)));
-    return expr_multiply(graph, expr_unary(graph, OP_ROUGH_LOG2, x), expr_number(graph, M_LN2));
-}
-
-static void make_step(compiled_model *model, const workings *work, routine_precision precision)
-{
-    expr_graph *graph = model->system->graph;
-    const int count = model->system->state_count;
-    const bool is_mixed = precision == ROUTINE_MIXED;
-    expr *next = memcpy(work->next, work->changes, sizeof(expr) * (size_t)(count + 1));
-    if (is_mixed)
-        expr_rewrite(graph, next, count + 1, roughen, NULL);
-    regroup(graph, next, count + 1);
-    expr held[HOLD_MAX_TERMS];
-    const int held_count =
-        is_mixed ? hold_terms(graph, next, count + 1, model->classes, count, held) : 0;
-
-    const expr dither = expr_leaf(graph, LEAF_DITHER, 0);
-    for (int i = 0; i < count; i++) {
-        const expr y = expr_leaf(graph, LEAF_STATE, i), place = expr_unary(graph, OP_BINADE, y);
-        if (is_mixed && model->classes[i].is_slow)
-            next[i] = expr_make(graph, OP_FMA, (expr[]){place, dither, next[i], EXPR_ZERO});
-        next[i] = expr_add(graph, y, next[i]);
-    }
-    const expr voltage = compiled_safe_voltage(model);
-    const int slots = count + held_count;
-    model->steps[precision] = routine_make(
-        &(routine_request){graph, precision, voltage, slots, &next[count], 1, next, count});
-    if (held_count > 0)
-        model->renewal = routine_make(&(routine_request){
-            graph, precision, voltage, slots, NULL, 0, held, held_count, .first_new_state = count});
-}
-
 static myo_status compile(compiled_model *model, const workings *work, lane_isa isa,
                           myo_error *error)
 {
@@ -88,17 +43,16 @@ static myo_status compile(compiled_model *model, const workings *work, lane_isa 
     find_repairs(model, work->rates, &start);
 
     for (int i = 0; i <= count; i++)
-        work->next[i] = work->rates[i];
-    regroup(graph, work->next, count + 1);
+        work->regrouped[i] = work->rates[i];
+    regroup(graph, work->regrouped, count + 1);
     const formula_setting setting = {system, compiled_safe_voltage(model), system->defaults, 0,
                                      isa};
-    TRY(pilot_run(&setting, work->next, &model->beat, error));
+    TRY(pilot_run(&setting, work->regrouped, &model->beat, error));
 
     classify_states(graph, work->rates, count, &model->beat, model->classes);
     scheme_changes(system, work->rates, model->classes, &start, work->changes);
     work->changes[count] = expr_multiply(graph, work->rates[count], expr_leaf(graph, LEAF_STEP, 0));
-    make_step(model, work, ROUTINE_DOUBLE);
-    make_step(model, work, ROUTINE_MIXED);
+    make_steps(model, work->changes);
     return expr_status(graph, system->name, error);
 }
 
@@ -122,7 +76,7 @@ myo_status compile_model(const ode_system *system, lane_isa isa, compiled_model 
     float_mode_leave(callers);
     free(work.rates);
     free(work.changes);
-    free(work.next);
+    free(work.regrouped);
     free(work.initial);
     if (status == MYO_OK)
         *out = model;

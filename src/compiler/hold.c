@@ -54,9 +54,9 @@ static expr read_held(expr_graph *graph, expr original, expr rebuilt, void *cont
 }
 
 int hold_terms(expr_graph *graph, expr *roots, int root_count, const state_class *classes,
-               int state_count, expr terms[HOLD_MAX_TERMS])
+               int first_state, expr terms[HOLD_MAX_TERMS])
 {
-    holding held = {terms, 0, state_count};
+    holding held = {terms, 0, first_state};
     expr_walk walk = walk_from(graph, roots, root_count);
     int *gains = walk_allocate(graph, walk.count, sizeof *gains);
     for (int i = 0; gains && i < walk.count; i++) {

@@ -11,9 +11,9 @@ enum { HOLD_MAX_TERMS = 16 };
 #define HOLD_MS 0.2
 #define SLUGGISH_PER_MS 0.01
 
-/* Replaces each such term under the roots by a new state, numbered from `state_count`. Writes the
+/* Replaces each such term under the roots by a new state, numbered from `first_state`. Writes the
  * terms, and returns how many there are. */
 int hold_terms(expr_graph *graph, expr *roots, int root_count, const state_class *classes,
-               int state_count, expr terms[HOLD_MAX_TERMS]);
+               int first_state, expr terms[HOLD_MAX_TERMS]);
 
 #endif

@@ -6,15 +6,24 @@
 
 #include "compiler/rosenbrock.h"
 
-enum { MOST_STEPS = 40000 };
+enum { MOST_STEPS = 50000, ENOUGH_CYCLES = 3 };
 
 static const double paced_ms = 1000, unpaced_ms = 4000;
+
+/* A beat of a model whose voltage is scaled to about 1. */
+static const double least_swing_mV = 0.5;
 
 /* Less of a rise than this is no beat, and the model is then given a pulse that fires most. */
 static const double least_beat_mV = 20, usual_pulse_ms = 1, usual_pulse_A_per_F = 50;
 
 typedef struct {
+    double low_mV, high_mV;
+    int count; /* odd while the voltage is high */
+} swing_count;
+
+typedef struct {
     rosenbrock solver;
+    swing_count swings;
     double *initial, initial_mV;
     double *t_ms, *V_mV;
     int count;
@@ -32,11 +41,23 @@ void outline_add(beat_outline *outline, double from_ms, double from_mV, double t
             from_ms + (to_ms - from_ms) * (level_mV - from_mV) / (to_mV - from_mV);
 }
 
+/* How often the voltage has gone from one end of its range so far to the other. */
+static int count_swings(swing_count *swings, double V_mV)
+{
+    swings->low_mV = fmin(swings->low_mV, V_mV);
+    swings->high_mV = fmax(swings->high_mV, V_mV);
+    const double span_mV = swings->high_mV - swings->low_mV;
+    const double from_end_mV = swings->count % 2 ? V_mV - swings->low_mV : swings->high_mV - V_mV;
+    swings->count += span_mV > least_swing_mV && from_end_mV < span_mV / 4;
+    return swings->count;
+}
+
 static void integrate(piloting *job, pilot_beat *out)
 {
     rosenbrock *solver = &job->solver;
     const int states = solver->size - 1;
     rosenbrock_start(solver, job->initial, job->initial_mV);
+    job->swings = (swing_count){job->initial_mV, job->initial_mV};
     for (int i = 0; i < states; i++) {
         out->fastest_per_ms[i] = out->relative_per_ms[i] = 0;
         out->slowest_per_ms[i] = INFINITY;
@@ -46,6 +67,8 @@ static void integrate(piloting *job, pilot_beat *out)
         job->V_mV[job->count++] = solver->y[states];
         const bool is_on = solver->t_ms < out->pulse_ms;
         solver->stimulus_A_per_F = is_on ? out->pulse_A_per_F : 0;
+        if (count_swings(&job->swings, solver->y[states]) > 2 * ENOUGH_CYCLES)
+            out->end_ms = solver->t_ms;
         if (solver->t_ms >= out->end_ms ||
             !rosenbrock_step(solver, is_on ? out->pulse_ms : out->end_ms))
             break;

@@ -9,7 +9,10 @@ enum { F0, F1, F2, K1, K2, K3, TRIAL, VECTOR_COUNT };
 static const double tolerance = 1e-4, negligible = 1e-10;
 
 /* A step this short is taken whatever its error, which carries it over a jump in the rates. */
-static const double shortest_ms = 1e-5, longest_ms = 2;
+static const double shortest_ms = 1e-5;
+
+/* Equations that use the time may hold a pulse, which a long step could pass over. */
+static const double longest_ms = 2, longest_with_time_ms = 0.1;
 
 static double *vector(const rosenbrock *self, int which)
 {
@@ -37,6 +40,7 @@ myo_status rosenbrock_open(rosenbrock *self, const formula_setting *setting, con
         return FAIL_NO_MEMORY(error);
     self->slope = vector(self, F0);
     TRY(formula_open(&self->rates, setting, rates, self->size, error));
+    self->longest_ms = self->rates.routine.moment.count > 0 ? longest_with_time_ms : longest_ms;
     return runner_room_open(&self->room, &self->rates.runner, self->size + 1, error);
 }
 
@@ -195,7 +199,7 @@ bool rosenbrock_step(rosenbrock *self, double end_ms)
          */
         const double root = sqrt(sqrt(excess * sqrt(sqrt(excess))));
         const double growth = fmax(0.2, fmin(5, 0.85 / root));
-        self->h_ms = fmax(shortest_ms, fmin(longest_ms, h_ms * growth));
+        self->h_ms = fmax(shortest_ms, fmin(self->longest_ms, h_ms * growth));
         if (excess > 1 && h_ms > shortest_ms)
             continue;
         if (isinf(excess))

@@ -9,7 +9,7 @@ typedef struct {
     formula rates;
     runner_room room;
     int size;
-    double t_ms, h_ms, stimulus_A_per_F;
+    double t_ms, h_ms, longest_ms, stimulus_A_per_F;
     double *y;
     double *slope, *jacobian; /* at the start of the last step; the second by rows */
     double *largest;          /* of each |y| so far */

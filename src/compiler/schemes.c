@@ -10,6 +10,7 @@ typedef struct {
     expr_graph *graph;
     const expr *rates;
     const state_class *classes;
+    const leaf_values *start;
     expr dt;
     expr *changes;
     int *members, member_count; /* of the block in hand */
@@ -60,11 +61,16 @@ static void select_members(step_plan *plan, state_scheme scheme, int chain)
             plan->members[plan->member_count++] = i;
 }
 
-/* dt d(rate i)/d(state j) */
+/* dt d(rate i)/d(state j). One that is not finite at first, as that of 1 / (1 + (K / x)^2) at
+ * x = 0, counts as 0 for as long as that lasts. */
 static expr coupling(const step_plan *plan, int i, int j)
 {
-    return expr_multiply(plan->graph, plan->dt,
-                         derivative_of(plan->graph, plan->rates[i], state(plan, j)));
+    expr_graph *graph = plan->graph;
+    expr slope = derivative_of(graph, plan->rates[i], state(plan, j));
+    if (!isfinite(expr_evaluate(graph, slope, leaf_lookup, plan->start)))
+        slope = expr_if_less(graph, expr_unary(graph, OP_ABS, slope), expr_number(graph, 1e30),
+                             slope, EXPR_ZERO);
+    return expr_multiply(graph, plan->dt, slope);
 }
 
 /* Solves (I - dt J) change = dt rate among the members. */
@@ -101,27 +107,27 @@ static void pass_on_stiff_changes(step_plan *plan)
         }
 }
 
-/* Whether every column of the chain's Jacobian sums to zero, and nothing flows in. */
-static bool chain_is_closed(const step_plan *plan, const leaf_values *start)
+/* Gives each leaf, and each function or choice, a value of its own that means nothing. */
+static expr scramble(expr_graph *graph, expr original, expr rebuilt, void *context)
 {
-    double *states = walk_allocate(plan->graph, plan->system->state_count, sizeof *states);
-    if (!states)
-        return false;
-    leaf_values mixed = *start;
-    mixed.states = states;
-    for (int i = 0; i < plan->system->state_count; i++)
-        states[i] = start->states[i];
-    for (int k = 0; k < plan->member_count; k++)
-        states[plan->members[k]] = 1 / (k + M_PI);
-    double sum = 0, size = 0;
+    (void)context;
+    const expr_node node = expr_at(graph, original);
+    const bool is_arithmetic =
+        node.op == OP_NUMBER || node.op == OP_NEGATE || (node.op >= OP_ADD && node.op <= OP_FMA);
+    return is_arithmetic ? rebuilt : expr_number(graph, 1 + (double)(node.shape >> 11) * 0x1p-53);
+}
+
+/* Whether the chain's rates cancel by arithmetic alone, and so for any parameters and voltage. */
+static bool chain_is_closed(const step_plan *plan)
+{
+    double sum = 0, least = INFINITY;
     for (int k = 0; k < plan->member_count; k++) {
-        const double rate =
-            expr_evaluate(plan->graph, plan->rates[plan->members[k]], leaf_lookup, &mixed);
-        sum += rate;
-        size += fabs(rate);
+        expr rate = plan->rates[plan->members[k]];
+        expr_rewrite(plan->graph, &rate, 1, scramble, NULL);
+        sum += expr_at(plan->graph, rate).number;
+        least = fmin(least, fabs(expr_at(plan->graph, rate).number));
     }
-    free(states);
-    return fabs(sum) < 1e-14 * size;
+    return fabs(sum) < 1e-11 * least;
 }
 
 /* Rounding would otherwise let the total of a closed chain wander. */
@@ -147,13 +153,10 @@ void scheme_changes(const ode_system *system, const expr *rates, const state_cla
                     const leaf_values *start, expr *changes)
 {
     expr_graph *graph = system->graph;
-    step_plan plan = {system,
-                      graph,
-                      rates,
-                      classes,
-                      expr_leaf(graph, LEAF_STEP, 0),
-                      changes,
-                      walk_allocate(graph, system->state_count, sizeof(int))};
+    step_plan plan = {system,  graph,
+                      rates,   classes,
+                      start,   expr_leaf(graph, LEAF_STEP, 0),
+                      changes, walk_allocate(graph, system->state_count, sizeof(int))};
     if (!plan.members)
         return;
     for (int i = 0; i < system->state_count; i++)
@@ -165,7 +168,7 @@ void scheme_changes(const ode_system *system, const expr *rates, const state_cla
             continue;
         select_members(&plan, SCHEME_CHAIN, i);
         solve_block(&plan);
-        if (chain_is_closed(&plan, start))
+        if (chain_is_closed(&plan))
             hold_total(&plan);
     }
     select_members(&plan, SCHEME_STIFF, -1);

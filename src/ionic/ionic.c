@@ -67,10 +67,11 @@ static myo_status choose_step(doc_node *cell, loaded_model *self, myo_error *err
         TRY(trial_run(self->compiled, &self->use.machine, &self->verdict, error));
     self->head.default_dt_ms = self->verdict.dt_ms;
     if (self->use.wants_dt && !self->verdict.passed)
-        doc_warn(doc_find(cell, "model"),
-                 "did not match an exact integration of one beat at any step down to %g ms; check "
-                 "the result against a run with a shorter dt",
-                 self->verdict.dt_ms);
+        doc_warn(
+            doc_find(cell, "model"), "%s; check the result against a run with a shorter dt",
+            self->verdict.was_held
+                ? "matched an exact integration of one beat at no step"
+                : "could not be integrated exactly for one beat, so its default step is untested");
     return MYO_OK;
 }
 

@@ -57,17 +57,16 @@ static myo_status prepare(population *all, myo_error *error)
     const ode_system *system = all->model->system;
     const population_request *request = &all->request;
     const lane_isa isa = request->machine.isa;
+    const routine *step = &all->model->steps[request->is_double ? ROUTINE_DOUBLE : ROUTINE_MIXED];
+    all->code = &step->code;
     all->parameters = walk_allocate(system->graph, system->parameter_count, sizeof(double));
-    all->initial =
-        walk_allocate(system->graph, system->state_count + HOLD_MAX_TERMS, sizeof(double));
+    all->initial = walk_allocate(system->graph, all->code->slots[ARRAY_STATES], sizeof(double));
     if (!all->parameters || !all->initial)
         return FAIL_NO_MEMORY(error);
     for (int i = 0; i < system->parameter_count; i++)
         all->parameters[i] = request->parameters[i];
     all->initial_mV = initial_state(system, all->parameters, all->initial);
 
-    const routine *step = &all->model->steps[request->is_double ? ROUTINE_DOUBLE : ROUTINE_MIXED];
-    all->code = &step->code;
     TRY((request->machine.variant == VARIANT_TUNED ? kernel_open : kernel_open_interpreted)(
         all->code, isa, &all->kernel, error));
     const stepper_setting setting = {all->model,      step, all->kernel,
@@ -75,7 +74,7 @@ static myo_status prepare(population *all, myo_error *error)
     TRY(stepper_open(&all->whole, &setting, request->dt_ms, error));
     if (adapts(all))
         TRY(adapter_open(&all->adapter, &setting, request->dt_ms, request->most_substeps, error));
-    if (step->code.slots[ARRAY_STATES] > system->state_count)
+    if (!request->is_double && all->model->renewal.code.store_count > 0)
         TRY(prepare_renewal(all, error));
     return observer_open(all->model, all->parameters, isa, &all->observer, error);
 }

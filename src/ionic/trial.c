@@ -15,12 +15,17 @@ static const double time_tolerance = 0.004, peak_tolerance = 0.01;
 /* Halving the step halves the error of the scheme. One that does less than this is another's. */
 static const double least_gain = 0.8;
 
+/* The error of a beat that lacks a crossing. That of one that diverged is infinite. */
+static const double other_beat = 1e6;
+
+enum { MOST_IDLE_TRIES = 2 };
+
 /* In units of the tolerance. */
 static double error_of(const beat_outline *found, const pilot_beat *beat)
 {
     const beat_outline *exact = &beat->outline;
     if (found->crossing_count < exact->crossing_count)
-        return INFINITY;
+        return other_beat;
     double worst = fabs(found->peak_mV - exact->peak_mV) /
                    (peak_tolerance * fit_span_mV(beat->low_mV, beat->high_mV));
     for (int i = 1; i < exact->crossing_count; i++) {
@@ -77,20 +82,27 @@ static bool suits_pulse(double dt_ms, double pulse_ms)
 myo_status trial_run(const compiled_model *model, const machine *use, trial_verdict *out,
                      myo_error *error)
 {
-    *out = (trial_verdict){usual_steps_ms[0]};
+    *out = (trial_verdict){usual_steps_ms[0], .was_held = model->beat.is_complete};
     double before = INFINITY;
-    for (int i = 0; model->beat.is_complete && !out->passed && i < COUNT_OF(usual_steps_ms); i++) {
-        double excess = INFINITY, in_double = INFINITY;
-        out->dt_ms = usual_steps_ms[i];
-        if (!suits_pulse(out->dt_ms, model->beat.pulse_ms) && i + 1 < COUNT_OF(usual_steps_ms))
+    int idle_tries = 0;
+    for (int i = 0; model->beat.is_complete && i < COUNT_OF(usual_steps_ms); i++) {
+        const double dt_ms = usual_steps_ms[i];
+        if (!suits_pulse(dt_ms, model->beat.pulse_ms) && i + 1 < COUNT_OF(usual_steps_ms))
             continue;
-        TRY(try_step(model, use, out->dt_ms, out->needs_double, &excess, error));
+        double excess = INFINITY, in_double = INFINITY;
+        TRY(try_step(model, use, dt_ms, out->needs_double, &excess, error));
         if (!out->needs_double && excess > 1 && excess >= least_gain * before) {
-            TRY(try_step(model, use, out->dt_ms, true, &in_double, error));
+            TRY(try_step(model, use, dt_ms, true, &in_double, error));
             out->needs_double = in_double < excess / 2;
             excess = out->needs_double ? in_double : excess;
         }
         out->passed = excess <= 1;
+        idle_tries =
+            !out->passed && isfinite(excess) && excess >= least_gain * before ? idle_tries + 1 : 0;
+        if (idle_tries == 0)
+            out->dt_ms = dt_ms;
+        if (out->passed || idle_tries == MOST_IDLE_TRIES)
+            break;
         before = excess;
     }
     return MYO_OK;

@@ -7,8 +7,9 @@
 #include "device/machine.h"
 
 typedef struct {
-    double dt_ms;      /* the longest usual step that passed, or the shortest tried */
+    double dt_ms;      /* the longest usual step that passed, or beyond which nothing was gained */
     bool passed;       /* false if none did */
+    bool was_held;     /* false if the pilot broke down, so that there was nothing to match */
     bool needs_double; /* mixed precision is not safe for this model */
 } trial_verdict;
 

@@ -140,7 +140,7 @@ def test_mixed_precision_does_not_drift_from_double_over_a_hundred_beats(myoscal
     # These hardly move, so that bound alone would let rounding swallow much of their change.
     for name in ("Nai_mM", "Ki_mM"):
         moved = [columns[name][-1] - columns[name][0] for columns in (mixed, double)]
-        assert_within(f"{model}, the change of {moved[1]:.3g} in {name}", *moved, 0.1)
+        assert_within(f"{model}, the change of {moved[1]:.3g} in {name}", *moved, 1e-3)
 
 
 @pytest.mark.slow

@@ -126,6 +126,38 @@ static void a_stiff_markov_chain_stays_positive_and_keeps_its_total(void **state
     rig_free(&model);
 }
 
+static void a_chain_that_leaks_only_at_times_is_not_held_closed(void **state)
+{
+    (void)state;
+    rig_model model;
+    rig_cells rig;
+    rig_compile(&model, "c.a = 0.5\nc.b = 0.5", "0 * V",
+                "dot(a) = b - a - if(V > 37 and V < 38, a, 0)\ndot(b) = a - b");
+    assert_int_equal(rig_scheme(&model, "c.a"), SCHEME_CHAIN);
+    rig_start(&rig, &model, (population_request){.dt_ms = 0.1});
+    rig.V_mV[0] = 37.5;
+    rig_step(&rig, 1000, NULL);
+    assert_near(rig_state(&rig, 0, "c.a") + rig_state(&rig, 0, "c.b"), 0, 1e-12);
+    population_close(rig.all);
+    rig_free(&model);
+}
+
+static void a_stiff_state_may_start_where_its_slope_has_no_value(void **state)
+{
+    (void)state;
+    rig_model model;
+    rig_cells rig;
+    rig_compile(&model, "c.a = 0\nc.flag = 1", "0 * V",
+                "dot(a) = 1 - 100 / (1 + (0.5 / a)^2)\ndot(flag) = 0");
+    assert_int_equal(rig_scheme(&model, "c.a"), SCHEME_STIFF);
+    rig_start(&rig, &model, (population_request){.dt_ms = 0.1});
+    rig_step(&rig, 100, NULL);
+    assert_near(rig_state(&rig, 0, "c.a"), 0.5 / sqrt(99), 1e-7);
+    assert_true(rig_state(&rig, 0, "c.flag") == 1);
+    population_close(rig.all);
+    rig_free(&model);
+}
+
 static void a_fast_buffer_is_stable_and_loses_no_calcium(void **state)
 {
     (void)state;
@@ -179,11 +211,13 @@ static void a_change_far_below_a_floats_last_place_still_adds_up(void **state)
     (void)state;
     rig_model model;
     rig_cells rig;
-    rig_compile(&model, "c.K = 140\nc.E = 0", "0 * V", "dot(K) = 1e-5\ndot(E) = log(K / 140)");
+    rig_compile(&model, "c.K = 140\nc.E = 0\nc.g = 0.999", "0 * V",
+                "dot(K) = 1e-5\ndot(E) = log(K / 140)\ndot(g) = (1 - g) / 2000");
     rig_start(&rig, &model, (population_request){.dt_ms = 0.01});
     rig_step(&rig, 200000, NULL);
     /* Each change is 1/150 of the last place, which is 1.5e-5. */
     assert_near(rig_state(&rig, 0, "c.K"), 140.02, 1e-4);
+    assert_near(rig_state(&rig, 0, "c.g"), 1 - 0.001 / M_E, 2e-6);
     /* The logarithm is held, and follows. */
     assert_int_equal(model.compiled->renewal.code.store_count, 1);
     assert_near(rig_state(&rig, 0, "c.E"), 2000 * 0.01 / 140, 1e-3);
@@ -200,6 +234,22 @@ static void the_pilot_finds_the_period_of_van_der_pols_stiff_oscillator(void **s
     assert_int_equal(beat->crossing_count, 3);
     /* For mu = 100 (Urabe 1963). */
     assert_near(beat->crossings_ms[2] - beat->crossings_ms[0], 162.837, 0.1);
+    rig_free(&model);
+}
+
+static void the_pilot_sees_a_fast_rhythm_and_a_short_pulse(void **state)
+{
+    (void)state;
+    rig_model model;
+    rig_compile(&model, "c.w = 0", "20 * w", "dot(w) = -V");
+    const beat_outline *beat = &model.compiled->beat.outline;
+    assert_true(model.compiled->beat.is_complete);
+    assert_near(beat->crossings_ms[2] - beat->crossings_ms[0], 2 * M_PI / sqrt(20), 0.002);
+    rig_free(&model);
+
+    rig_compile(&model, "c.w = 0", "w - (V + 80) / 10",
+                "dot(w) = if(t > 101.3 and t < 101.8, 300, 0) - w");
+    assert_near(model.compiled->beat.outline.crossings_ms[0], 102, 0.5);
     rig_free(&model);
 }
 
@@ -286,10 +336,13 @@ int main(void)
         cmocka_unit_test(a_gate_of_calcium_never_overshoots),
         cmocka_unit_test(zero_over_zero_has_its_limit_at_and_near_the_voltage),
         cmocka_unit_test(a_stiff_markov_chain_stays_positive_and_keeps_its_total),
+        cmocka_unit_test(a_chain_that_leaks_only_at_times_is_not_held_closed),
+        cmocka_unit_test(a_stiff_state_may_start_where_its_slope_has_no_value),
         cmocka_unit_test(a_fast_buffer_is_stable_and_loses_no_calcium),
         cmocka_unit_test(fitted_functions_hold_at_jumps_at_sharp_turns_and_beyond_their_range),
         cmocka_unit_test(a_change_far_below_a_floats_last_place_still_adds_up),
         cmocka_unit_test(the_pilot_finds_the_period_of_van_der_pols_stiff_oscillator),
+        cmocka_unit_test(the_pilot_sees_a_fast_rhythm_and_a_short_pulse),
         cmocka_unit_test(the_trial_shortens_the_step_or_raises_the_precision_only_at_need),
         cmocka_unit_test(regrouping_changes_no_value),
         cmocka_unit_test(the_rough_power_and_logarithm_keep_their_bounds)};
