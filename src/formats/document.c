@@ -142,6 +142,11 @@ doc_node *doc_find(const doc_node *map, const char *key)
     return NULL;
 }
 
+doc_node *doc_parent(const doc_node *node)
+{
+    return node->parent;
+}
+
 const char *doc_key(const doc_node *node)
 {
     return node->key;

@@ -43,6 +43,9 @@ doc_node *doc_at(const doc_node *node, int index);
 /* A map's value for a key, or NULL. */
 doc_node *doc_find(const doc_node *map, const char *key);
 
+/* The list or map that holds a node; NULL for the root. */
+doc_node *doc_parent(const doc_node *node);
+
 /* The key under which a node stands in its map. */
 const char *doc_key(const doc_node *node);
 

@@ -78,10 +78,14 @@ static myo_status choose_step(doc_node *cell, loaded_model *self, myo_error *err
 static myo_status prepare(doc_node *cell, loaded_model *self, myo_error *error)
 {
     TRY(settings_read(cell, self, error));
+    TRY(start_check(self, error));
     /* The resolved study will have stimuli, and must still keep the model's own. */
     if (self->membrane.roles[ROLE_STIMULUS].source == FOUND_TOO_ODD)
         TRY(doc_default(cell, "stimulus", "none", error));
     TRY(loaded_compile(self, self->use.machine.isa, error));
+    doc_node *record = doc_find(doc_parent(cell), "record");
+    if (record)
+        TRY(levels_default(&self->compiled->beat, record, error));
     write_own_stimuli(self);
     TRY(text_status(&self->own_stimuli, error));
     return choose_step(cell, self, error);

@@ -4,6 +4,7 @@
 
 #include "cells/cells.h"
 #include "compiler/compiler.h"
+#include "compiler/pilot.h"
 #include "ionic/trial.h"
 #include "model/membrane.h"
 
@@ -35,6 +36,12 @@ myo_status loaded_read_named(doc_node *key, loaded_model *out, myo_error *error)
 myo_status settings_read(doc_node *cell, loaded_model *self, myo_error *error);
 
 myo_status loaded_compile(loaded_model *self, lane_isa isa, myo_error *error);
+
+/* Refuses parameters at which the first state, or dV/dt there, is not finite. */
+myo_status start_check(loaded_model *self, myo_error *error);
+
+/* Gives the study's `record` map levels that the beat crosses, where the usual ones miss it. */
+myo_status levels_default(const pilot_beat *beat, doc_node *record, myo_error *error);
 
 /* Applies the maps `set` and `scale` to the parameters. */
 myo_status changes_apply(doc_node *set, doc_node *scale, loaded_model *self, myo_error *error);

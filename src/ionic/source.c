@@ -1,4 +1,5 @@
 /* From a name or a path to a model as it was read. */
+#include <ctype.h>
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
@@ -60,6 +61,18 @@ static const char *after_folder(const char *path)
     return slash ? slash + 1 : path;
 }
 
+/* A name stays on its line of a comment or a heading, and cannot steer a terminal. */
+static const char *keep_as_one_line(ode_model *model, const char *words)
+{
+    char *line = strdup(words);
+    for (char *at = line; at && *at; at++)
+        if (iscntrl((unsigned char)*at))
+            *at = ' ';
+    const char *kept = line ? model_keep(model, line, strlen(line)) : NULL;
+    free(line);
+    return kept;
+}
+
 static myo_status read_file(const char *path, loaded_model *out, myo_error *error)
 {
     const model_format format = format_of(path);
@@ -67,9 +80,10 @@ static myo_status read_file(const char *path, loaded_model *out, myo_error *erro
         return FAIL(error, MYO_BAD_INPUT,
                     "%.300s:1: this is neither a CellML file nor a Myokit .mmt file", path);
     TRY((format == FORMAT_CELLML ? cellml_read : mmt_read)(path, &out->model, error));
-    out->head.name = model_keep(&out->model, after_folder(path), strlen(after_folder(path)));
-    out->head.summary = out->model.title ? out->model.title : out->head.name;
-    return out->head.name ? MYO_OK : FAIL_NO_MEMORY(error);
+    out->head.name = keep_as_one_line(&out->model, after_folder(path));
+    out->head.summary =
+        out->model.title ? keep_as_one_line(&out->model, out->model.title) : out->head.name;
+    return out->head.name && out->head.summary ? MYO_OK : FAIL_NO_MEMORY(error);
 }
 
 myo_status loaded_read(const char *name_or_path, loaded_model *out, myo_error *error)

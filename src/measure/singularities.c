@@ -80,8 +80,7 @@ static void search_square(singularities *self, int64_t i, int64_t j)
     search_triangle(self, low, high, corner_at(self, i, j + 1));
 }
 
-static void take_row(const singularities *self, const double *V_mV, int64_t j,
-                     uint8_t *restrict sides)
+static void take_row(singularities *self, const double *V_mV, int64_t j, uint8_t *restrict sides)
 {
     const int64_t width = self->view.size[0], stride = self->view.stride[0];
     const double *row = V_mV + self->view.first + j * self->view.stride[1], level = self->level;
@@ -93,6 +92,7 @@ static void take_row(const singularities *self, const double *V_mV, int64_t j,
 #pragma omp simd
     for (int64_t i = 0; i < width; i++)
         sides[i] = (uint8_t)((now[i] > 0 ? ABOVE_NOW : 0) | (before[i] > 0 ? ABOVE_BEFORE : 0));
+    self->saw_back = self->saw_back || memchr(sides, ABOVE_BEFORE, (size_t)width);
 }
 
 /* Overwrites `below` with the isolines that pass through each square. */
@@ -147,6 +147,7 @@ void singularities_find(singularities *self, const double *V_mV)
     self->before = self->now;
     self->now = oldest;
     self->count = 0;
+    self->saw_back = false;
     uint8_t *const rows[2] = {self->sides, self->sides + self->view.size[0]};
     for (int64_t j = 0; j < self->view.size[1]; j++) {
         take_row(self, V_mV, j, rows[j % 2]);

@@ -22,6 +22,7 @@ typedef struct {
     uint8_t *sides;      /* two rows: which side of each isoline a node is on */
     singularity *list;   /* of the latest look */
     int count;
+    bool saw_back; /* some node has fallen through the level since the look before */
 } singularities;
 
 double singularities_bytes(const grid *box);

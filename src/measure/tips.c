@@ -21,6 +21,7 @@ double tips_bytes(const grid *box)
 myo_status tips_start(tip_tracker *self, const grid *box, double every_ms, myo_error *error)
 {
     *self = (tip_tracker){.every_ms = every_ms,
+                          .back_seen_ms = -INFINITY,
                           .alive = malloc(sizeof(tip_path) * SINGULARITIES_MAX),
                           .next_alive = malloc(sizeof(tip_path) * SINGULARITIES_MAX),
                           .points = malloc(sizeof(tip_point) * TIPS_MAX_POINTS),
@@ -124,6 +125,13 @@ static void make_room(tip_tracker *self)
 void tips_add(tip_tracker *self, const double *V_mV)
 {
     singularities_find(&self->finder, V_mV);
+    const double now_ms = (double)self->looks * self->every_ms;
+    if (self->finder.saw_back)
+        self->back_seen_ms = now_ms;
+    /* A tip joins a front to a back. On a coarse grid, a front that stalls between two nodes can
+     * seem to retreat, though neither of them repolarises. */
+    if (now_ms - self->back_seen_ms > shortest_life_ms)
+        self->finder.count = 0;
     tip_path *const followed = self->next_alive;
     for (int i = 0; i < self->finder.count; i++)
         followed[i] = follow(self, &self->finder.list[i]);

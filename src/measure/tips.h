@@ -25,6 +25,7 @@ typedef struct {
     singularities finder;
     double every_ms;
     int64_t looks;
+    double back_seen_ms; /* when a node last repolarised */
 
     tip_path *alive, *next_alive;
     int alive_count;

@@ -348,3 +348,28 @@ def test_a_state_that_stops_being_finite_is_named(myoscale):
     path = myoscale.write(LEAK.replace("-(ikr.i_Kr + membrane.I_stim)", "log(q - 1)"), "a.mmt")
     path.write_text(path.read_text().replace("g * drive", "g * (drive + 1e-9 * ions.q)"))
     assert "ions.q" in myoscale.run(path, "--set", "dt=0.01 ms", status=1).process.stderr
+
+
+@pytest.mark.parametrize("command", ["check", "run"])
+@pytest.mark.parametrize(
+    ("old", "new", "blamed"),
+    [
+        ("E = -80", "E = 26 * log(-g_half)", "leak.mmt:18: ikr.E "),
+        ("drive = membrane.V - E", "drive = sqrt(membrane.V)", "leak.mmt:19: ikr.drive "),
+        ("ions.q = 0", "ions.q = log(-ikr.g)", "leak.mmt:23: ions.q "),
+    ],
+)
+def test_a_start_that_is_not_finite_is_refused_by_name(myoscale, command, old, new, blamed):
+    model = myoscale.write(LEAK.replace(old, new), "leak.mmt")
+    assert blamed + "is not a finite number" in myoscale(command, model, status=2).stderr
+
+
+def test_a_setting_that_leaves_no_reversal_potential_names_it(myoscale):
+    refusal = myoscale("check", "luo-rudy-1991", "--set", "cell.set.Nao=0 mM", status=2).stderr
+    assert re.search(r"E_?Na is not a finite number", refusal)
+
+
+def test_control_characters_in_a_models_names_are_printed_as_spaces(myoscale):
+    model = myoscale.write(LEAK.replace("]]", "]]\nname: red\x1b[31m", 1), "a\nseed: 2 #.mmt")
+    assert myoscale("models", model).stdout.startswith("# a seed: 2 #.mmt\n\nred [31m\n")
+    assert myoscale.check(model)["seed"] == 1

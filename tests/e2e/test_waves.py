@@ -39,6 +39,17 @@ dot(w) = -omega * (V + 22.5)
 """
 
 
+# Mitchell and Schaeffer (2003): the voltage has no unit, and runs from 0 to 1.
+SCALED = """[[model]]
+cell.V = 0
+cell.h = 1
+
+[cell]
+dot(V) = h * V^2 * (1 - V) / 0.3 - V / 6
+dot(h) = if(V < 0.13, (1 - h) / 120, -h / 150)
+"""
+
+
 def tips_of(results):
     with (results.folder / "tips.csv").open(encoding="utf-8", newline="") as file:
         return [{key: float(cell) for key, cell in row.items()} for row in csv.DictReader(file)]
@@ -92,3 +103,46 @@ def test_a_pacemaker_has_its_cycle_length_in_the_summary_and_the_report(myoscale
     # Euler's method lets the amplitude grow by 0.05 % a cycle.
     assert [beat["cycle_length_ms"] for beat in later] == pytest.approx([400] * 3, abs=0.1)
     assert "Cycle length, beat 4" in (results.folder / "report.html").read_text(encoding="utf-8")
+
+
+def test_a_front_that_stalls_on_a_coarse_grid_has_no_tip(myoscale):
+    fibres = {"along": "0.095298 mm^2/ms", "across": "0.012576 mm^2/ms"}
+    corner = {"nodes": {axis: [0, 2] for axis in "xyz"}, "duration": "2 ms"}
+    study = {
+        "kind": "tissue",
+        "duration": "50 ms",
+        "cell": {"model": "ten-tusscher-2006"},
+        "tissue": {"nodes": [41, 15, 7], "spacing": "0.5 mm", "diffusion": fibres},
+        "stimuli": [corner | {"strength": "35.714 A/F"}],
+    }
+    assert myoscale.run(study).summary["tips"]["paths"] == 0
+
+
+def test_a_scaled_voltage_is_activated_at_its_upstroke_and_not_at_rest(myoscale):
+    myoscale.write(SCALED, "scaled.mmt")
+    study = {
+        "kind": "tissue",
+        "duration": "60 ms",
+        "dt": "0.01 ms",
+        "cell": {"model": "scaled.mmt"},
+        "tissue": {"nodes": [100], "spacing": "0.2 mm", "diffusion": "0.1 mm^2/ms"},
+        "stimuli": [PLANE_WAVE | {"nodes": {"x": [0, 9]}, "strength": "0.3 A/F"}],
+        "probes": {"near": {"node": [40]}, "far": {"node": [60]}},
+    }
+    summary = myoscale.run(study).summary
+    near, far = (summary["probes"][name]["activation_ms"] for name in ("near", "far"))
+    beat = summary["probes"]["far"]["beats"][0]
+    # Half the peak is within 0.04 of 0.5, and the upstroke rises at 0.3 per ms.
+    assert far == pytest.approx(beat["start_ms"] + beat["t_up_ms"], abs=0.2)
+    assert summary["conduction_velocity_cm_per_s"] == pytest.approx(400 / (far - near), rel=0.01)
+
+
+def test_a_pacemaker_repolarises_within_its_own_range_unless_the_study_says_where(myoscale):
+    myoscale.write(PACEMAKER, "sine.mmt")
+    study = {"kind": "cell", "duration": "1 s", "dt": "0.01 ms", "cell": {"model": "sine.mmt"}}
+    record = myoscale.check(study)["record"]
+    # A tenth of the way up from -60 to 15 mV is -52.5 mV.
+    assert record["repolarisation_level"] in {"-52 mV", "-53 mV"}
+    assert record["activation_level"] == "0 mV"
+    record = myoscale.check(study, "--set", "record.repolarisation_level=-40 mV")["record"]
+    assert record["repolarisation_level"] == "-40 mV"
