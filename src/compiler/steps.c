@@ -7,11 +7,6 @@
 #include "compiler/hold.h"
 #include "compiler/regroup.h"
 
-static expr rough_log(expr_graph *graph, expr x)
-{
-    return expr_multiply(graph, expr_unary(graph, OP_ROUGH_LOG2, x), expr_number(graph, M_LN2));
-}
-
 /* Single precision takes the quicker exp and log for what cannot be fitted. */
 static expr roughen(expr_graph *graph, expr original, expr rebuilt, void *context)
 {
@@ -23,12 +18,7 @@ static expr roughen(expr_graph *graph, expr original, expr rebuilt, void *contex
     if (node.op == OP_EXP)
         return expr_unary(graph, OP_ROUGH_EXP2,
                           expr_multiply(graph, x, expr_number(graph, M_LOG2E)));
-    /* A Nernst potential need not wait for a division. */
-    const expr_node ratio = expr_at(graph, x);
-    if (ratio.op != OP_DIVIDE || variation_of(graph, ratio.operands[0]) != VARIES_NEVER)
-        return rough_log(graph, x);
-    return expr_subtract(graph, expr_unary(graph, OP_LOG, ratio.operands[0]),
-                         rough_log(graph, ratio.operands[1]));
+    return expr_multiply(graph, expr_unary(graph, OP_ROUGH_LOG2, x), expr_number(graph, M_LN2));
 }
 
 static void make_double_step(compiled_model *model, expr *next)
