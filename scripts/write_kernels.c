@@ -63,7 +63,7 @@ static myo_status write_model(listing *table, const char *path, myo_error *error
     if (status == MYO_OK)
         status = membrane_build(&model, NULL, &cell, error);
     if (status == MYO_OK)
-        status = compile_model(&cell.system, isa_best(), &compiled, error);
+        status = compile_model(&cell.system, cell.system.defaults, isa_best(), &compiled, error);
     for (int is_double = 0; status == MYO_OK && is_double < 2; is_double++)
         status = write_kernel(table, path, compiled_step(compiled, is_double), error);
     compiled_free(compiled);

@@ -103,6 +103,7 @@ static state_class class_of(const state_relations *all, const pilot_beat *beat, 
         found.scheme = SCHEME_STIFF;
     found.is_slow =
         found.scheme != SCHEME_GATE || !beat->is_complete || beat->slowest_per_ms[i] < slow_per_ms;
+    found.can_run_away = beat->slowest_per_ms[i] < 0;
     found.is_sluggish = found.scheme == SCHEME_EXPLICIT &&
                         beat->fastest_per_ms[i] * HOLD_MS < 0.2 &&
                         beat->relative_per_ms[i] < SLUGGISH_PER_MS;

@@ -7,9 +7,10 @@
 
 typedef struct {
     state_scheme scheme;
-    int chain;        /* the first state of its Markov chain */
-    bool is_slow;     /* single precision could round its change away */
-    bool is_sluggish; /* see hold.h */
+    int chain;         /* the first state of its Markov chain */
+    bool is_slow;      /* single precision could round its change away */
+    bool is_sluggish;  /* see hold.h */
+    bool can_run_away; /* at times it feeds its own growth */
 } state_class;
 
 /* A failure is left in the graph. */

@@ -7,6 +7,7 @@
 
 struct compiled_model {
     const ode_system *system;
+    const double *parameters;
     voltage_repair repair;
     pilot_beat beat;
     state_class *classes;

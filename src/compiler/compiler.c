@@ -1,6 +1,7 @@
 #include "compiler/compiler.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "compiler/compiled.h"
 #include "compiler/regroup.h"
@@ -45,9 +46,13 @@ static myo_status compile(compiled_model *model, const workings *work, lane_isa 
     for (int i = 0; i <= count; i++)
         work->regrouped[i] = work->rates[i];
     regroup(graph, work->regrouped, count + 1);
-    const formula_setting setting = {system, compiled_safe_voltage(model), system->defaults, 0,
-                                     isa};
+    formula_setting setting = {system, compiled_safe_voltage(model), system->defaults, 0, isa};
     TRY(pilot_run(&setting, work->regrouped, &model->beat, error));
+    if (memcmp(model->parameters, system->defaults,
+               sizeof(double) * (size_t)system->parameter_count) != 0) {
+        setting.parameters = model->parameters;
+        TRY(pilot_revise(&setting, work->regrouped, &model->beat, error));
+    }
 
     classify_states(graph, work->rates, count, &model->beat, model->classes);
     scheme_changes(system, work->rates, model->classes, &start, work->changes);
@@ -56,8 +61,8 @@ static myo_status compile(compiled_model *model, const workings *work, lane_isa 
     return expr_status(graph, system->name, error);
 }
 
-myo_status compile_model(const ode_system *system, lane_isa isa, compiled_model **out,
-                         myo_error *error)
+myo_status compile_model(const ode_system *system, const double *parameters, lane_isa isa,
+                         compiled_model **out, myo_error *error)
 {
     *out = NULL;
     compiled_model *model = calloc(1, sizeof *model);
@@ -66,6 +71,7 @@ myo_status compile_model(const ode_system *system, lane_isa isa, compiled_model 
     expr_graph *graph = system->graph;
     const int count = system->state_count + 1;
     model->system = system;
+    model->parameters = parameters;
     model->classes = walk_allocate(graph, count, sizeof *model->classes);
     const workings work = {
         walk_allocate(graph, count, sizeof(expr)), walk_allocate(graph, count, sizeof(expr)),

@@ -16,10 +16,11 @@ typedef enum {
 
 typedef struct compiled_model compiled_model;
 
-/* Studies the system at its default parameters, so the programs do not depend on those of a run.
- * `isa` only makes that quicker. The system must outlive the result, and its graph grows. */
-myo_status compile_model(const ode_system *system, lane_isa isa, compiled_model **out,
-                         myo_error *error);
+/* The programs are those of the default parameters, unless the given ones make a state so much
+ * faster or slower that it needs another treatment. `isa` only makes the work quicker. The system
+ * and the parameters must outlive the result, and the graph grows. */
+myo_status compile_model(const ode_system *system, const double *parameters, lane_isa isa,
+                         compiled_model **out, myo_error *error);
 
 state_scheme compiled_scheme(const compiled_model *model, int state);
 

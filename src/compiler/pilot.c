@@ -13,8 +13,10 @@ static const double paced_ms = 1000, unpaced_ms = 4000;
 /* A beat of a model whose voltage is scaled to about 1. */
 static const double least_swing_mV = 0.5;
 
-/* Less of a rise than this is no beat, and the model is then given a pulse that fires most. */
-static const double least_beat_mV = 20, usual_pulse_ms = 1, usual_pulse_A_per_F = 50;
+/* The least heights of a pacemaker's beat, and of one that a pulse starts. A model with neither is
+ * given a pulse that fires most. */
+static const double least_beat_mV = 20, least_fired_mV = 60;
+static const double usual_pulse_ms = 1, usual_pulse_A_per_F = 50;
 
 typedef struct {
     double low_mV, high_mV;
@@ -113,18 +115,32 @@ static void try_pulse(piloting *job, double pulse_ms, double pulse_A_per_F, pilo
     draw_outline(job, out);
 }
 
+/* A scaled voltage has no height that tells a beat from the pulse that fails to start one. */
+static bool has_fired(const piloting *job, const pilot_beat *beat)
+{
+    return !beat->is_complete || fabs(job->initial_mV) < least_beat_mV ||
+           beat->high_mV - job->initial_mV > least_fired_mV;
+}
+
 static void find_beat(piloting *job, const ode_system *system, pilot_beat *out)
 {
-    for (int i = 0; i < system->pulse_count; i++)
-        if (system->pulses[i].strength_A_per_F > 0) {
-            try_pulse(job, system->pulses[i].duration_ms, system->pulses[i].strength_A_per_F, out);
+    const system_pulses *own = system->pulses, *end = own + system->pulse_count;
+    while (own < end && own->strength_A_per_F <= 0)
+        own++;
+    if (own < end) {
+        try_pulse(job, own->duration_ms, own->strength_A_per_F, out);
+        if (has_fired(job, out))
             return;
-        }
-    try_pulse(job, 0, 0, out);
-    const bool beats_again = out->outline.crossing_count == OUTLINE_CROSSINGS;
-    if (!beats_again && (out->outline.crossing_count < 2 ||
-                         out->outline.peak_mV - out->outline.fall_mV < least_beat_mV))
-        try_pulse(job, usual_pulse_ms, usual_pulse_A_per_F, out);
+    } else {
+        try_pulse(job, 0, 0, out);
+        const beat_outline *found = &out->outline;
+        if (found->crossing_count == OUTLINE_CROSSINGS ||
+            (found->crossing_count == 2 && found->peak_mV - found->fall_mV >= least_beat_mV))
+            return;
+    }
+    try_pulse(job, usual_pulse_ms, usual_pulse_A_per_F, out);
+    if (!has_fired(job, out))
+        try_pulse(job, usual_pulse_ms, 2 * usual_pulse_A_per_F, out);
 }
 
 myo_status pilot_run(const formula_setting *setting, const expr *rates, pilot_beat *out,
@@ -149,6 +165,27 @@ myo_status pilot_run(const formula_setting *setting, const expr *rates, pilot_be
     free(job.initial);
     free(job.t_ms);
     free(job.V_mV);
+    return status;
+}
+
+myo_status pilot_revise(const formula_setting *setting, const expr *rates, pilot_beat *beat,
+                        myo_error *error)
+{
+    pilot_beat other = {0};
+    const myo_status status = pilot_run(setting, rates, &other, error);
+    if (status == MYO_OK && other.is_complete) {
+        for (int i = 0; i < setting->system->state_count; i++) {
+            other.fastest_per_ms[i] = fmax(beat->fastest_per_ms[i], other.fastest_per_ms[i] / 1.5);
+            other.slowest_per_ms[i] = fmin(beat->slowest_per_ms[i], other.slowest_per_ms[i] * 10);
+            other.relative_per_ms[i] = fmax(beat->relative_per_ms[i], other.relative_per_ms[i] / 5);
+        }
+        other.low_mV = fmin(other.low_mV, beat->low_mV);
+        other.high_mV = fmax(other.high_mV, beat->high_mV);
+        const pilot_beat former = *beat;
+        *beat = other;
+        other = former;
+    }
+    pilot_free(&other);
     return status;
 }
 

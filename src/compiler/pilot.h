@@ -31,6 +31,12 @@ typedef struct {
  * pilot_free also after a failure. */
 myo_status pilot_run(const formula_setting *setting, const expr *rates, pilot_beat *out,
                      myo_error *error);
+
+/* Puts the beat at other parameters in its place. A state keeps its speeds unless the new ones go
+ * well beyond them, so that most changes of a parameter need no other kernel. */
+myo_status pilot_revise(const formula_setting *setting, const expr *rates, pilot_beat *beat,
+                        myo_error *error);
+
 void pilot_free(pilot_beat *self);
 
 #endif

@@ -70,6 +70,9 @@ static expr coupling(const step_plan *plan, int i, int j)
     if (!isfinite(expr_evaluate(graph, slope, leaf_lookup, plan->start)))
         slope = expr_if_less(graph, expr_unary(graph, OP_ABS, slope), expr_number(graph, 1e30),
                              slope, EXPR_ZERO);
+    /* Growth is left explicit, or the pivot could pass through zero. */
+    if (i == j && plan->classes[i].can_run_away)
+        slope = expr_if_less(graph, slope, EXPR_ZERO, slope, EXPR_ZERO);
     return expr_multiply(graph, plan->dt, slope);
 }
 

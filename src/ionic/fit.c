@@ -96,7 +96,9 @@ static int write_rows(const fitting *job)
         const int place = fit_column(fit, f);
         for (int row = 0; row < fit->row_count; row++) {
             const line *found = line_at(job, row, f);
-            const double size = greatest_size(job, f, row - NEIGHBOURS, row + NEIGHBOURS);
+            /* Not that of a pole next door. */
+            const double size = fmin(greatest_size(job, f, row - NEIGHBOURS, row + NEIGHBOURS),
+                                     2 * NEIGHBOURS * found->size);
             fit_row(fit, row)[place] = (float)found->value;
             fit_row(fit, row)[place + fit->width] = (float)found->rise;
             if (found->error > tolerance * (size + least))

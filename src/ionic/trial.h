@@ -13,7 +13,6 @@ typedef struct {
     bool needs_double; /* mixed precision is not safe for this model */
 } trial_verdict;
 
-/* At the model's default parameters. */
 myo_status trial_run(const compiled_model *model, const machine *use, trial_verdict *out,
                      myo_error *error);
 

@@ -1,5 +1,7 @@
 #include "tissue/sweep.h"
 
+#include <string.h>
+
 #include <math.h>
 
 #include "base/bounds.h"
@@ -106,9 +108,10 @@ static myo_status diverged(const sweep *job, myo_error *error)
     const double t_ms = timeline_ms(&plan->time, job->fault_moment / FAULT_KINDS + 1);
     return FAIL(error, MYO_DIVERGED,
                 "the run diverged: %s stopped being finite in node (%lld, %lld, %lld) at %s ms; "
-                "try a smaller dt, such as %g ms, and check the parameters and the stimuli",
+                "try a smaller dt, such as %g ms,%s and check the parameters and the stimuli",
                 job->fault_name, (long long)place.at[0], (long long)place.at[1],
-                (long long)place.at[2], number_exact(t_ms).text, plan->time.dt_ms / 2);
+                (long long)place.at[2], number_exact(t_ms).text, plan->time.dt_ms / 2,
+                strcmp(plan->precision, "double") ? " or precision: double," : "");
 }
 
 /* Returns whether it met no fault. */

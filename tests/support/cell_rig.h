@@ -33,7 +33,8 @@ static inline void rig_compile_text(rig_model *out, const char *source)
     *out = (rig_model){0};
     assert_ok(mmt_parse(source, "rig.mmt", &out->model, &error));
     assert_ok(membrane_build(&out->model, NULL, &out->membrane, &error));
-    assert_ok(compile_model(&out->membrane.system, isa_best(), &out->compiled, &error));
+    assert_ok(compile_model(&out->membrane.system, out->membrane.system.defaults, isa_best(),
+                            &out->compiled, &error));
 }
 
 /* One component, `c`, whose voltage V starts at -80 mV. */

@@ -158,6 +158,20 @@ static void a_stiff_state_may_start_where_its_slope_has_no_value(void **state)
     rig_free(&model);
 }
 
+static void a_stiff_state_that_feeds_itself_moves_the_right_way(void **state)
+{
+    (void)state;
+    rig_model model;
+    rig_cells rig;
+    rig_compile(&model, "c.a = 0.01", "0 * V", "dot(a) = 12 * a * (1 - a)");
+    assert_int_equal(rig_scheme(&model, "c.a"), SCHEME_STIFF);
+    rig_start(&rig, &model, (population_request){.dt_ms = 0.1});
+    rig_step(&rig, 100, NULL);
+    assert_near(rig_state(&rig, 0, "c.a"), 1, 1e-6);
+    population_close(rig.all);
+    rig_free(&model);
+}
+
 static void a_fast_buffer_is_stable_and_loses_no_calcium(void **state)
 {
     (void)state;
@@ -253,6 +267,27 @@ static void the_pilot_sees_a_fast_rhythm_and_a_short_pulse(void **state)
     rig_free(&model);
 }
 
+static void a_parameter_changes_the_program_only_if_it_changes_a_states_needs(void **state)
+{
+    (void)state;
+    myo_error error;
+    rig_model model;
+    rig_compile(&model, "c.s = 1", "-(V + 80)", "tau = 5\ndot(s) = (0.9 - s) / tau");
+    const ode_system *system = &model.membrane.system;
+    const int tau = model.membrane.variables[model_find(&model.model, "c.tau")].parameter;
+    double parameters[32];
+    assert_true(system->parameter_count <= COUNT_OF(parameters));
+    memcpy(parameters, system->defaults, sizeof(double) * (size_t)system->parameter_count);
+    for (int is_drastic = 0; is_drastic < 2; is_drastic++) {
+        compiled_model *changed;
+        parameters[tau] = is_drastic ? 50000 : 30;
+        assert_ok(compile_model(system, parameters, isa_best(), &changed, &error));
+        assert_int_equal(changed->classes[0].is_slow, is_drastic);
+        compiled_free(changed);
+    }
+    rig_free(&model);
+}
+
 static trial_verdict verdict_on(const char *opening)
 {
     myo_error error;
@@ -338,11 +373,13 @@ int main(void)
         cmocka_unit_test(a_stiff_markov_chain_stays_positive_and_keeps_its_total),
         cmocka_unit_test(a_chain_that_leaks_only_at_times_is_not_held_closed),
         cmocka_unit_test(a_stiff_state_may_start_where_its_slope_has_no_value),
+        cmocka_unit_test(a_stiff_state_that_feeds_itself_moves_the_right_way),
         cmocka_unit_test(a_fast_buffer_is_stable_and_loses_no_calcium),
         cmocka_unit_test(fitted_functions_hold_at_jumps_at_sharp_turns_and_beyond_their_range),
         cmocka_unit_test(a_change_far_below_a_floats_last_place_still_adds_up),
         cmocka_unit_test(the_pilot_finds_the_period_of_van_der_pols_stiff_oscillator),
         cmocka_unit_test(the_pilot_sees_a_fast_rhythm_and_a_short_pulse),
+        cmocka_unit_test(a_parameter_changes_the_program_only_if_it_changes_a_states_needs),
         cmocka_unit_test(the_trial_shortens_the_step_or_raises_the_precision_only_at_need),
         cmocka_unit_test(regrouping_changes_no_value),
         cmocka_unit_test(the_rough_power_and_logarithm_keep_their_bounds)};

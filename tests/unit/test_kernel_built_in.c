@@ -30,7 +30,7 @@ static void built_in_models_need_no_compiler_and_give_the_exact_bits(void **stat
         compiled_model *compiled;
         assert_ok(mmt_parse(embedded_models[i].source, embedded_models[i].name, &model, &error));
         assert_ok(membrane_build(&model, NULL, &cell, &error));
-        assert_ok(compile_model(&cell.system, isa_best(), &compiled, &error));
+        assert_ok(compile_model(&cell.system, cell.system.defaults, isa_best(), &compiled, &error));
         for (lane_isa isa = 0; isa < ISA_COUNT; isa++)
             for (int is_double = 0; isa_is_available(isa) && is_double < 2; is_double++) {
                 check_origin(compiled_step(compiled, is_double), isa, "absent", KERNEL_BUILT_IN);
