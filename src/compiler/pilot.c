@@ -85,6 +85,18 @@ static void integrate(piloting *job, pilot_beat *out)
     out->is_complete = solver->t_ms >= out->end_ms;
 }
 
+/* A beat that failed to fire says little, so a voltage that is not scaled to a small range gets at
+ * least a usual height. One that ran away says no more. */
+static void set_range(pilot_beat *beat, double low_mV, double high_mV)
+{
+    const double usual_mV = 120, farthest_mV = 1000;
+    beat->low_mV = fmin(fmax(low_mV, -farthest_mV), farthest_mV);
+    beat->high_mV = fmin(high_mV, farthest_mV);
+    beat->height_mV = beat->high_mV - beat->low_mV;
+    if (fabs(beat->low_mV) > least_beat_mV || !(beat->height_mV > 1e-3))
+        beat->height_mV = fmax(beat->height_mV, usual_mV);
+}
+
 static void draw_outline(const piloting *job, pilot_beat *out)
 {
     int highest = 0;
@@ -93,7 +105,7 @@ static void draw_outline(const piloting *job, pilot_beat *out)
         highest = job->V_mV[i] > job->V_mV[highest] ? i : highest;
         out->low_mV = fmin(out->low_mV, job->V_mV[i]);
     }
-    out->high_mV = job->V_mV[highest];
+    set_range(out, out->low_mV, job->V_mV[highest]);
     /* A cell need not come back to where it began. */
     double base_mV = out->high_mV;
     for (int i = highest; i < job->count; i++)
@@ -179,8 +191,7 @@ myo_status pilot_revise(const formula_setting *setting, const expr *rates, pilot
             other.slowest_per_ms[i] = fmin(beat->slowest_per_ms[i], other.slowest_per_ms[i] * 10);
             other.relative_per_ms[i] = fmax(beat->relative_per_ms[i], other.relative_per_ms[i] / 5);
         }
-        other.low_mV = fmin(other.low_mV, beat->low_mV);
-        other.high_mV = fmax(other.high_mV, beat->high_mV);
+        set_range(&other, fmin(other.low_mV, beat->low_mV), fmax(other.high_mV, beat->high_mV));
         const pilot_beat former = *beat;
         *beat = other;
         other = former;

@@ -22,7 +22,8 @@ typedef struct {
     double end_ms;
     bool is_complete; /* false if the integration broke down before the end */
     double low_mV, high_mV;
-    beat_outline outline;                    /* at half height, and at 90 % of the way down */
+    double height_mV;     /* from one to the other, or more if that is implausibly little */
+    beat_outline outline; /* at half height, and at 90 % of the way down */
     double *fastest_per_ms, *slowest_per_ms; /* for each state, of -d(rate)/d(state) */
     double *relative_per_ms;                 /* for each state, the greatest |rate / state| */
 } pilot_beat;

@@ -195,8 +195,7 @@ bool rosenbrock_step(rosenbrock *self, double end_ms)
         const bool reaches_end = self->h_ms >= end_ms - self->t_ms;
         const double h_ms = reaches_end ? end_ms - self->t_ms : self->h_ms;
         const double excess = attempt(self, h_ms);
-        /* The cube root that the order calls for, near enough, from what rounds alike everywhere.
-         */
+        /* Near enough the cube root, from what rounds alike everywhere. */
         const double root = sqrt(sqrt(excess * sqrt(sqrt(excess))));
         const double growth = fmax(0.2, fmin(5, 0.85 / root));
         self->h_ms = fmax(shortest_ms, fmin(self->longest_ms, h_ms * growth));

@@ -16,8 +16,7 @@ static const float fading = 0.5f;
 myo_status adapter_open(adapter *self, const stepper_setting *setting, double dt_ms,
                         int most_substeps, myo_error *error)
 {
-    const pilot_beat *beat = &setting->model->beat;
-    const double height_mV = fit_span_mV(beat->low_mV, beat->high_mV);
+    const double height_mV = setting->model->beat.height_mV;
     self->weights[WEIGHT_OF_RISE] = (float)(1 / (dividing_rise * height_mV));
     self->weights[WEIGHT_OF_FALL] = (float)(1 / (dividing_fall * height_mV));
     self->weights[WEIGHT_OF_STIMULUS] = (float)(dt_ms / (dividing_rise * height_mV));

@@ -156,22 +156,13 @@ static void find_sure_rows(voltage_fit *fit)
     }
 }
 
-double fit_span_mV(double low_mV, double high_mV)
-{
-    const double usual_mV = 120, span_mV = high_mV - low_mV;
-    return fabs(low_mV) > 20 || !(span_mV > 1e-3) ? fmax(span_mV, usual_mV) : span_mV;
-}
-
-myo_status fit_make(const formula *functions, int count, double low_mV, double high_mV, int width,
+myo_status fit_make(const formula *functions, int count, double low_mV, double span_mV, int width,
                     int spare_rows, voltage_fit *out, myo_error *error)
 {
     *out = (voltage_fit){.row_floats = (count + width - 1) / width * 2 * width, .width = width};
     fitting job = {functions, .count = count, .spare_rows = spare_rows, .fit = out};
     myo_status status =
         runner_room_open(&job.room, &functions->runner, BATCH_PIECES * SAMPLES, error);
-    const double farthest_mV = 1000;
-    low_mV = fmin(fmax(low_mV, -farthest_mV), farthest_mV);
-    const double span_mV = fit_span_mV(low_mV, fmin(high_mV, farthest_mV));
     const double piece_mV = v_binade(span_mV / PIECES_PER_BEAT);
     bool is_good = false;
     for (int halvings = 0; status == MYO_OK && !is_good && halvings <= MOST_HALVINGS; halvings++)

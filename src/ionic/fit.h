@@ -25,13 +25,9 @@ static inline int fit_column(const voltage_fit *fit, int function)
     return function / fit->width * 2 * fit->width + function % fit->width;
 }
 
-/* The height of a beat. One that failed to fire says little, so a voltage that is not scaled to a
- * small range gets at least a usual height. */
-double fit_span_mV(double low_mV, double high_mV);
-
 /* Fits the results of the formula around the voltages of a beat, for vectors of `width` floats.
  * The caller frees the rows. */
-myo_status fit_make(const formula *functions, int count, double low_mV, double high_mV, int width,
+myo_status fit_make(const formula *functions, int count, double low_mV, double span_mV, int width,
                     int spare_rows, voltage_fit *out, myo_error *error);
 
 #endif

@@ -55,7 +55,9 @@ static bool is_spontaneous(const pilot_beat *beat)
 
 myo_status loaded_compile(loaded_model *self, lane_isa isa, myo_error *error)
 {
-    TRY(compile_model(&self->membrane.system, self->parameters, isa, &self->compiled, error));
+    const ode_system *system = &self->membrane.system;
+    TRY(compile_model(system, self->parameters ? self->parameters : system->defaults, isa,
+                      &self->compiled, error));
     self->fires_by_itself = is_spontaneous(&self->compiled->beat);
     return MYO_OK;
 }

@@ -18,7 +18,7 @@ myo_status stepper_open(stepper *self, const stepper_setting *setting, double dt
     const formula_setting exact = {model->system, compiled_safe_voltage(model), setting->parameters,
                                    dt_ms, setting->isa};
     TRY(formula_open(&self->functions, &exact, fitted->list, fitted->count, error));
-    TRY(fit_make(&self->functions, fitted->count, model->beat.low_mV, model->beat.high_mV,
+    TRY(fit_make(&self->functions, fitted->count, model->beat.low_mV, model->beat.height_mV,
                  self->exchange->width, STRIP_CELLS * setting->threads, &self->fit, error));
     self->runner.rows = self->fit.rows;
     return MYO_OK;

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "compiler/compiled.h"
-#include "ionic/fit.h"
 #include "ionic/population.h"
 #include "lane/float_mode.h"
 
@@ -26,8 +25,7 @@ static double error_of(const beat_outline *found, const pilot_beat *beat)
     const beat_outline *exact = &beat->outline;
     if (found->crossing_count < exact->crossing_count)
         return other_beat;
-    double worst = fabs(found->peak_mV - exact->peak_mV) /
-                   (peak_tolerance * fit_span_mV(beat->low_mV, beat->high_mV));
+    double worst = fabs(found->peak_mV - exact->peak_mV) / (peak_tolerance * beat->height_mV);
     for (int i = 1; i < exact->crossing_count; i++) {
         const double exact_ms = exact->crossings_ms[i] - exact->crossings_ms[0];
         const double found_ms = found->crossings_ms[i] - found->crossings_ms[0];

@@ -7,8 +7,6 @@
 #include "lane/real.h"
 #include "lane/rows.h"
 
-enum { STRIP_CELLS = STRIP_VECTORS * LANE_REALS };
-
 /* The part of an array that belongs to a strip. */
 typedef struct {
     real *first;

@@ -127,7 +127,7 @@ double expr_compute(expr_op op, const double *operands)
     case OP_ROUGH_LOG2:
         return v_rough_log2(a);
     case OP_BINADE:
-        return v_double_of_bits(v_bits_of_double(a) & 0x7ff0000000000000u);
+        return v_binade(a);
     case OP_ADD:
         return a + operands[1];
     case OP_SUBTRACT:
