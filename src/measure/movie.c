@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "measure/voltage_scale.h"
-
 enum { MOST_PIXELS = 256 * 256, LONGEST_SIDE = 1024 };
 /* Only even levels are used: they are 1 mV apart, and compress much better than all would. */
 enum { TOP_STEP = MOVIE_TOP_LEVEL / 2 };
@@ -50,10 +48,13 @@ double movie_default_every_ms(double duration_ms)
     return shortest_ms <= 1 ? 1 : 2 * ceil(shortest_ms / 2);
 }
 
-myo_status movie_start(voltage_movie *self, const grid *box, double every_ms, myo_error *error)
+myo_status movie_start(voltage_movie *self, const grid *box, voltage_scale units, double every_ms,
+                       myo_error *error)
 {
     *self = laid_out(box);
     self->every_ms = every_ms;
+    self->low = voltage_level(units, lowest_mV);
+    self->high = voltage_level(units, highest_mV);
     self->levels = malloc(frame_bytes(self) * MOVIE_MAX_FRAMES);
     return self->levels ? MYO_OK : FAIL_NO_MEMORY(error);
 }
@@ -95,11 +96,6 @@ static void fill_frame(const voltage_movie *self, const double *V_mV, uint8_t *l
 
 void movie_add(voltage_movie *self, const double *V_mV)
 {
-    if (self->looks == 0) {
-        const voltage_scale units = voltage_scale_of(V_mV, grid_count(&self->box));
-        self->low = voltage_level(units, lowest_mV);
-        self->high = voltage_level(units, highest_mV);
-    }
     if (self->looks++ != self->count * self->looks_per_frame)
         return;
     if (self->count == MOVIE_MAX_FRAMES)

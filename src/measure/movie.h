@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "measure/plane.h"
+#include "measure/voltage_scale.h"
 
 enum { MOVIE_MAX_FRAMES = 402, MOVIE_TOP_LEVEL = 254 };
 
@@ -26,7 +27,8 @@ double movie_bytes(const grid *box);
 /* A whole number of ms at which the run fills at most one movie. */
 double movie_default_every_ms(double duration_ms);
 
-myo_status movie_start(voltage_movie *self, const grid *box, double every_ms, myo_error *error);
+myo_status movie_start(voltage_movie *self, const grid *box, voltage_scale units, double every_ms,
+                       myo_error *error);
 
 /* Takes the whole box's voltages. Call it at t = 0 and at each multiple of the interval. */
 void movie_add(voltage_movie *self, const double *V_mV);

@@ -3,8 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "measure/voltage_scale.h"
-
 /* Above the threshold of the sodium current and below any plateau. */
 static const double isoline_mV = -40;
 /* Isolines that run side by side, as along a line of block, cross back and forth. Opposite
@@ -20,12 +18,14 @@ double singularities_bytes(const grid *box)
            sizeof(singularity) * SINGULARITIES_MAX;
 }
 
-myo_status singularities_start(singularities *self, const grid *box, myo_error *error)
+myo_status singularities_start(singularities *self, const grid *box, voltage_scale units,
+                               myo_error *error)
 {
     const grid_plane view = plane_of(box);
     const size_t nodes = (size_t)(view.size[0] * view.size[1]);
     *self = (singularities){.box = *box,
                             .view = view,
+                            .level = voltage_level(units, isoline_mV),
                             .now = calloc(nodes, sizeof(float)),
                             .before = calloc(nodes, sizeof(float)),
                             .sides = malloc(2 * (size_t)view.size[0]),
@@ -141,8 +141,6 @@ static void cancel_close_pairs(singularities *self)
 
 void singularities_find(singularities *self, const double *V_mV)
 {
-    if (!self->has_looked)
-        self->level = voltage_level(voltage_scale_of(V_mV, grid_count(&self->box)), isoline_mV);
     float *const oldest = self->before;
     self->before = self->now;
     self->now = oldest;

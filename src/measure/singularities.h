@@ -5,6 +5,7 @@
 
 #include "base/error.h"
 #include "measure/plane.h"
+#include "measure/voltage_scale.h"
 
 enum { SINGULARITIES_MAX = 4096 };
 
@@ -26,7 +27,8 @@ typedef struct {
 } singularities;
 
 double singularities_bytes(const grid *box);
-myo_status singularities_start(singularities *self, const grid *box, myo_error *error);
+myo_status singularities_start(singularities *self, const grid *box, voltage_scale units,
+                               myo_error *error);
 
 /* Fills the list from the whole box's voltages. The first look finds none. */
 void singularities_find(singularities *self, const double *V_mV);

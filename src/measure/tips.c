@@ -18,7 +18,8 @@ double tips_bytes(const grid *box)
            sizeof(tip_point) * (double)TIPS_MAX_POINTS;
 }
 
-myo_status tips_start(tip_tracker *self, const grid *box, double every_ms, myo_error *error)
+myo_status tips_start(tip_tracker *self, const grid *box, voltage_scale units, double every_ms,
+                      myo_error *error)
 {
     *self = (tip_tracker){.every_ms = every_ms,
                           .back_seen_ms = -INFINITY,
@@ -28,7 +29,7 @@ myo_status tips_start(tip_tracker *self, const grid *box, double every_ms, myo_e
                           .looks_per_point = 1};
     if (!self->alive || !self->next_alive || !self->points)
         return FAIL_NO_MEMORY(error);
-    return singularities_start(&self->finder, box, error);
+    return singularities_start(&self->finder, box, units, error);
 }
 
 /* Squared; infinite between opposite chiralities. */

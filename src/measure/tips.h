@@ -42,7 +42,8 @@ typedef struct {
 bool tips_are_possible(const grid *box);
 
 double tips_bytes(const grid *box);
-myo_status tips_start(tip_tracker *self, const grid *box, double every_ms, myo_error *error);
+myo_status tips_start(tip_tracker *self, const grid *box, voltage_scale units, double every_ms,
+                      myo_error *error);
 
 /* Takes the whole box's voltages. Call it at t = 0 and at each multiple of the interval. */
 void tips_add(tip_tracker *self, const double *V_mV);

@@ -15,6 +15,7 @@ typedef struct {
 } voltage_scale;
 
 #define VOLTAGE_IN_MV ((voltage_scale){1, 0})
+#define VOLTAGE_ABOVE_REST ((voltage_scale){1, -75}) /* as Hodgkin and Huxley counted it */
 #define VOLTAGE_NORMALISED ((voltage_scale){85.7, -84})
 
 static inline bool voltage_may_be_normalised(double V)

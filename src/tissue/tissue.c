@@ -150,6 +150,17 @@ static myo_status start_probes(tissue_state *run, myo_error *error)
     return MYO_OK;
 }
 
+/* A voltage that starts near 0 is scaled, unless it must rise by many mV to activate. */
+static voltage_scale scale_at_start(const tissue_state *run)
+{
+    if (!voltage_may_be_normalised(run->V_mV[0]))
+        return VOLTAGE_IN_MV;
+    const double level_mV = run->plan.record.levels.activation_mV;
+    return voltage_may_be_normalised(level_mV) ? VOLTAGE_NORMALISED
+           : level_mV > 0                      ? VOLTAGE_ABOVE_REST
+                                               : VOLTAGE_IN_MV;
+}
+
 static myo_status start(solver *self, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
@@ -164,7 +175,7 @@ static myo_status start(solver *self, myo_error *error)
     TRY(activation_map_start(&run->map, nodes, run->V_mV, error));
     activation_map_use(&run->map, plan->record.levels, run->isa);
     if (plan->record.tips_every > 0) {
-        TRY(tips_start(&run->tips, &plan->tissue.grid,
+        TRY(tips_start(&run->tips, &plan->tissue.grid, scale_at_start(run),
                        timeline_ms(&plan->time, plan->record.tips_every), error));
         tips_add(&run->tips, run->V_mV);
     }
@@ -191,7 +202,7 @@ static myo_status record_to(solver *self, const char *folder, myo_error *error)
     if (run->plan.record.fields_every > 0)
         TRY(frames_open(folder, "fields", &points, &run->fields, error));
     if (run->plan.record.movie_every > 0) {
-        TRY(movie_start(&run->movie, &run->plan.tissue.grid,
+        TRY(movie_start(&run->movie, &run->plan.tissue.grid, scale_at_start(run),
                         timeline_ms(&run->plan.time, run->plan.record.movie_every), error));
         movie_add(&run->movie, run->V_mV);
     }

@@ -137,6 +137,21 @@ def test_a_scaled_voltage_is_activated_at_its_upstroke_and_not_at_rest(myoscale)
     assert summary["conduction_velocity_cm_per_s"] == pytest.approx(400 / (far - near), rel=0.01)
 
 
+def test_the_movie_of_a_voltage_counted_from_rest_spans_its_beat(myoscale):
+    from_rest = SCALED.replace("h * V^2 * (1 - V)", "h * V^2 / 100 * (1 - V / 100)")
+    myoscale.write(from_rest.replace("0.13", "13"), "from_rest.mmt")
+    study = {
+        "kind": "tissue",
+        "duration": "20 ms",
+        "cell": {"model": "from_rest.mmt"},
+        "tissue": {"nodes": [30, 30], "spacing": "0.2 mm", "diffusion": "0.1 mm^2/ms"},
+        "stimuli": [PLANE_WAVE | {"nodes": {"x": [0, 9]}}],
+    }
+    results = myoscale.run(study)
+    assert results.summary["nodes_activated"] == 900
+    assert ">100<" in (results.folder / "figures" / "movie.svg").read_text(encoding="utf-8")
+
+
 def test_a_pacemaker_repolarises_within_its_own_range_unless_the_study_says_where(myoscale):
     myoscale.write(PACEMAKER, "sine.mmt")
     study = {"kind": "cell", "duration": "1 s", "dt": "0.01 ms", "cell": {"model": "sine.mmt"}}

@@ -88,7 +88,8 @@ static const tip_tracker *track(const grid *box, field *wave, double duration_ms
     static tip_tracker tracker;
     myo_error error;
     tips_free(&tracker);
-    assert_ok(tips_start(&tracker, box, every_ms, &error));
+    fill(box, wave, 0);
+    assert_ok(tips_start(&tracker, box, voltage_scale_of(V_mV, grid_count(box)), every_ms, &error));
     for (int look = 0; look * every_ms <= duration_ms; look++) {
         fill(box, wave, look * every_ms);
         tips_add(&tracker, V_mV);
@@ -169,7 +170,7 @@ static void a_long_run_keeps_evenly_spaced_looks_and_exact_totals(void **state)
     const double quarters[7] = {0, -80, -80, 0, 0, -80, -80};
     myo_error error;
     tip_tracker tracker;
-    assert_ok(tips_start(&tracker, &square, every_ms, &error));
+    assert_ok(tips_start(&tracker, &square, VOLTAGE_IN_MV, every_ms, &error));
     for (int look = 0; look < LOOKS; look++) {
         const double *turned = quarters + look % 4;
         tips_add(&tracker, (double[]){turned[0], turned[1], turned[3], turned[2]});
@@ -187,7 +188,7 @@ static void a_movie_of_any_length_has_evenly_spaced_frames(void **state)
     enum { LOOKS = 2000 };
     myo_error error;
     voltage_movie movie;
-    assert_ok(movie_start(&movie, &(grid){{1, 3, 1}, 1}, 0.5, &error));
+    assert_ok(movie_start(&movie, &(grid){{1, 3, 1}, 1}, VOLTAGE_IN_MV, 0.5, &error));
     for (int look = 0; look < LOOKS; look++)
         movie_add(&movie, (double[]){-90 + 120.0 * look / LOOKS, NAN, 1e300});
     assert_true(movie.columns == 3 && movie.rows == 1 && movie.count == 250 && movie.every_ms == 4);

@@ -68,7 +68,7 @@ static void a_movie_of_noise_leaves_the_report_under_ten_megabytes(void **state)
         V_mV[i] = test_uniform(&seed, -90, 30);
     myo_error error;
     voltage_movie movie;
-    assert_ok(movie_start(&movie, &box, 0.5, &error));
+    assert_ok(movie_start(&movie, &box, VOLTAGE_IN_MV, 0.5, &error));
     for (int frame = 0; frame < MOVIE_MAX_FRAMES; frame++)
         movie_add(&movie, V_mV);
     const tissue_results results = {
