@@ -37,7 +37,8 @@ typedef struct {
 typedef struct myo_study myo_study;
 
 /** Reads a study file, or makes a default study if `path` names a built-in cell model or a
- *  CellML or Myokit file. On failure *out is NULL. Keys are checked later, by myo_run_open_study. */
+ *  CellML or Myokit file. On failure *out is NULL. Keys are checked later, by myo_run_open_study.
+ */
 MYO_API myo_status myo_study_load(const char *path, myo_study **out, myo_error *error);
 
 /** Reads a study from YAML text; `name` stands for the file in messages and in the report. */
