@@ -1,7 +1,7 @@
 # make            build/myoscale and build/libmyoscale.so
 # make demo       a beat of a small slab of full cells, with its report
-# make test       the unit and end-to-end tests, with NEON emulated where the processor lacks it
-# make validate   those, and the long checks, with AVX-512 emulated likewise
+# make test       the unit and end-to-end tests
+# make validate   those, and the long checks, with NEON and AVX-512 emulated where they are lacking
 # make sanitize   the quick tests, under AddressSanitizer and UndefinedBehaviorSanitizer
 # make lint       formatting and static analysis; `make format` mends the formatting
 # make docs       the tables of keys and parameters in docs/
@@ -29,6 +29,7 @@ endef
 # $(call ctest,FOLDER,OPTIONS) and $(call pytest,FOLDER,OPTIONS)
 ctest = cd $(1) && ctest --output-on-failure --no-tests=error $(2)
 pytest = MYOSCALE=$(1)/myoscale $(VENV)/bin/pytest $(2)
+SPREAD := --numprocesses 2 --dist loadfile
 
 .PHONY: all demo test validate sanitize lint format docs clean test-build python-tools
 .NOTPARALLEL:
@@ -42,20 +43,20 @@ demo: all
 
 test: test-build
 	$(call ctest,$(BUILD),--parallel $(JOBS) --label-exclude slow)
-	scripts/test-neon $(BUILD)
-	$(call pytest,$(BUILD),-m 'not slow')
+	$(call pytest,$(BUILD),$(SPREAD) -m 'not slow')
 
 validate: test
 	$(call ctest,$(BUILD),--verbose --label-regex slow)
 	$(call pytest,$(BUILD),-m slow)
-	scripts/test-neon $(BUILD) test_dyad_tuned
 	@$(INSTALL) validate
+	scripts/test-neon $(BUILD) test_dyad_tuned test_population
 	scripts/test-avx512 $(BUILD)
 
+# The thousand runs of test_dyad_sparks reach no code that the other tests do not.
 sanitize: test-build
 	$(call build,$(SANITIZED),-DMYO_TESTS=ON -DMYO_SANITIZE=ON)
-	$(call ctest,$(SANITIZED),--parallel $(JOBS) --label-exclude slow)
-	$(call pytest,$(SANITIZED),-m 'not slow and not unsanitized')
+	$(call ctest,$(SANITIZED),--parallel $(JOBS) --label-exclude slow -E test_dyad_sparks)
+	$(call pytest,$(SANITIZED),$(SPREAD) -m 'not slow and not unsanitized')
 
 lint: test-build
 	@$(INSTALL) lint

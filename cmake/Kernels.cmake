@@ -12,6 +12,12 @@ foreach(flags MYO_KERNEL_FLAGS MYO_FLAGS_avx2 MYO_FLAGS_avx512)
         COMPILE_DEFINITIONS ${macro}="${words}")
 endforeach()
 
+if(MYO_SANITIZE)
+    # With both sanitizers, these unrolled loops take longer to compile than all else together.
+    set_source_files_properties(src/kernel/float_engine_lanes.c src/kernel/double_engine_lanes.c
+        PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=undefined")
+endif()
+
 function(myo_add_built_in_kernels target)
     set(folder ${PROJECT_BINARY_DIR}/generated/kernels)
     if(MYO_KERNELS_FROM)

@@ -132,7 +132,7 @@ static myo_status fit_with_pieces(fitting *job, double low_mV, double span_mV, d
     free(fit->rows);
     free(job->lines);
     fit->rows = pages_allocate(bytes);
-    job->lines = malloc(sizeof(line) * (size_t)fit->row_count * (size_t)job->count);
+    job->lines = calloc((size_t)fit->row_count * (size_t)job->count, sizeof(line));
     if (!fit->rows || !job->lines)
         return FAIL_NO_MEMORY(error);
     memset(fit->rows, 0, bytes);

@@ -16,7 +16,7 @@ def test_a_mistyped_benchmark_is_refused_before_any_is_run(myoscale):
 @pytest.mark.parametrize(
     "name",
     [
-        pytest.param("dyad", marks=pytest.mark.unsanitized),
+        pytest.param("dyad", marks=pytest.mark.slow),
         pytest.param("dyad-tissue", marks=pytest.mark.slow),
     ],
 )

@@ -2,8 +2,6 @@
 #ifndef TESTS_CELL_RIG_H
 #define TESTS_CELL_RIG_H
 
-#include <stdio.h>
-
 #include "compiler/compiled.h"
 #include "ionic/population.h"
 #include "lane/float_mode.h"
@@ -42,10 +40,10 @@ static inline void rig_compile(rig_model *out, const char *initials, const char 
                                const char *equations)
 {
     char source[2048];
-    snprintf(source, sizeof source,
-             "[[model]]\nc.V = -80\n%s\n[c]\nt = 0 in [ms] bind time\n"
-             "dot(V) = %s\n    in [mV]\n    label membrane_potential\n%s\n",
-             initials, voltage_rate, equations);
+    portable_snprintf(source, sizeof source,
+                      "[[model]]\nc.V = -80\n%s\n[c]\nt = 0 in [ms] bind time\n"
+                      "dot(V) = %s\n    in [mV]\n    label membrane_potential\n%s\n",
+                      initials, voltage_rate, equations);
     rig_compile_text(out, source);
 }
 

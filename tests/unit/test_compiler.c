@@ -77,8 +77,8 @@ static void zero_over_zero_has_its_limit_at_and_near_the_voltage(void **state)
     for (int k = 0; k < COUNT_OF(cases); k++) {
         rig_model model;
         char equations[200];
-        snprintf(equations, sizeof equations, "half = 15\ndot(x) = -1e-30 * x^2\ndot(y) = %s",
-                 cases[k].term);
+        portable_snprintf(equations, sizeof equations,
+                          "half = 15\ndot(x) = -1e-30 * x^2\ndot(y) = %s", cases[k].term);
         rig_compile(&model, "c.x = 2\nc.y = 0", "0 * V", equations);
         assert_int_equal(compiled_repairs(model.compiled), 1);
         FOR_BOTH_PRECISIONS (is_double) {
@@ -294,8 +294,9 @@ static trial_verdict verdict_on(const char *opening)
     rig_model model;
     char equations[200];
     trial_verdict verdict;
-    snprintf(equations, sizeof equations,
-             "u = (V + 80) / 100\ndot(h) = if(u < 0.13, (1 - h) / 12, -h / 5)\ng = %s", opening);
+    portable_snprintf(equations, sizeof equations,
+                      "u = (V + 80) / 100\ndot(h) = if(u < 0.13, (1 - h) / 12, -h / 5)\ng = %s",
+                      opening);
     rig_compile(&model, "c.h = 1", "100 * (g * u^2 * (1 - u) - u / 2)", equations);
     const machine use = rig_machine();
     assert_ok(trial_run(model.compiled, &use, &verdict, &error));
