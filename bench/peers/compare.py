@@ -5,6 +5,7 @@ import functools
 import json
 import math
 import os
+import statistics
 import subprocess
 import sys
 from collections.abc import Callable
@@ -20,30 +21,35 @@ Runner = Callable[[Work], Timing]
 Row = dict[str, Any]
 
 PEERS: dict[str, dict[str, Runner]] = {
-    "sheet": {
-        "Finitewave": with_finitewave.run_tissue,
-        "Myokit OpenCL": with_myokit.run_opencl_sheet,
-    },
-    "slab": {"Finitewave": with_finitewave.run_tissue},
+    "sheet": {"Myokit OpenCL": with_myokit.run_opencl_sheet},
+    "slab": {},
     "cable": {"Myokit Simulation1d": with_myokit.run_cable},
     "beat": {"Myokit CVODES": with_myokit.run_cell},
 }
+FINITEWAVE_WORK = ("sheet", "slab")
 
 # Valid schemes differ by about 4 % at these steps, by the order in which they update the gates.
 ACTIVATION_TOLERANCE = 0.1
 
 
-def alternate(work: Work, runners: dict[str, Runner], rounds: int) -> dict[str, list[Timing] | str]:
+def alternate(name: str, work: Work, ours: Runner, rounds: int) -> dict[str, list[Timing] | str]:
     """Each runner's timings, or why it has none. Turns share out changes in load."""
-    timings: dict[str, list[Timing]] = {name: [] for name in runners}
+    timings: dict[str, list[Timing]] = {}
+    runners = {"myoscale": ours}
+    if name in FINITEWAVE_WORK:
+        runners["Finitewave"] = functools.partial(
+            with_finitewave.run_tissue, pause=lambda: timings["myoscale"].append(ours(work))
+        )
+    runners |= PEERS[name]
+    timings.update({simulator: [] for simulator in runners})
     skipped: dict[str, str] = {}
     for _ in range(rounds):
-        for name, run in runners.items():
-            if name not in skipped:
+        for simulator, run in runners.items():
+            if simulator not in skipped:
                 try:
-                    timings[name].append(run(work))
+                    timings[simulator].append(run(work))
                 except UnavailableError as error:
-                    skipped[name] = str(error)
+                    skipped[simulator] = str(error)
     return timings | skipped
 
 
@@ -55,10 +61,9 @@ def same_wave(ours: Timing, theirs: Timing) -> bool:
     )
 
 
-def compare(work: Work, runners: dict[str, Runner], rounds: int) -> dict[str, Row]:
-    outcomes = alternate(work, runners, rounds)
-    middle = {
-        name: sorted(timings, key=lambda timing: timing.seconds)[len(timings) // 2]
+def compare(work: Work, outcomes: dict[str, list[Timing] | str]) -> dict[str, Row]:
+    mean = {
+        name: Timing(statistics.fmean(turn.seconds for turn in timings), timings[0].activation_ms)
         for name, timings in outcomes.items()
         if not isinstance(timings, str)
     }
@@ -68,12 +73,12 @@ def compare(work: Work, runners: dict[str, Runner], rounds: int) -> dict[str, Ro
             rows[name] = {"skipped": timings}
             continue
         rows[name] = {
-            "seconds": middle[name].seconds,
-            "seconds_by_round": [timing.seconds for timing in timings],
-            "node_steps_per_second": work.node_steps / middle[name].seconds,
-            "time_over_myoscale": middle[name].seconds / middle["myoscale"].seconds,
-            "activation_ms": middle[name].activation_ms,
-            "same_wave": same_wave(middle["myoscale"], middle[name]),
+            "seconds": mean[name].seconds,
+            "seconds_by_turn": [timing.seconds for timing in timings],
+            "node_steps_per_second": work.node_steps / mean[name].seconds,
+            "time_over_myoscale": mean[name].seconds / mean["myoscale"].seconds,
+            "activation_ms": mean[name].activation_ms,
+            "same_wave": same_wave(mean["myoscale"], mean[name]),
         }
     return rows
 
@@ -102,7 +107,7 @@ def show(name: str, work: Work, rows: dict[str, Row]) -> None:
 def read_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="bench/peers/run", description=__doc__)
     parser.add_argument("work", nargs="*", help=f"any of {', '.join(PEERS)}; all by default")
-    parser.add_argument("--rounds", type=int, default=3, help="the median round counts (default 3)")
+    parser.add_argument("--rounds", type=int, default=1, help="the mean counts (default 1)")
     parser.add_argument("--json", type=Path, default=ROOT / "build" / "peers.json", metavar="FILE")
     parser.add_argument(
         "--myoscale", type=Path, default=ROOT / "build" / "myoscale", metavar="FILE"
@@ -127,7 +132,7 @@ def main() -> int:
     for name in arguments.work or PEERS:
         work = read_work(name)
         try:
-            results[name] = compare(work, {"myoscale": ours, **PEERS[name]}, arguments.rounds)
+            results[name] = compare(work, alternate(name, work, ours, arguments.rounds))
         except subprocess.CalledProcessError:
             sys.exit(f"myoscale could not run {work.study}")
         show(name, work, results[name])

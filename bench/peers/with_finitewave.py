@@ -1,6 +1,7 @@
 """Runs tissue in Finitewave."""
 
 import time
+from collections.abc import Callable
 from typing import Any
 
 import finitewave as fw
@@ -10,6 +11,7 @@ import numpy as np
 from work import Timing, Work, first_rise
 
 MODELS = {"luo-rudy-1991": fw.LuoRudy91, "ten-tusscher-2006": fw.TenTusscherPanfilov2006}
+SLICES = 20
 STATE_NAMES = {"V": "u", "R_bar": "rr"}  # the others differ only in case and underscores
 
 
@@ -65,15 +67,20 @@ def build(work: Work) -> Any:
     return model
 
 
-def run_tissue(work: Work) -> Timing:
+def run_tissue(work: Work, pause: Callable[[], None]) -> Timing:
+    """It takes so long that it pauses between slices, for the other side to take a turn."""
     model = build(work)
     model.t_max = work.dt / 2
     model.run(num_of_threads=1)  # the first step, in which Numba compiles
 
-    model.t_max = work.duration - work.dt / 2
-    start = time.perf_counter()
-    model.run(initialize=False, num_of_threads=1)
-    seconds = (time.perf_counter() - start) * work.steps / (model.step - 1)
+    seconds = 0.0
+    for done in range(1, SLICES + 1):
+        model.t_max = (work.steps * done // SLICES - 0.5) * work.dt
+        start = time.perf_counter()
+        model.run(initialize=False, num_of_threads=1)
+        seconds += time.perf_counter() - start
+        pause()
+    seconds *= work.steps / (model.step - 1)
 
     probes = model.tracker_sequence
     return Timing(
