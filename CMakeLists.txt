@@ -12,6 +12,7 @@ include(cmake/Layers.cmake)
 find_package(PkgConfig REQUIRED)
 find_package(OpenMP REQUIRED COMPONENTS C)
 find_package(PNG REQUIRED)
+find_package(ZLIB REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
@@ -20,7 +21,7 @@ pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
 add_library(myoscale_settings INTERFACE)
 target_include_directories(myoscale_settings INTERFACE include src)
 target_link_libraries(myoscale_settings INTERFACE
-    OpenMP::OpenMP_C PNG::PNG PkgConfig::YAML PkgConfig::JANSSON PkgConfig::EXPAT
+    OpenMP::OpenMP_C PNG::PNG ZLIB::ZLIB PkgConfig::YAML PkgConfig::JANSSON PkgConfig::EXPAT
     m ${CMAKE_DL_LIBS})
 
 # Each layer may use only those before it. These suffice to write the built-in kernels.
@@ -34,7 +35,7 @@ include(cmake/Kernels.cmake)
 # The whole library with its private names visible, for the command and the tests.
 add_library(myoscale_core STATIC)
 target_link_libraries(myoscale_core PUBLIC myoscale_lower myoscale_kernels)
-foreach(layer ionic measure report solver tissue study)
+foreach(layer anatomy ionic measure report solver tissue study)
     myo_add_folders(myoscale_core src/${layer})
 endforeach()
 myo_embed(myoscale_core FOLDER models NAMES * EXTENSION mmt SUMMARY "\nname: *([^\r\n]+)"

@@ -20,7 +20,7 @@ static activation_times times_of(const contestant *entry)
         return (activation_times){&plain->problem.grid, plain->activation_ms,
                                   (double)plain->step * plain->problem.dt_ms};
     const tissue_state *state = tissue_of(entry->run);
-    return (activation_times){&state->plan.tissue.grid, state->map.activation_ms,
+    return (activation_times){&state->plan.tissue.body.grid, state->map.activation_ms,
                               timeline_ms(&state->plan.time, state->head.step)};
 }
 

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "cells/fields.h"
 #include "device/machine.h"
 #include "device/team.h"
 #include "formats/document.h"
@@ -21,9 +22,22 @@ typedef struct cell_model cell_model;
 /* What a model needs to know while it is loaded. */
 typedef struct {
     machine machine;
-    bool wants_dt;    /* the study leaves the step to the model */
-    bool has_stimuli; /* the study has the key, so the model's own stimulus is not used */
+    bool wants_dt;        /* the study leaves the step to the model */
+    bool has_stimuli;     /* the study has the key, so the model's own stimulus is not used */
+    field_reader *fields; /* NULL where there is no tissue */
 } cell_model_use;
+
+/* Says at which node of the tissue each cell of a batch stands. The node keys a cell's random
+ * numbers and picks its value of a field. It may be asked from `start` on. */
+typedef struct cell_census cell_census;
+struct cell_census {
+    int64_t (*node_of)(const cell_census *self, int64_t cell);
+};
+
+static inline int64_t census_node(const cell_census *census, int64_t cell)
+{
+    return census ? census->node_of(census, cell) : cell;
+}
 
 /* What the rest of the study says to a cell model. */
 typedef struct {
@@ -37,6 +51,8 @@ typedef struct {
     uint64_t seed;
     cells_precision precision;
     machine machine;
+    field_reader *fields;      /* as in cell_model_use */
+    const cell_census *census; /* NULL if cell i stands at node i; it outlives the batch */
 } cells_request;
 
 /* Something that can be recorded. */
@@ -99,6 +115,7 @@ struct cell_model {
     double default_dt_ms;
     const char *own_stimuli; /* a YAML list for a study that has no `stimuli`, or NULL */
     bool can_adapt;          /* it accepts `most_substeps` above 1 */
+    bool is_resolved;        /* its cells have an interior, and a step of one is much work */
 
     /* For a model that is read from text; NULL for one that is ready as it is. Reads the study's
      * `cell` map, and gives the model to use, which outlives its batch and is then unloaded. */
@@ -127,6 +144,12 @@ struct cell_model {
      */
     void (*advance_together)(cells *batch, const team_member *self, int64_t step, int64_t cell,
                              double *V_mV, double stimulus_A_per_F);
+
+    /* Gives a started cell the state of one in another batch of the same model and keys, which has
+     * taken `from_step` steps. The cell keeps its own values of fields. Members may fill different
+     * cells at once. */
+    void (*copy_cell)(cells *to, int64_t to_cell, const cells *from, int64_t from_cell,
+                      int64_t from_step, double V_mV);
 
     /* Says, after `start` and before the first step, that a cell will be sampled. */
     void (*watch)(cells *batch, int64_t cell);

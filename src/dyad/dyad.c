@@ -171,6 +171,7 @@ const cell_model dyad_model = {
     .name = "dyad",
     .summary = "human ventricular myocyte with a grid of stochastic calcium release units",
     .default_dt_ms = DYAD_REFERENCE_DT_MS,
+    .is_resolved = true,
     .describe = describe,
     .configure = configure,
     .start = start,

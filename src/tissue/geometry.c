@@ -150,16 +150,16 @@ myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error)
                           "cannot be used: this version does not have anatomy, only a box of nodes",
                           error));
     TRY(keys_read(tissue, (key_table)KEY_TABLE(tissue_table), &keys, error));
-    out->grid.spacing_mm = keys.spacing_mm;
-    out->grid.walls = (grid_walls)keys.walls;
-    TRY(read_size(keys.nodes, out->grid.size, error));
+    grid box = {.spacing_mm = keys.spacing_mm, .walls = (grid_walls)keys.walls};
+    TRY(read_size(keys.nodes, box.size, error));
+    out->body = body_of_box(box);
     return read_diffusion(tissue, &keys, out, error);
 }
 
 double geometry_longest_step_ms(const geometry *tissue)
 {
     const diffusion_tensor D = geometry_tensor(tissue);
-    return diffusion_longest_step_ms(&tissue->grid, &D);
+    return diffusion_longest_step_ms(&tissue->body.grid, &D);
 }
 
 myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
@@ -177,8 +177,8 @@ myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, d
                     "is %s%s, beyond the stability limit of diffusion at a spacing of %g mm; use a "
                     "dt of at most %.3g ms, %sa wider spacing or less diffusion",
                     doc_text(dt_key), doc_is_given(dt_key) ? "" : " by default",
-                    tissue->grid.spacing_mm, floor(longest_ms / third_digit_ms) * third_digit_ms,
-                    splitting);
+                    tissue->body.grid.spacing_mm,
+                    floor(longest_ms / third_digit_ms) * third_digit_ms, splitting);
 }
 
 static myo_status check_index(const grid *box, const doc_node *key, int axis, int64_t index,

@@ -2,17 +2,41 @@
 #ifndef TISSUE_GEOMETRY_H
 #define TISSUE_GEOMETRY_H
 
+#include "anatomy/anatomy.h"
 #include "formats/document.h"
 #include "grid/diffusion.h"
 #include "grid/shape.h"
 
+/* Only muscle has cells and conducts. */
+typedef enum { MATTER_MUSCLE, MATTER_SCAR, MATTER_FIBROSIS } node_matter;
+
+/* An entry of the study's `regions`. */
 typedef struct {
-    grid grid;
+    doc_node *key;
+    doc_node *cell, *dt, *prepace; /* NULL where it has none */
+    int64_t node_count;            /* that it covers, whatever later ones do */
+} region;
+
+typedef struct {
+    body body;
+    anatomy anatomy;
+    region *regions;
+    int region_count;
+
+    /* For each node; NULL if all would be 0. */
+    uint8_t *matter;  /* a node_matter */
+    uint8_t *cell_of; /* 1 + the index of the last region that gives it a `cell`, or 0 */
+
     double D_mm2_per_ms[3]; /* the tensor's diagonal */
     double cross_mm2_per_ms[DIFFUSION_PLANES];
 } geometry;
 
 diffusion_tensor geometry_tensor(const geometry *tissue);
+
+static inline bool geometry_is_muscle(const geometry *tissue, int64_t node)
+{
+    return !tissue->matter || tissue->matter[node] == MATTER_MUSCLE;
+}
 
 enum { MAX_DIFFUSION_SUBSTEPS = 1000 };
 

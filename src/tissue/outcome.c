@@ -37,7 +37,7 @@ static bool was_stimulated(const void *context, grid_node node, double t_ms)
     for (int i = 0; i < plan->stimuli.count; i++) {
         const stimulus *train = &plan->stimuli.list[i];
         if (stimulus_start_ms(train, &plan->time) <= t_ms &&
-            stimulus_excites(train, &plan->tissue.grid, node))
+            stimulus_excites(train, &plan->tissue.body.grid, node))
             return true;
     }
     return false;
@@ -49,7 +49,7 @@ static myo_status measure_tissue(const tissue_state *run, tissue_results *out, m
     const diffusion_tensor tensor = geometry_tensor(tissue);
     const double *D = tensor.diagonal, *cross = tensor.cross;
     const wave_record wave = {
-        tissue->grid,
+        tissue->body.grid,
         run->map.activation_ms,
         sqrt(fmax(D[0], fmax(D[1], D[2])) / shortest_tau_ms),
         was_stimulated,
@@ -63,7 +63,8 @@ static myo_status measure_tissue(const tissue_state *run, tissue_results *out, m
     out->movie = run->movie.count > 1 ? &run->movie : NULL;
     out->tips = run->tips.looks > 0 ? &run->tips : NULL;
     if (out->dyads_per_cell > 0)
-        out->myocytes_per_node = pow(tissue->grid.spacing_mm, 3) / run->plan.cells->cell_volume_mm3;
+        out->myocytes_per_node =
+            pow(tissue->body.grid.spacing_mm, 3) / run->plan.cells->cell_volume_mm3;
     return MYO_OK;
 }
 
@@ -71,7 +72,7 @@ static myo_status measure_tissue(const tissue_state *run, tissue_results *out, m
 static myo_status gather(const tissue_state *run, tissue_results *out, myo_error *error)
 {
     *out = (tissue_results){.single_cell = run->plan.single_cell,
-                            .grid = run->plan.tissue.grid,
+                            .grid = run->plan.tissue.body.grid,
                             .dt_ms = run->plan.time.dt_ms,
                             .time_ms = timeline_ms(&run->plan.time, run->head.step),
                             .cells = run->plan.cells,
@@ -201,7 +202,7 @@ static myo_status write_maps(const tissue_state *run, const char *path, myo_erro
     float *repolarisation_ms = repolarisation_map(&run->map);
     if (!repolarisation_ms)
         return FAIL_NO_MEMORY(error);
-    const frame_grid points = tissue_frame_grid(&run->plan.tissue.grid);
+    const frame_grid points = tissue_frame_grid(&run->plan.tissue.body.grid);
     const frame_array maps[] = {{"activation_ms", .doubles = run->map.activation_ms},
                                 {"APD_ms", .floats = run->map.APD_ms},
                                 {"repolarisation_ms", .floats = repolarisation_ms},

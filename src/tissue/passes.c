@@ -12,10 +12,10 @@ typedef struct {
 /* After n sweeps, each end has moved inwards by n times `narrowing`. */
 typedef struct {
     int64_t low, high, narrowing;
-} region;
+} stretch;
 
-/* The part of the region under a window that begins at `position` before the first sweep. */
-static team_range under_window(const tissue_state *run, region part, int64_t position,
+/* The part of the stretch under a window that begins at `position` before the first sweep. */
+static team_range under_window(const tissue_state *run, stretch part, int64_t position,
                                int64_t sweeps)
 {
     const int64_t begin = position - sweeps * run->tiling.lag, inset = sweeps * part.narrowing;
@@ -24,7 +24,7 @@ static team_range under_window(const tissue_state *run, region part, int64_t pos
         lesser(lesser(begin + run->tiling.window, part.high - inset), run->map.count)};
 }
 
-static void step_under_window(const pass *now, region part, int64_t position, int64_t step,
+static void step_under_window(const pass *now, stretch part, int64_t position, int64_t step,
                               stopwatch *watch)
 {
     const tissue_state *run = now->job->run;
@@ -54,7 +54,7 @@ static void step_under_window(const pass *now, region part, int64_t position, in
 
 /* The step of a fault is finished everywhere, to find the lowest node, and no later one is begun.
  */
-static void cross(const pass *now, region part)
+static void cross(const pass *now, stretch part)
 {
     tissue_state *run = now->job->run;
     const int64_t sweeps = now->steps * run->plan.diffusion_substeps;
@@ -71,17 +71,17 @@ static void take_pass(const pass *now)
 {
     const tiling *cut = &now->job->run->tiling;
     if (cut->tiles == 1) {
-        cross(now, (region){0, now->job->run->map.count, 0});
+        cross(now, (stretch){0, now->job->run->map.count, 0});
         team_barrier(now->self);
         return;
     }
     team_deal tiles = {now->self, cut->tiles};
     for (int64_t i = team_deal_next(&tiles); i >= 0; i = team_deal_next(&tiles))
-        cross(now, (region){tiling_border(cut, i), tiling_border(cut, i + 1), cut->lag});
+        cross(now, (stretch){tiling_border(cut, i), tiling_border(cut, i + 1), cut->lag});
     team_barrier(now->self);
     team_deal wedges = {now->self, cut->tiles + 1};
     for (int64_t i = team_deal_next(&wedges); i >= 0; i = team_deal_next(&wedges))
-        cross(now, (region){tiling_border(cut, i), tiling_border(cut, i), -cut->lag});
+        cross(now, (stretch){tiling_border(cut, i), tiling_border(cut, i), -cut->lag});
     team_barrier(now->self);
 }
 

@@ -16,8 +16,8 @@ static void switch_stimuli(tissue_state *run)
 {
     const int64_t step = run->head.step;
     run->stimulated =
-        stimuli_fill(&run->plan.stimuli, &run->plan.tissue.grid, step, run->stimulus_A_per_F);
-    stimuli_set_voltages(&run->plan.stimuli, &run->plan.tissue.grid, step, run->V_mV);
+        stimuli_fill(&run->plan.stimuli, &run->plan.tissue.body.grid, step, run->stimulus_A_per_F);
+    stimuli_set_voltages(&run->plan.stimuli, &run->plan.tissue.body.grid, step, run->V_mV);
     for (int i = 0; i < run->plan.record.probe_count; i++)
         probe_note_stimuli(&run->probes[i], step);
     run->next_edge = stimuli_next_edge(&run->plan.stimuli, step);

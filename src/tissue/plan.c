@@ -142,7 +142,7 @@ static myo_status read_stimuli(doc_node *root, const cell_model *model, tissue_p
 {
     TRY(doc_default(root, "stimuli", model->own_stimuli ? model->own_stimuli : "[]", error));
     doc_node *list = doc_find(root, "stimuli");
-    TRY(stimuli_read(list, &plan->tissue.grid, plan->single_cell, &plan->time, &plan->stimuli,
+    TRY(stimuli_read(list, &plan->tissue.body.grid, plan->single_cell, &plan->time, &plan->stimuli,
                      error));
     if (doc_is_given(list))
         return MYO_OK;
@@ -223,7 +223,7 @@ static myo_status configure_cells(const solver_request *request, const study_key
 {
     const cells_request batch = {.model = model,
                                  .most_substeps = plan->most_reaction_substeps,
-                                 .count = grid_count(&plan->tissue.grid),
+                                 .count = grid_count(&plan->tissue.body.grid),
                                  .dt_ms = plan->time.dt_ms,
                                  .dt_key = doc_find(request->root, "dt"),
                                  .steps = plan->time.steps,
@@ -249,9 +249,9 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
 {
     study_keys keys = {.diffusion_substeps = 1};
     const cell_model *model = NULL;
-    const grid *box = &plan->tissue.grid;
+    const grid *box = &plan->tissue.body.grid;
     plan->single_cell = single_cell;
-    plan->tissue.grid = (grid){.size = {1, 1, 1}, .spacing_mm = 1};
+    plan->tissue.body = body_of_box((grid){.size = {1, 1, 1}, .spacing_mm = 1});
     TRY(read_keys(request->root, single_cell, &keys, error));
     TRY(load_model(request, &keys, plan, &model, error));
     if (!single_cell)

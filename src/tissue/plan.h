@@ -4,6 +4,7 @@
 
 #include "solver/solver.h"
 #include "tissue/geometry.h"
+#include "tissue/kinds.h"
 #include "tissue/recording.h"
 #include "tissue/stimuli.h"
 

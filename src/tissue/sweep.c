@@ -104,7 +104,7 @@ static void take_steps_of_one_cell(const team_member *self, sweep *job)
 static myo_status diverged(const sweep *job, myo_error *error)
 {
     const tissue_plan *plan = &job->run->plan;
-    const grid_node place = grid_node_at(&plan->tissue.grid, job->fault_node);
+    const grid_node place = grid_node_at(&plan->tissue.body.grid, job->fault_node);
     const double t_ms = timeline_ms(&plan->time, job->fault_moment / FAULT_KINDS + 1);
     return FAIL(error, MYO_DIVERGED,
                 "the run diverged: %s stopped being finite in node (%lld, %lld, %lld) at %s ms; "

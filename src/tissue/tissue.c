@@ -20,13 +20,14 @@ _Static_assert(2 * TILING_MAX_DEPTH < PROBE_HELD_SAMPLES, "a probe holds too lit
 static void estimate_sizes(tissue_state *run)
 {
     const tissue_plan *plan = &run->plan;
-    const int64_t nodes = grid_count(&plan->tissue.grid);
-    const frame_grid points = tissue_frame_grid(&plan->tissue.grid);
+    const int64_t nodes = grid_count(&plan->tissue.body.grid);
+    const frame_grid points = tissue_frame_grid(&plan->tissue.body.grid);
     const double frame_count = (double)recording_count(&plan->time, plan->record.fields_every);
     run->head.memory_bytes =
         plan->cells->memory_bytes + (double)nodes * NODE_BYTES + activation_map_bytes(nodes);
-    run->head.memory_bytes += (plan->record.tips_every > 0 ? tips_bytes(&plan->tissue.grid) : 0) +
-                              (plan->record.movie_every > 0 ? movie_bytes(&plan->tissue.grid) : 0);
+    run->head.memory_bytes +=
+        (plan->record.tips_every > 0 ? tips_bytes(&plan->tissue.body.grid) : 0) +
+        (plan->record.movie_every > 0 ? movie_bytes(&plan->tissue.body.grid) : 0);
     run->head.output_bytes = frame_count * frame_bytes(&points, 1) + frame_bytes(&points, 2);
     for (int i = 0; i < plan->record.probe_count; i++) {
         run->head.memory_bytes += probe_memory_bytes(plan, &plan->record.probes[i]);
@@ -37,7 +38,7 @@ static void estimate_sizes(tissue_state *run)
 static void describe_size(tissue_state *run)
 {
     const tissue_plan *plan = &run->plan;
-    const int64_t *size = plan->tissue.grid.size, dyads = plan_dyads_per_cell(plan);
+    const int64_t *size = plan->tissue.body.grid.size, dyads = plan_dyads_per_cell(plan);
     char count[80] = "one cell", kind[80];
     if (!plan->single_cell)
         portable_snprintf(count, sizeof count, "%lld x %lld x %lld cells", (long long)size[0],
@@ -84,7 +85,7 @@ static myo_status open_run(const solver_request *request, bool single_cell, solv
         close_run(&run->head);
         return status;
     }
-    const grid *box = &plan->tissue.grid;
+    const grid *box = &plan->tissue.body.grid;
     run->work = division_for(plan->cells, grid_count(box), &request->machine);
     run->isa = request->machine.isa;
     const diffusion_tensor D = geometry_tensor(&plan->tissue);
@@ -165,7 +166,7 @@ static myo_status start(solver *self, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
     const tissue_plan *plan = &run->plan;
-    const int64_t nodes = grid_count(&plan->tissue.grid);
+    const int64_t nodes = grid_count(&plan->tissue.body.grid);
     TRY(allocate_voltages(run, nodes, error));
     run->stimulus_A_per_F = calloc((size_t)nodes, sizeof(double));
     if (!run->stimulus_A_per_F)
@@ -175,7 +176,7 @@ static myo_status start(solver *self, myo_error *error)
     TRY(activation_map_start(&run->map, nodes, run->V_mV, error));
     activation_map_use(&run->map, plan->record.levels, run->isa);
     if (plan->record.tips_every > 0) {
-        TRY(tips_start(&run->tips, &plan->tissue.grid, scale_at_start(run),
+        TRY(tips_start(&run->tips, &plan->tissue.body.grid, scale_at_start(run),
                        timeline_ms(&plan->time, plan->record.tips_every), error));
         tips_add(&run->tips, run->V_mV);
     }
@@ -198,11 +199,11 @@ static myo_status record_to(solver *self, const char *folder, myo_error *error)
     tissue_state *run = (tissue_state *)self;
     for (int i = 0; i < run->plan.record.probe_count; i++)
         TRY(probe_record_to(&run->probes[i], folder, error));
-    const frame_grid points = tissue_frame_grid(&run->plan.tissue.grid);
+    const frame_grid points = tissue_frame_grid(&run->plan.tissue.body.grid);
     if (run->plan.record.fields_every > 0)
         TRY(frames_open(folder, "fields", &points, &run->fields, error));
     if (run->plan.record.movie_every > 0) {
-        TRY(movie_start(&run->movie, &run->plan.tissue.grid, scale_at_start(run),
+        TRY(movie_start(&run->movie, &run->plan.tissue.body.grid, scale_at_start(run),
                         timeline_ms(&run->plan.time, run->plan.record.movie_every), error));
         movie_add(&run->movie, run->V_mV);
     }

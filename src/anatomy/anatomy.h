@@ -1,0 +1,52 @@
+/* The study's `tissue.anatomy`: a shape from a file or from the built-in ventricles, on the study's
+ * grid, with what is known about each of its nodes. */
+#ifndef ANATOMY_ANATOMY_H
+#define ANATOMY_ANATOMY_H
+
+#include "formats/document.h"
+#include "formats/volume.h"
+#include "grid/body.h"
+
+/* The arrays have an entry for each node, and any may be NULL. All zero is that of a plain box. */
+typedef struct {
+    int32_t *labels;
+    float (*fibres)[3], (*sheets)[3]; /* of length 1, and at right angles */
+    float *depth;                     /* in the wall: 0 at the endocardium, 1 at the epicardium */
+
+    double corner_mm[3]; /* where the box's low corner lies in the file's coordinates */
+    volume_space space;
+    int64_t pieces; /* that share no face; 0 for a plain box */
+
+    /* In the study's coordinates, which count from the box's low corner. */
+    double apex_mm[3], base_mm[3]; /* the ends of the long axis */
+    double to_left[3]; /* from the right ventricle to the left, of length 1; 0 if not known */
+} anatomy;
+
+typedef struct {
+    double spacing_mm; /* of the nodes; 0 for that of the file */
+    bool wants_fibres, wants_sheets;
+} anatomy_request;
+
+/* Refuses an anatomy that could not fit in memory before it builds it. Both results must be zero,
+ * and need freeing also after a failure. */
+myo_status anatomy_read(doc_node *key, const anatomy_request *request, body *nodes, anatomy *out,
+                        myo_error *error);
+
+/* Fills `depth` unless it is there. `blamed` is the key that needs it. In a plain box the depth
+ * runs along the thinnest axis that has more than one node. */
+myo_status anatomy_need_depth(anatomy *self, const body *nodes, const doc_node *blamed,
+                              myo_error *error);
+
+/* Reads the scalar image that a map such as {file: x.nii} names, at each node. Nodes for which
+ * `is_wanted` is false, unless that is NULL, may lie outside the image. The map's other keys are
+ * the caller's. */
+myo_status anatomy_read_field(const anatomy *self, const body *nodes, doc_node *map,
+                              const bool *is_wanted, float *values, myo_error *error);
+
+double anatomy_bytes(const anatomy *self, const body *nodes);
+void anatomy_free(anatomy *self);
+
+/* Writes the keys as Markdown. */
+void anatomy_describe(text *out);
+
+#endif
