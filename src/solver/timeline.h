@@ -30,6 +30,11 @@ static inline int64_t timeline_next_multiple(int64_t step, int64_t every)
     return every > 0 ? (step / every + 1) * every : INT64_MAX;
 }
 
+static inline bool timeline_is_due(int64_t step, int64_t every)
+{
+    return every > 0 && step % every == 0;
+}
+
 typedef enum {
     TIME_INSTANT, /* may be 0 */
     TIME_LENGTH,  /* is refused if it is shorter than a step */

@@ -135,16 +135,21 @@ static myo_status read_diffusion(doc_node *tissue, const tissue_keys *keys, geom
     return MYO_OK;
 }
 
-diffusion_tensor geometry_tensor(const geometry *tissue)
+diffusion_tensor geometry_tensor_at(const geometry *tissue, int64_t node)
 {
+    (void)node;
     diffusion_tensor tensor;
     memcpy(tensor.diagonal, tissue->D_mm2_per_ms, sizeof tensor.diagonal);
     memcpy(tensor.cross, tissue->cross_mm2_per_ms, sizeof tensor.cross);
     return tensor;
 }
 
-myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error)
+myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, geometry *out,
+                         myo_error *error)
 {
+    (void)seed;
+    if (regions)
+        return DOC_FAIL(regions, error, "cannot be used: this version does not have regions");
     tissue_keys keys = {.fibres = {1, 0, 0}};
     TRY(solver_refuse_key(tissue, "anatomy",
                           "cannot be used: this version does not have anatomy, only a box of nodes",
@@ -156,29 +161,26 @@ myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error)
     return read_diffusion(tissue, &keys, out, error);
 }
 
-double geometry_longest_step_ms(const geometry *tissue)
+void geometry_free(geometry *tissue)
 {
-    const diffusion_tensor D = geometry_tensor(tissue);
-    return diffusion_longest_step_ms(&tissue->body.grid, &D);
+    body_free(&tissue->body);
 }
 
-myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
-                               int64_t substeps, myo_error *error)
+double geometry_bytes(const geometry *tissue)
 {
-    const double substep_ms = geometry_longest_step_ms(tissue) * (1 + 1e-12);
-    const double longest_ms = substep_ms * (double)substeps, needed = ceil(dt_ms / substep_ms);
-    if (dt_ms <= longest_ms)
-        return MYO_OK;
-    char splitting[48] = "";
-    if (needed <= MAX_DIFFUSION_SUBSTEPS)
-        portable_snprintf(splitting, sizeof splitting, "diffusion_substeps: %.0f, ", needed);
-    const double third_digit_ms = pow(10, floor(log10(longest_ms)) - 2);
-    return DOC_FAIL(dt_key, error,
-                    "is %s%s, beyond the stability limit of diffusion at a spacing of %g mm; use a "
-                    "dt of at most %.3g ms, %sa wider spacing or less diffusion",
-                    doc_text(dt_key), doc_is_given(dt_key) ? "" : " by default",
-                    tissue->body.grid.spacing_mm,
-                    floor(longest_ms / third_digit_ms) * third_digit_ms, splitting);
+    return body_bytes(&tissue->body);
+}
+
+bool geometry_is_uniform(const geometry *tissue)
+{
+    return body_is_box(&tissue->body);
+}
+
+field_reader *geometry_fields(geometry *tissue, int region_index)
+{
+    (void)tissue;
+    (void)region_index;
+    return NULL;
 }
 
 static myo_status check_index(const grid *box, const doc_node *key, int axis, int64_t index,

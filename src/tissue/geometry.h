@@ -3,6 +3,7 @@
 #define TISSUE_GEOMETRY_H
 
 #include "anatomy/anatomy.h"
+#include "cells/fields.h"
 #include "formats/document.h"
 #include "grid/diffusion.h"
 #include "grid/shape.h"
@@ -17,11 +18,21 @@ typedef struct {
     int64_t node_count;            /* that it covers, whatever later ones do */
 } region;
 
+/* A diffusivity that the study gives as a conduction velocity. The plan finds it by trials. */
+typedef struct {
+    doc_node *key;
+    int region_index; /* whose `diffusion` it is in, or -1 */
+    double cm_per_s;
+    double *D_mm2_per_ms; /* where the geometry keeps the answer */
+} velocity_wish;
+
 typedef struct {
     body body;
     anatomy anatomy;
     region *regions;
     int region_count;
+    velocity_wish *wishes;
+    int wish_count;
 
     /* For each node; NULL if all would be 0. */
     uint8_t *matter;  /* a node_matter */
@@ -31,23 +42,26 @@ typedef struct {
     double cross_mm2_per_ms[DIFFUSION_PLANES];
 } geometry;
 
-diffusion_tensor geometry_tensor(const geometry *tissue);
+/* Whether it is a box of nothing but muscle, with one tensor. */
+bool geometry_is_uniform(const geometry *tissue);
+
+/* Zero where there is no muscle. Threads may call it at once. */
+diffusion_tensor geometry_tensor_at(const geometry *tissue, int64_t node);
+
+/* Reads the fields of the `cell` of a region, or with -1 of the study's own. */
+field_reader *geometry_fields(geometry *tissue, int region_index);
 
 static inline bool geometry_is_muscle(const geometry *tissue, int64_t node)
 {
     return !tissue->matter || tissue->matter[node] == MATTER_MUSCLE;
 }
 
-enum { MAX_DIFFUSION_SUBSTEPS = 1000 };
-
-myo_status geometry_read(doc_node *tissue, geometry *out, myo_error *error);
-
-/* Of diffusion, for it to be stable. */
-double geometry_longest_step_ms(const geometry *tissue);
-
-/* Refuses a step whose substeps are beyond the stability limit of diffusion. */
-myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
-                               int64_t substeps, myo_error *error);
+/* `regions` may be NULL. `out` must be zero, must not move, and needs geometry_free also after a
+ * failure. */
+myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, geometry *out,
+                         myo_error *error);
+void geometry_free(geometry *tissue);
+double geometry_bytes(const geometry *tissue);
 
 /* Such as [3, 0, 0]. Trailing axes on which the tissue has one node may be left out. */
 myo_status geometry_read_node(const grid *box, doc_node *list, grid_node *out, myo_error *error);

@@ -37,7 +37,7 @@ static bool was_stimulated(const void *context, grid_node node, double t_ms)
     for (int i = 0; i < plan->stimuli.count; i++) {
         const stimulus *train = &plan->stimuli.list[i];
         if (stimulus_start_ms(train, &plan->time) <= t_ms &&
-            stimulus_excites(train, &plan->tissue.body.grid, node))
+            stimulus_excites(train, &plan->tissue, body_find(&plan->tissue.body, node)))
             return true;
     }
     return false;
@@ -46,7 +46,7 @@ static bool was_stimulated(const void *context, grid_node node, double t_ms)
 static myo_status measure_tissue(const tissue_state *run, tissue_results *out, myo_error *error)
 {
     const geometry *tissue = &run->plan.tissue;
-    const diffusion_tensor tensor = geometry_tensor(tissue);
+    const diffusion_tensor tensor = geometry_tensor_at(tissue, 0);
     const double *D = tensor.diagonal, *cross = tensor.cross;
     const wave_record wave = {
         tissue->body.grid,
@@ -60,8 +60,8 @@ static myo_status measure_tissue(const tissue_state *run, tissue_results *out, m
     out->conduction_velocity_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.overall;
     out->along_fibres_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.along_fibres;
     out->across_fibres_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.across_fibres;
-    out->movie = run->movie.count > 1 ? &run->movie : NULL;
-    out->tips = run->tips.looks > 0 ? &run->tips : NULL;
+    out->movie = run->sights.movie.count > 1 ? &run->sights.movie : NULL;
+    out->tips = run->sights.tips.looks > 0 ? &run->sights.tips : NULL;
     if (out->dyads_per_cell > 0)
         out->myocytes_per_node =
             pow(tissue->body.grid.spacing_mm, 3) / run->plan.cells->cell_volume_mm3;
@@ -202,7 +202,7 @@ static myo_status write_maps(const tissue_state *run, const char *path, myo_erro
     float *repolarisation_ms = repolarisation_map(&run->map);
     if (!repolarisation_ms)
         return FAIL_NO_MEMORY(error);
-    const frame_grid points = tissue_frame_grid(&run->plan.tissue.body.grid);
+    const frame_grid points = sights_frame_grid(&run->plan.tissue.body.grid);
     const frame_array maps[] = {{"activation_ms", .doubles = run->map.activation_ms},
                                 {"APD_ms", .floats = run->map.APD_ms},
                                 {"repolarisation_ms", .floats = repolarisation_ms},
@@ -223,10 +223,10 @@ myo_status outcome_write_maps(solver *self, const char *folder, myo_error *error
     TRY(file_make_folder(path.text, error));
     TRY(file_path_printf(&path, error, "%s/fields/activation.vti", folder));
     TRY(write_maps(run, path.text, error));
-    if (run->tips.looks == 0)
+    if (run->sights.tips.looks == 0)
         return MYO_OK;
     TRY(file_path_printf(&path, error, "%s/tips.csv", folder));
-    return tips_write(&run->tips, path.text, error);
+    return tips_write(&run->sights.tips, path.text, error);
 }
 
 static myo_status fill_report(const tissue_state *run, probe_results *probes, float *activation_ms,

@@ -2,22 +2,12 @@
 
 #include "base/bounds.h"
 
-static int64_t movie_every(const tissue_state *run)
-{
-    return run->movie.levels ? run->plan.record.movie_every : 0;
-}
-
-static bool is_due(int64_t step, int64_t every)
-{
-    return every > 0 && step % every == 0;
-}
-
 static void switch_stimuli(tissue_state *run)
 {
     const int64_t step = run->head.step;
     run->stimulated =
-        stimuli_fill(&run->plan.stimuli, &run->plan.tissue.body.grid, step, run->stimulus_A_per_F);
-    stimuli_set_voltages(&run->plan.stimuli, &run->plan.tissue.body.grid, step, run->V_mV);
+        stimuli_fill(&run->plan.stimuli, &run->plan.tissue, step, run->stimulus_A_per_F);
+    stimuli_set_voltages(&run->plan.stimuli, &run->plan.tissue, step, run->V_mV);
     for (int i = 0; i < run->plan.record.probe_count; i++)
         probe_note_stimuli(&run->probes[i], step);
     run->next_edge = stimuli_next_edge(&run->plan.stimuli, step);
@@ -51,19 +41,13 @@ int64_t pause_prepare(tissue_state *run)
     const int64_t step = run->head.step;
     if (step == run->next_edge)
         switch_stimuli(run);
-    const int64_t intervals[] = {checks_every(run), run->plan.record.tips_every, movie_every(run)};
-    int64_t next = run->next_edge;
-    for (int i = 0; i < COUNT_OF(intervals); i++)
-        next = lesser(next, timeline_next_multiple(step, intervals[i]));
-    return next;
+    return lesser(lesser(run->next_edge, timeline_next_multiple(step, checks_every(run))),
+                  sights_next_look(&run->sights, step));
 }
 
 void pause_observe(tissue_state *run)
 {
-    if (is_due(run->head.step, checks_every(run)))
+    if (timeline_is_due(run->head.step, checks_every(run)))
         check_triggers(run);
-    if (is_due(run->head.step, run->plan.record.tips_every))
-        tips_add(&run->tips, run->V_mV);
-    if (is_due(run->head.step, movie_every(run)))
-        movie_add(&run->movie, run->V_mV);
+    sights_look(&run->sights, &(team_member){.size = 1}, run->head.step, run->V_mV);
 }

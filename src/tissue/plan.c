@@ -5,9 +5,10 @@
 #include <string.h>
 
 #include "base/nearest.h"
+#include "base/number.h"
 #include "measure/beat.h"
 
-enum { TISSUE_ONLY_KEYS = 3, MAX_REACTION_SUBSTEPS = 100 };
+enum { TISSUE_ONLY_KEYS = 4, MAX_REACTION_SUBSTEPS = 100, MAX_DIFFUSION_SUBSTEPS = 1000 };
 
 /* As in Sato et al. 2009. */
 static const double adaptive_dt_ms = 0.1, usual_shortest_ms = 0.01;
@@ -18,7 +19,7 @@ typedef struct {
     double shortest_ms; /* 0 unless the step is adaptive */
     int64_t seed, diffusion_substeps;
     int precision;
-    doc_node *adaptive, *cell, *stimuli, *record, *tissue, *probes;
+    doc_node *adaptive, *cell, *stimuli, *record, *tissue, *regions, *probes;
 } study_keys;
 
 static const char *const precision_names[] = {
@@ -52,6 +53,8 @@ static const key_spec study_table[] = {
      "to those.",
      1, MAX_DIFFUSION_SUBSTEPS},
     {"tissue", KEY_MAP, offsetof(study_keys, tissue), .help = "Tissue only: the grid."},
+    {"regions", KEY_LIST, offsetof(study_keys, regions), .optional = true,
+     .help = "Tissue only: parts with cells, diffusion or fibrosis of their own."},
     {"probes", KEY_MAP, offsetof(study_keys, probes), .optional = true,
      .help = "Tissue only: at most 1,000 nodes to record and measure, by name. Left out, it is "
              "one called `centre`. A name has up to 64 of A-Z, a-z, 0-9, `_` and `-`."},
@@ -80,8 +83,6 @@ static myo_status read_adaptive(doc_node *key, double *shortest_ms, myo_error *e
 static myo_status read_keys(doc_node *root, bool single_cell, study_keys *keys, myo_error *error)
 {
     key_table table = KEY_TABLE(study_table);
-    TRY(solver_refuse_key(root, "regions", "cannot be used: this version does not have regions",
-                          error));
     for (int i = 0; single_cell && i < TISSUE_ONLY_KEYS; i++)
         TRY(solver_refuse_key(root, table.keys[--table.count].name,
                               "has no meaning for kind: cell, which is one node with one probe "
@@ -142,8 +143,7 @@ static myo_status read_stimuli(doc_node *root, const cell_model *model, tissue_p
 {
     TRY(doc_default(root, "stimuli", model->own_stimuli ? model->own_stimuli : "[]", error));
     doc_node *list = doc_find(root, "stimuli");
-    TRY(stimuli_read(list, &plan->tissue.body.grid, plan->single_cell, &plan->time, &plan->stimuli,
-                     error));
+    TRY(stimuli_read(list, &plan->tissue, plan->single_cell, &plan->time, &plan->stimuli, error));
     if (doc_is_given(list))
         return MYO_OK;
     if (!model->own_stimuli)
@@ -179,6 +179,31 @@ static myo_status count_reaction_substeps(const study_keys *keys, const cell_mod
                  keys->shortest_ms, dt_ms / most);
     plan->most_reaction_substeps = (int)most;
     return MYO_OK;
+}
+
+static double geometry_longest_step_ms(const geometry *tissue)
+{
+    const diffusion_tensor D = geometry_tensor_at(tissue, 0);
+    return diffusion_longest_step_ms(&tissue->body.grid, &D);
+}
+
+static myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
+                                      int64_t substeps, myo_error *error)
+{
+    const double substep_ms = geometry_longest_step_ms(tissue) * (1 + 1e-12);
+    const double longest_ms = substep_ms * (double)substeps, needed = ceil(dt_ms / substep_ms);
+    if (dt_ms <= longest_ms)
+        return MYO_OK;
+    char splitting[48] = "";
+    if (needed <= MAX_DIFFUSION_SUBSTEPS)
+        portable_snprintf(splitting, sizeof splitting, "diffusion_substeps: %.0f, ", needed);
+    const double third_digit_ms = pow(10, floor(log10(longest_ms)) - 2);
+    return DOC_FAIL(dt_key, error,
+                    "is %s%s, beyond the stability limit of diffusion at a spacing of %g mm; use a "
+                    "dt of at most %.3g ms, %sa wider spacing or less diffusion",
+                    doc_text(dt_key), doc_is_given(dt_key) ? "" : " by default",
+                    tissue->body.grid.spacing_mm,
+                    floor(longest_ms / third_digit_ms) * third_digit_ms, splitting);
 }
 
 /* Steps that are stable may still be too long to trust. */
@@ -249,17 +274,16 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
 {
     study_keys keys = {.diffusion_substeps = 1};
     const cell_model *model = NULL;
-    const grid *box = &plan->tissue.body.grid;
     plan->single_cell = single_cell;
     plan->tissue.body = body_of_box((grid){.size = {1, 1, 1}, .spacing_mm = 1});
     TRY(read_keys(request->root, single_cell, &keys, error));
     TRY(load_model(request, &keys, plan, &model, error));
     if (!single_cell)
-        TRY(geometry_read(keys.tissue, &plan->tissue, error));
+        TRY(geometry_read(keys.tissue, keys.regions, (uint64_t)keys.seed, &plan->tissue, error));
     TRY(read_time(request->root, &keys, model, plan, error));
     TRY(read_stimuli(request->root, model, plan, error));
     TRY(configure_cells(request, &keys, model, plan, error));
-    const recording_context context = {box, &plan->time, single_cell,
+    const recording_context context = {&plan->tissue, &plan->time, single_cell,
                                        plan->cells->interior.field_count > 0};
     TRY(recording_read(request->root, &context, &plan->record, error));
     return stimuli_find_probes(&plan->stimuli, &plan->record, error);
@@ -271,7 +295,8 @@ void plan_free(tissue_plan *plan)
         plan->cells->model->close(plan->cells);
     if (plan->unload)
         plan->unload(plan->loaded);
-    free(plan->stimuli.list);
+    stimuli_free(&plan->stimuli);
+    geometry_free(&plan->tissue);
     free(plan->record.probes);
 }
 

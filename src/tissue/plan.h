@@ -16,6 +16,8 @@ typedef struct {
     geometry tissue;            /* one node for a single cell */
     stimuli stimuli;
     recording record;
+    cell_kind *kinds; /* those that have nodes */
+    int kind_count;
     cells *cells;             /* configured, and not started */
     const cell_model *loaded; /* NULL unless the model was read from text */
     void (*unload)(const cell_model *loaded);

@@ -49,7 +49,7 @@ static double expected_beats(const tissue_plan *study, const probe_plan *plan)
     for (int i = 0; i < study->stimuli.count; i++) {
         stimulus train = study->stimuli.list[i];
         train.start = stimulus_waits(&train) ? 0 : train.start;
-        if (stimulus_excites(&train, &study->tissue.body.grid, plan->node))
+        if (stimulus_excites(&train, &study->tissue, plan->index))
             pulses += (double)stimulus_pulses_before(&train, study->time.steps);
     }
     return pulses;
@@ -98,7 +98,7 @@ myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *
     self->study = study;
     self->plan = plan;
     self->faulty_step = INT64_MAX;
-    self->cell = grid_index(&study->tissue.body.grid, plan->node);
+    self->cell = plan->index;
     batch->model->watch(batch, self->cell);
     if (!take_sample(self, 0, V_mV[self->cell], batch->variable_count, &self->samples[0]))
         return FAIL(error, MYO_BAD_INPUT, "the cell's parameters give it no finite state at 0 ms");
@@ -169,7 +169,7 @@ void probe_note_stimuli(probe *self, int64_t step)
     const tissue_plan *study = self->study;
     for (int i = 0; i < study->stimuli.count; i++) {
         const stimulus *train = &study->stimuli.list[i];
-        if (stimulus_excites(train, &study->tissue.body.grid, self->plan->node) &&
+        if (stimulus_excites(train, &study->tissue, self->plan->index) &&
             stimulus_begins(train, step))
             beats_stimulate(&self->beats, probe_held(self, self->step),
                             timeline_ms(&study->time, step + train->length));

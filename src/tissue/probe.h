@@ -13,7 +13,8 @@ enum { PROBE_HELD_SAMPLES = 32 };
 typedef struct {
     const tissue_plan *study;
     const probe_plan *plan;
-    int64_t cell;
+    const cell_kind *kind;
+    int64_t cell;                            /* in the batch of that kind */
     cell_sample samples[PROBE_HELD_SAMPLES]; /* those of the latest steps, in a ring */
     int64_t step;                            /* of the latest that was taken in */
     _Atomic int64_t faulty_step;             /* whose sample was not finite */

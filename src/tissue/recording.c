@@ -107,7 +107,8 @@ static myo_status read_probe(doc_node *map, const recording_context *context, pr
     probe_keys keys = {0};
     probe->name = doc_key(map);
     TRY(keys_read(map, (key_table)KEY_TABLE(probe_table), &keys, error));
-    TRY(geometry_read_node(context->grid, keys.node, &probe->node, error));
+    TRY(geometry_read_node(&context->tissue->body.grid, keys.node, &probe->node, error));
+    probe->index = body_find(&context->tissue->body, probe->node);
     return read_dyad_interval(map, keys.dyads_every_ms, context, probe, error);
 }
 
@@ -121,7 +122,7 @@ static myo_status make_probes(recording *out, int count, myo_error *error)
 static myo_status read_probes(doc_node *root, const recording_context *context, recording *out,
                               myo_error *error)
 {
-    const int64_t *size = context->grid->size;
+    const int64_t *size = context->tissue->body.grid.size;
     char centre[96];
     portable_snprintf(centre, sizeof centre, "{centre: {node: [%lld, %lld, %lld]}}",
                       (long long)size[0] / 2, (long long)size[1] / 2, (long long)size[2] / 2);
@@ -166,15 +167,16 @@ static myo_status read_looks(doc_node *record, const recording_context *context,
                              myo_error *error)
 {
     const timeline *time = context->time;
-    const bool has_plane = tips_are_possible(context->grid);
+    const bool has_plane = tips_are_possible(&context->tissue->body.grid);
     const double movie_ms = movie_default_every_ms(timeline_ms(time, time->steps));
     TRY(read_look_interval(record, "tips_every", has_plane ? TIPS_DEFAULT_EVERY_MS : 0, time,
                            &out->tips_every, error));
     if (out->tips_every > 0 && !has_plane)
         return solver_refuse_key(record, "tips_every",
                                  "needs a sheet or a slab; a cable has no spiral waves", error);
-    return read_look_interval(record, "movie_every", grid_count(context->grid) > 1 ? movie_ms : 0,
-                              time, &out->movie_every, error);
+    return read_look_interval(record, "movie_every",
+                              grid_count(&context->tissue->body.grid) > 1 ? movie_ms : 0, time,
+                              &out->movie_every, error);
 }
 
 static myo_status read_record_keys(doc_node *record, const recording_context *context,

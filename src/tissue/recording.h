@@ -2,14 +2,15 @@
 #ifndef TISSUE_RECORDING_H
 #define TISSUE_RECORDING_H
 
-#include "grid/grid.h"
 #include "measure/activation.h"
 #include "solver/timeline.h"
+#include "tissue/geometry.h"
 
 /* Intervals are in steps, and 0 means never. */
 typedef struct {
     const char *name; /* safe as a file name */
     grid_node node;
+    int64_t index; /* of that node in the body; it is muscle */
     int64_t dyads_every;
 } probe_plan;
 
@@ -22,10 +23,10 @@ typedef struct {
 
 /* What the keys are checked against. */
 typedef struct {
-    const grid *grid;
+    const geometry *tissue;
     const timeline *time;
     bool single_cell;
-    bool has_dyads; /* the cell model has an interior */
+    bool has_dyads; /* some cell model has an interior */
 } recording_context;
 
 /* Reads `record`, and `probes` unless it is a single cell, from the study's root. */

@@ -4,10 +4,9 @@
 
 #include "grid/diffusion.h"
 #include "measure/activation.h"
-#include "measure/movie.h"
-#include "measure/tips.h"
 #include "tissue/division.h"
 #include "tissue/probe.h"
+#include "tissue/sights.h"
 #include "tissue/tiling.h"
 
 typedef enum { PHASE_CELLS, PHASE_DIFFUSION, PHASE_MEASUREMENT, PHASE_COUNT } tissue_phase;
@@ -33,9 +32,7 @@ typedef struct {
     activation_map map;
     probe *probes;
     probe_place *probe_order; /* by cell */
-    frames *fields;           /* NULL unless they are written */
-    tip_tracker tips;         /* all zero if it is off */
-    voltage_movie movie;      /* likewise, and in a run that has no folder */
+    sights sights;
 
     /* A fault leaves the nodes at different steps, so its time and place stand for the state. */
     bool has_diverged;
@@ -45,14 +42,5 @@ typedef struct {
     double sweep_seconds;
     double phase_seconds[PHASE_COUNT]; /* over a sample of the steps */
 } tissue_state;
-
-/* Where the nodes stand in field files, in mm. */
-static inline frame_grid tissue_frame_grid(const grid *box)
-{
-    const double first_mm = grid_position_mm(box, 0), h_mm = box->spacing_mm;
-    return (frame_grid){{box->size[0], box->size[1], box->size[2]},
-                        {first_mm, first_mm, first_mm},
-                        {h_mm, h_mm, h_mm}};
-}
 
 #endif

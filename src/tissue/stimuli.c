@@ -141,8 +141,8 @@ static myo_status read_stimulus(doc_node *map, const grid *box, bool single_cell
     return read_repeats(map, &keys, time, train, error);
 }
 
-myo_status stimuli_read(doc_node *list, const grid *box, bool single_cell, const timeline *time,
-                        stimuli *out, myo_error *error)
+myo_status stimuli_read(doc_node *list, const geometry *tissue, bool single_cell,
+                        const timeline *time, stimuli *out, myo_error *error)
 {
     const int count = doc_count(list);
     if (count > MAX_STIMULI)
@@ -151,7 +151,8 @@ myo_status stimuli_read(doc_node *list, const grid *box, bool single_cell, const
     if (!out->list)
         return FAIL_NO_MEMORY(error);
     for (int i = 0; i < count; i++)
-        TRY(read_stimulus(doc_at(list, i), box, single_cell, time, &out->list[i], error));
+        TRY(read_stimulus(doc_at(list, i), &tissue->body.grid, single_cell, time, &out->list[i],
+                          error));
     return MYO_OK;
 }
 
@@ -235,8 +236,10 @@ int64_t stimuli_next_edge(const stimuli *all, int64_t step)
     return first;
 }
 
-team_range stimuli_fill(const stimuli *all, const grid *box, int64_t step, double *field_A_per_F)
+team_range stimuli_fill(const stimuli *all, const geometry *tissue, int64_t step,
+                        double *field_A_per_F)
 {
+    const grid *box = &tissue->body.grid;
     team_range on = {grid_count(box), 0};
     for (int i = 0; i < all->count; i++)
         shape_set(&all->list[i].place, box, 0, field_A_per_F);
@@ -251,18 +254,25 @@ team_range stimuli_fill(const stimuli *all, const grid *box, int64_t step, doubl
     return on;
 }
 
-void stimuli_set_voltages(const stimuli *all, const grid *box, int64_t step, double *V_mV)
+void stimuli_set_voltages(const stimuli *all, const geometry *tissue, int64_t step, double *V_mV)
 {
+    const grid *box = &tissue->body.grid;
     for (const stimulus *train = all->list; train < all->list + all->count; train++)
         if (train->sets_voltage && stimulus_begins(train, step))
             shape_set(&train->place, box, train->voltage_mV, V_mV);
 }
 
-bool stimulus_excites(const stimulus *train, const grid *box, grid_node node)
+bool stimulus_excites(const stimulus *train, const geometry *tissue, int64_t node)
 {
     const bool depolarises =
         train->sets_voltage ? train->voltage_mV > exciting_mV : train->strength_A_per_F > 0;
-    return depolarises && shape_contains(&train->place, box, node);
+    return depolarises &&
+           shape_contains(&train->place, &tissue->body.grid, body_place_of(&tissue->body, node));
+}
+
+void stimuli_free(stimuli *all)
+{
+    free(all->list);
 }
 
 void stimuli_describe(text *out)

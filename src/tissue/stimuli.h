@@ -3,7 +3,7 @@
 #define TISSUE_STIMULI_H
 
 #include "device/team.h"
-#include "grid/shape.h"
+#include "tissue/geometry.h"
 #include "tissue/trigger.h"
 
 /* A train of pulses. A pulse is on in the `length` steps that begin with its first. The
@@ -19,13 +19,13 @@ typedef struct {
 } stimulus;
 
 typedef struct {
-    stimulus *list; /* the caller frees it, also after a failure */
+    stimulus *list;
     int count;
 } stimuli;
 
 /* Reads the list. A single cell's stimuli take no place. */
-myo_status stimuli_read(doc_node *list, const grid *box, bool single_cell, const timeline *time,
-                        stimuli *out, myo_error *error);
+myo_status stimuli_read(doc_node *list, const geometry *tissue, bool single_cell,
+                        const timeline *time, stimuli *out, myo_error *error);
 
 /* Binds the triggers to their probes. */
 myo_status stimuli_find_probes(stimuli *all, const recording *record, myo_error *error);
@@ -52,19 +52,23 @@ int64_t stimuli_next_edge(const stimuli *all, int64_t step);
 
 /* Writes the sum of the pulses that are on in `step` to the nodes that any stimulus covers.
  * Returns a range of indices that holds all those pulses; it is empty if none is on. */
-team_range stimuli_fill(const stimuli *all, const grid *box, int64_t step, double *field_A_per_F);
+team_range stimuli_fill(const stimuli *all, const geometry *tissue, int64_t step,
+                        double *field_A_per_F);
 
 /* Applies the pulses that begin at `step` and set a voltage. */
-void stimuli_set_voltages(const stimuli *all, const grid *box, int64_t step, double *V_mV);
+void stimuli_set_voltages(const stimuli *all, const geometry *tissue, int64_t step, double *V_mV);
 
 /* Whether a pulse of the stimulus begins at `step`. */
 bool stimulus_begins(const stimulus *train, int64_t step);
 
 /* Whether the stimulus can start a beat at the node: it covers it, and depolarises. */
-bool stimulus_excites(const stimulus *train, const grid *box, grid_node node);
+bool stimulus_excites(const stimulus *train, const geometry *tissue, int64_t node);
 
 /* How many of its pulses begin before `step`. */
 int64_t stimulus_pulses_before(const stimulus *train, int64_t step);
+
+/* Also after a failure. */
+void stimuli_free(stimuli *all);
 
 void stimuli_describe(text *out);
 

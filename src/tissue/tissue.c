@@ -11,8 +11,8 @@
 #include "tissue/outcome.h"
 #include "tissue/sweep.h"
 
-/* Two voltages and the stimulus, and the report's copy of the activation time. */
-enum { NODE_BYTES = 3 * sizeof(double) + sizeof(float) };
+/* Two voltages and the stimulus. */
+enum { NODE_BYTES = 3 * sizeof(double) };
 
 /* One pass may be sampled while the one before it is taken in. */
 _Static_assert(2 * TILING_MAX_DEPTH < PROBE_HELD_SAMPLES, "a probe holds too little");
@@ -21,14 +21,9 @@ static void estimate_sizes(tissue_state *run)
 {
     const tissue_plan *plan = &run->plan;
     const int64_t nodes = grid_count(&plan->tissue.body.grid);
-    const frame_grid points = tissue_frame_grid(&plan->tissue.body.grid);
-    const double frame_count = (double)recording_count(&plan->time, plan->record.fields_every);
-    run->head.memory_bytes =
-        plan->cells->memory_bytes + (double)nodes * NODE_BYTES + activation_map_bytes(nodes);
-    run->head.memory_bytes +=
-        (plan->record.tips_every > 0 ? tips_bytes(&plan->tissue.body.grid) : 0) +
-        (plan->record.movie_every > 0 ? movie_bytes(&plan->tissue.body.grid) : 0);
-    run->head.output_bytes = frame_count * frame_bytes(&points, 1) + frame_bytes(&points, 2);
+    run->head.memory_bytes = plan->cells->memory_bytes + (double)nodes * NODE_BYTES +
+                             activation_map_bytes(nodes) + sights_memory_bytes(plan);
+    run->head.output_bytes = sights_output_bytes(plan);
     for (int i = 0; i < plan->record.probe_count; i++) {
         run->head.memory_bytes += probe_memory_bytes(plan, &plan->record.probes[i]);
         run->head.output_bytes += probe_output_bytes(plan, &plan->record.probes[i]);
@@ -61,9 +56,7 @@ static void close_run(solver *self)
     for (int i = 0; run->probes && i < run->plan.record.probe_count; i++)
         probe_close(&run->probes[i]);
     free(run->probes);
-    frames_close(run->fields);
-    tips_free(&run->tips);
-    movie_free(&run->movie);
+    sights_close(&run->sights);
     activation_map_free(&run->map);
     free(run->probe_order);
     free(run->voltages);
@@ -88,7 +81,7 @@ static myo_status open_run(const solver_request *request, bool single_cell, solv
     const grid *box = &plan->tissue.body.grid;
     run->work = division_for(plan->cells, grid_count(box), &request->machine);
     run->isa = request->machine.isa;
-    const diffusion_tensor D = geometry_tensor(&plan->tissue);
+    const diffusion_tensor D = geometry_tensor_at(&plan->tissue, 0);
     diffusion_stencil_make(&run->stencil, box, &D,
                            plan->time.dt_ms / (double)plan->diffusion_substeps, run->isa);
     run->tiling = tiling_for(plan->cells, &run->stencil, plan->diffusion_substeps, &run->work,
@@ -151,17 +144,6 @@ static myo_status start_probes(tissue_state *run, myo_error *error)
     return MYO_OK;
 }
 
-/* A voltage that starts near 0 is scaled, unless it must rise by many mV to activate. */
-static voltage_scale scale_at_start(const tissue_state *run)
-{
-    if (!voltage_may_be_normalised(run->V_mV[0]))
-        return VOLTAGE_IN_MV;
-    const double level_mV = run->plan.record.levels.activation_mV;
-    return voltage_may_be_normalised(level_mV) ? VOLTAGE_NORMALISED
-           : level_mV > 0                      ? VOLTAGE_ABOVE_REST
-                                               : VOLTAGE_IN_MV;
-}
-
 static myo_status start(solver *self, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
@@ -175,23 +157,15 @@ static myo_status start(solver *self, myo_error *error)
     TRY(start_probes(run, error));
     TRY(activation_map_start(&run->map, nodes, run->V_mV, error));
     activation_map_use(&run->map, plan->record.levels, run->isa);
-    if (plan->record.tips_every > 0) {
-        TRY(tips_start(&run->tips, &plan->tissue.body.grid, scale_at_start(run),
-                       timeline_ms(&plan->time, plan->record.tips_every), error));
-        tips_add(&run->tips, run->V_mV);
-    }
-    return MYO_OK;
+    return sights_start(&run->sights, plan, run->V_mV, error);
 }
 
-static myo_status write_frames_due(tissue_state *run, myo_error *error)
+static myo_status write_dyads_due(tissue_state *run, myo_error *error)
 {
     const int64_t step = run->head.step;
     for (int i = 0; i < run->plan.record.probe_count; i++)
         TRY(probe_write_dyads(&run->probes[i], step, error));
-    if (!run->fields || step % run->plan.record.fields_every != 0)
-        return MYO_OK;
-    const frame_array voltage = {"V_mV", .doubles = run->V_mV};
-    return frames_add(run->fields, timeline_ms(&run->plan.time, step), &voltage, 1, error);
+    return MYO_OK;
 }
 
 static myo_status record_to(solver *self, const char *folder, myo_error *error)
@@ -199,15 +173,8 @@ static myo_status record_to(solver *self, const char *folder, myo_error *error)
     tissue_state *run = (tissue_state *)self;
     for (int i = 0; i < run->plan.record.probe_count; i++)
         TRY(probe_record_to(&run->probes[i], folder, error));
-    const frame_grid points = tissue_frame_grid(&run->plan.tissue.body.grid);
-    if (run->plan.record.fields_every > 0)
-        TRY(frames_open(folder, "fields", &points, &run->fields, error));
-    if (run->plan.record.movie_every > 0) {
-        TRY(movie_start(&run->movie, &run->plan.tissue.body.grid, scale_at_start(run),
-                        timeline_ms(&run->plan.time, run->plan.record.movie_every), error));
-        movie_add(&run->movie, run->V_mV);
-    }
-    return write_frames_due(run, error);
+    TRY(sights_record_to(&run->sights, folder, run->V_mV, error));
+    return write_dyads_due(run, error);
 }
 
 /* The first step at which the sweep must stop for a file. */
@@ -215,7 +182,7 @@ static int64_t next_write(const tissue_state *run)
 {
     const recording *record = &run->plan.record;
     const int64_t step = run->head.step;
-    int64_t next = timeline_next_multiple(step, run->fields ? record->fields_every : 0);
+    int64_t next = sights_next_write(&run->sights, step);
     for (const probe *each = run->probes; each < run->probes + record->probe_count; each++) {
         if (each->dyads)
             next = lesser(next, timeline_next_multiple(step, each->plan->dyads_every));
@@ -233,7 +200,8 @@ static myo_status advance(solver *self, int64_t steps, myo_error *error)
     for (int i = 0; i < run->plan.record.probe_count; i++)
         if (run->probes[i].table.held_rows == CSV_HELD_ROWS)
             TRY(csv_flush(&run->probes[i].table, error));
-    TRY(write_frames_due(run, error));
+    TRY(write_dyads_due(run, error));
+    TRY(sights_write(&run->sights, self->step, run->V_mV, error));
     if (self->step < self->time.steps)
         return MYO_OK;
     stimuli_warn_of_idle_triggers(&run->plan.stimuli, &run->plan.time);
@@ -253,7 +221,7 @@ static myo_status finish(solver *self, const char *folder, myo_error *error)
     tissue_state *run = (tissue_state *)self;
     for (int i = 0; i < run->plan.record.probe_count; i++)
         TRY(frames_flush(run->probes[i].dyads, error));
-    TRY(frames_flush(run->fields, error));
+    TRY(sights_flush(&run->sights, error));
     return outcome_write_maps(self, folder, error);
 }
 

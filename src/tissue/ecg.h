@@ -1,0 +1,45 @@
+/* The study's `ecg`: the pseudo-ECG at electrodes, and the leads between them. Every function
+ * accepts NULL, which is a study that has none. */
+#ifndef TISSUE_ECG_H
+#define TISSUE_ECG_H
+
+#include "device/machine.h"
+#include "device/team.h"
+#include "grid/coupling.h"
+#include "report/report.h"
+#include "solver/summary.h"
+#include "solver/timeline.h"
+#include "tissue/geometry.h"
+
+typedef struct ecg ecg;
+
+/* Reads the root's key, and allocates nothing large. The geometry and the timeline outlive it. */
+myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time,
+                    const machine *use, ecg **out, myo_error *error);
+
+double ecg_memory_bytes(const ecg *self);
+double ecg_output_bytes(const ecg *self);
+
+/* Takes the sample at t = 0. The coupling outlives it. */
+myo_status ecg_start(ecg *self, const coupling *links, const double *V_mV, myo_error *error);
+myo_status ecg_record_to(ecg *self, const char *folder, myo_error *error);
+
+/* The first step after `step` at which a sample is due, and that at which the run must stop for
+ * ecg_flush; INT64_MAX if there is none. */
+int64_t ecg_next_look(const ecg *self, int64_t step);
+int64_t ecg_next_write(const ecg *self, int64_t step);
+
+/* The whole team calls it at every pause, with a barrier before and after. It writes no file. */
+void ecg_look(ecg *self, const team_member *member, int64_t step, const double *V_mV);
+
+/* Writes the rows that wait. */
+myo_status ecg_flush(ecg *self, myo_error *error);
+
+myo_status ecg_summarise(const ecg *self, summary_map out, myo_error *error);
+myo_status ecg_report(const ecg *self, report *page, myo_error *error);
+void ecg_close(ecg *self);
+
+/* Writes the keys as Markdown. */
+void ecg_describe(text *out);
+
+#endif

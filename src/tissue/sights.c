@@ -1,0 +1,109 @@
+#include "tissue/sights.h"
+
+#include "base/bounds.h"
+
+frame_grid sights_frame_grid(const grid *box)
+{
+    const double first_mm = grid_position_mm(box, 0), h_mm = box->spacing_mm;
+    return (frame_grid){{box->size[0], box->size[1], box->size[2]},
+                        {first_mm, first_mm, first_mm},
+                        {h_mm, h_mm, h_mm}};
+}
+
+double sights_memory_bytes(const tissue_plan *plan)
+{
+    const grid *box = &plan->tissue.body.grid;
+    return (double)plan->tissue.body.count * sizeof(float) +
+           (plan->record.tips_every > 0 ? tips_bytes(box) : 0) +
+           (plan->record.movie_every > 0 ? movie_bytes(box) : 0);
+}
+
+double sights_output_bytes(const tissue_plan *plan)
+{
+    const frame_grid points = sights_frame_grid(&plan->tissue.body.grid);
+    const double frame_count = (double)recording_count(&plan->time, plan->record.fields_every);
+    return frame_count * frame_bytes(&points, 1) + frame_bytes(&points, 2);
+}
+
+/* A voltage that starts near 0 is scaled, unless it must rise by many mV to activate. */
+static voltage_scale scale_at_start(const tissue_plan *plan, double V_mV)
+{
+    if (!voltage_may_be_normalised(V_mV))
+        return VOLTAGE_IN_MV;
+    const double level_mV = plan->record.levels.activation_mV;
+    return voltage_may_be_normalised(level_mV) ? VOLTAGE_NORMALISED
+           : level_mV > 0                      ? VOLTAGE_ABOVE_REST
+                                               : VOLTAGE_IN_MV;
+}
+
+myo_status sights_start(sights *self, const tissue_plan *plan, const double *V_mV, myo_error *error)
+{
+    self->plan = plan;
+    self->units = scale_at_start(plan, V_mV[0]);
+    if (plan->record.tips_every == 0)
+        return MYO_OK;
+    TRY(tips_start(&self->tips, &plan->tissue.body.grid, self->units,
+                   timeline_ms(&plan->time, plan->record.tips_every), error));
+    tips_add(&self->tips, V_mV);
+    return MYO_OK;
+}
+
+myo_status sights_record_to(sights *self, const char *folder, const double *V_mV, myo_error *error)
+{
+    const tissue_plan *plan = self->plan;
+    const frame_grid points = sights_frame_grid(&plan->tissue.body.grid);
+    if (plan->record.fields_every > 0)
+        TRY(frames_open(folder, "fields", &points, &self->fields, error));
+    if (plan->record.movie_every > 0) {
+        TRY(movie_start(&self->movie, &plan->tissue.body.grid, self->units,
+                        timeline_ms(&plan->time, plan->record.movie_every), error));
+        movie_add(&self->movie, V_mV);
+    }
+    return sights_write(self, 0, V_mV, error);
+}
+
+static int64_t movie_every(const sights *self)
+{
+    return self->movie.levels ? self->plan->record.movie_every : 0;
+}
+
+int64_t sights_next_look(const sights *self, int64_t step)
+{
+    return lesser(timeline_next_multiple(step, self->plan->record.tips_every),
+                  timeline_next_multiple(step, movie_every(self)));
+}
+
+int64_t sights_next_write(const sights *self, int64_t step)
+{
+    return timeline_next_multiple(step, self->fields ? self->plan->record.fields_every : 0);
+}
+
+void sights_look(sights *self, const team_member *member, int64_t step, const double *V_mV)
+{
+    if (member->rank > 0)
+        return;
+    if (timeline_is_due(step, self->plan->record.tips_every))
+        tips_add(&self->tips, V_mV);
+    if (timeline_is_due(step, movie_every(self)))
+        movie_add(&self->movie, V_mV);
+}
+
+myo_status sights_write(sights *self, int64_t step, const double *V_mV, myo_error *error)
+{
+    if (!self->fields || !timeline_is_due(step, self->plan->record.fields_every))
+        return MYO_OK;
+    const frame_array voltage = {"V_mV", .doubles = V_mV};
+    return frames_add(self->fields, timeline_ms(&self->plan->time, step), &voltage, 1, error);
+}
+
+myo_status sights_flush(sights *self, myo_error *error)
+{
+    return frames_flush(self->fields, error);
+}
+
+void sights_close(sights *self)
+{
+    frames_close(self->fields);
+    tips_free(&self->tips);
+    movie_free(&self->movie);
+}

@@ -1,0 +1,43 @@
+/* What is taken from the whole field of voltage as a run goes: frames, the movie and the tips. */
+#ifndef TISSUE_SIGHTS_H
+#define TISSUE_SIGHTS_H
+
+#include "formats/frames.h"
+#include "measure/movie.h"
+#include "measure/tips.h"
+#include "tissue/plan.h"
+
+/* Zero is the empty one. */
+typedef struct {
+    const tissue_plan *plan;
+    voltage_scale units;
+    frames *fields;      /* NULL unless they are written */
+    tip_tracker tips;    /* all zero if it is off */
+    voltage_movie movie; /* likewise, and in a run that has no folder */
+} sights;
+
+/* These count the maps and the report's pictures too. */
+double sights_memory_bytes(const tissue_plan *plan);
+double sights_output_bytes(const tissue_plan *plan);
+
+/* Both take the voltages at t = 0. */
+myo_status sights_start(sights *self, const tissue_plan *plan, const double *V_mV,
+                        myo_error *error);
+myo_status sights_record_to(sights *self, const char *folder, const double *V_mV, myo_error *error);
+
+/* The first step after `step` at which a look, or a file, is due; INT64_MAX if none is. */
+int64_t sights_next_look(const sights *self, int64_t step);
+int64_t sights_next_write(const sights *self, int64_t step);
+
+/* The whole team calls it at every pause, with a barrier before and after. It writes no file. */
+void sights_look(sights *self, const team_member *member, int64_t step, const double *V_mV);
+
+/* Writes the frame that is due after `step` steps, if one is. */
+myo_status sights_write(sights *self, int64_t step, const double *V_mV, myo_error *error);
+myo_status sights_flush(sights *self, myo_error *error);
+void sights_close(sights *self);
+
+/* Where the nodes stand in field files, in mm. */
+frame_grid sights_frame_grid(const grid *box);
+
+#endif
