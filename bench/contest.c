@@ -40,7 +40,8 @@ myo_status contestant_start(contestant *entry, const myo_run *origin, myo_error 
     const tissue_state *to = tissue_of(entry->run);
     for (int64_t cell = 0; origin && cell < to->map.count; cell++) {
         const tissue_state *from = tissue_of(origin);
-        dyad_copy_cell(to->plan.cells, cell, from->plan.cells, 0, from->head.step);
+        dyad_model.copy_cell(to->plan.cells, cell, from->plan.cells, 0, from->head.step,
+                             from->V_mV[0]);
         to->V_mV[cell] = from->V_mV[0];
     }
     return myo_run_advance(entry->run, entry->lead_ms, error);

@@ -8,6 +8,7 @@
 typedef struct {
     double membrane[MEMBRANE_STATES];
     double sample[SAMPLE_COUNT]; /* kept only if watched */
+    int64_t node;                /* keys its random numbers */
     bool watched;
 } dyad_cell;
 
@@ -16,6 +17,7 @@ typedef struct {
     dyad_setup setup;
     machine machine;
     int64_t count;
+    const cell_census *census;
     const dyad_kernel *kernel;
     membrane_stage *advance_gates, *advance_ions;
     size_t cell_bytes, workspace_bytes;

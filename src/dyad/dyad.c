@@ -63,7 +63,10 @@ static myo_status configure(doc_node *cell, const cells_request *request, cells 
     dyad_batch *batch = malloc(sizeof *batch);
     if (!batch)
         return FAIL_NO_MEMORY(error);
-    *batch = (dyad_batch){.setup = setup, .machine = request->machine, .count = request->count};
+    *batch = (dyad_batch){.setup = setup,
+                          .machine = request->machine,
+                          .count = request->count,
+                          .census = request->census};
     choose_kernels(request, batch);
     batch->cell_bytes = batch->kernel->cell_bytes(&setup.grid);
     batch->workspace_bytes = batch->kernel->workspace_bytes(&setup.grid);
@@ -77,14 +80,15 @@ static void start_cell(dyad_batch *batch, int64_t cell)
     const dyad_setup *setup = &batch->setup;
     const dyad_parameters *p = &setup->p;
     dyad_cell *whole = &batch->cell[cell];
-    *whole = (dyad_cell){.membrane = {[ION_NA] = p->Na_i_0, [ION_K] = p->K_i_0}};
+    *whole = (dyad_cell){.membrane = {[ION_NA] = p->Na_i_0, [ION_K] = p->K_i_0},
+                         .node = census_node(batch->census, cell)};
     for (int gate = 0; gate < ION_NA; gate++)
         whole->membrane[gate] = dyad_membrane_states[gate].initial;
 
     const bool quiet = setup->start == START_QUIET;
     const double ryrs = (double)p->ryrs, inhibited = quiet ? 1 : p->K_inh / (p->K_inh + p->c_jsr_0);
     const bool drawn = !quiet && batch->machine.variant != VARIANT_PLAIN_EXPECTED;
-    const random_stream stream = {setup->seed, (uint64_t)cell, 0, DRAW_INITIAL_C2};
+    const random_stream stream = {setup->seed, (uint64_t)whole->node, 0, DRAW_INITIAL_C2};
     dyad_state state = {p->c_i_0,
                         p->c_ss_0,
                         p->c_ds_0,
@@ -138,14 +142,16 @@ static myo_status start(cells *head, double *V_mV, myo_error *error)
     return MYO_OK;
 }
 
-void dyad_copy_cell(cells *to, int64_t to_cell, const cells *from, int64_t from_cell,
-                    int64_t from_step)
+static void copy_cell(cells *to, int64_t to_cell, const cells *from, int64_t from_cell,
+                      int64_t from_step, double V_mV)
 {
+    (void)V_mV;
     dyad_batch *receiver = (dyad_batch *)to;
     const dyad_batch *source = (const dyad_batch *)from;
     const dyad_grid *grid = &receiver->setup.grid;
     dyad_cell *whole = &receiver->cell[to_cell];
     memcpy(whole->membrane, source->cell[from_cell].membrane, sizeof whole->membrane);
+    memcpy(whole->sample, source->cell[from_cell].sample, sizeof whole->sample);
     for (int index = 0; index < grid->count; index++) {
         dyad_state state;
         source->kernel->get(grid, dyads_of(source, from_cell), index, &state);
@@ -153,6 +159,8 @@ void dyad_copy_cell(cells *to, int64_t to_cell, const cells *from, int64_t from_
         state.fired_step = fired_step < NEVER_FIRED ? NEVER_FIRED : (int32_t)fired_step;
         receiver->kernel->put(grid, dyads_of(receiver, to_cell), index, &state);
     }
+    if (whole->watched)
+        dyad_watch(to, to_cell);
 }
 
 static void close_batch(cells *head)
@@ -177,6 +185,7 @@ const cell_model dyad_model = {
     .start = start,
     .advance = dyad_advance,
     .advance_together = dyad_advance_together,
+    .copy_cell = copy_cell,
     .watch = dyad_watch,
     .sample = dyad_sample_cell,
     .sample_interior = dyad_sample_interior,

@@ -37,7 +37,7 @@ static dyad_job job_of(const dyad_batch *batch, int64_t step, int64_t cell,
     dyad_job job = {.setup = &batch->setup,
                     .variant = batch->machine.variant,
                     .dyads = dyads_of(batch, cell),
-                    .cell = (uint64_t)cell,
+                    .cell = (uint64_t)batch->cell[cell].node,
                     .step = (int32_t)step,
                     .watched = batch->cell[cell].watched,
                     .profile = profile};
