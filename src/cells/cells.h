@@ -114,8 +114,10 @@ struct cell_model {
     const char *name, *summary;
     double default_dt_ms;
     const char *own_stimuli; /* a YAML list for a study that has no `stimuli`, or NULL */
-    bool can_adapt;          /* it accepts `most_substeps` above 1 */
-    bool is_resolved;        /* its cells have an interior, and a step of one is much work */
+    double activation_mV, repolarisation_mV; /* levels that its beat crosses; NaN for the usual */
+    bool has_levels;                         /* the two above are set */
+    bool can_adapt;                          /* it accepts `most_substeps` above 1 */
+    bool is_resolved; /* its cells have an interior, and a step of one is much work */
 
     /* For a model that is read from text; NULL for one that is ready as it is. Reads the study's
      * `cell` map, and gives the model to use, which outlives its batch and is then unloaded. */

@@ -122,6 +122,14 @@ static myo_status find_model(doc_node *cell, const solver_request *request, cons
                     search.name);
 }
 
+static myo_status default_level(doc_node *record, const char *key, double level_mV,
+                                myo_error *error)
+{
+    char yaml[48];
+    portable_snprintf(yaml, sizeof yaml, "%g mV", level_mV + 0.0);
+    return isnan(level_mV) ? MYO_OK : doc_default(record, key, yaml, error);
+}
+
 static myo_status load_model(const solver_request *request, const study_keys *keys,
                              tissue_plan *plan, const cell_model **out, myo_error *error)
 {
@@ -135,7 +143,10 @@ static myo_status load_model(const solver_request *request, const study_keys *ke
     TRY(named->load(named, keys->cell, &use, out, error));
     plan->loaded = *out;
     plan->unload = (*out)->unload ? (*out)->unload : named->unload;
-    return MYO_OK;
+    if (!(*out)->has_levels)
+        return MYO_OK;
+    TRY(default_level(keys->record, "activation_level", (*out)->activation_mV, error));
+    return default_level(keys->record, "repolarisation_level", (*out)->repolarisation_mV, error);
 }
 
 static myo_status read_stimuli(doc_node *root, const cell_model *model, tissue_plan *plan,
@@ -262,6 +273,11 @@ static myo_status configure_cells(const solver_request *request, const study_key
         return DOC_FAIL(keys->cell, error,
                         "has too much to record; the limits are %d variables and %d beat measures",
                         CELLS_MAX_VARIABLES, BEAT_MAX_MEASURES);
+    plan->kinds = malloc(sizeof *plan->kinds);
+    if (!plan->kinds)
+        return FAIL_NO_MEMORY(error);
+    plan->kinds[plan->kind_count++] =
+        (cell_kind){-1, keys->cell, plan->cells, batch.count, batch.dt_ms};
     const doc_node *dyads = doc_find(keys->cell, "dyads");
     plan->size_key = batch.count > 1 ? doc_find(keys->tissue, "nodes") : dyads ? dyads : keys->cell;
     plan->precision =
@@ -298,6 +314,7 @@ void plan_free(tissue_plan *plan)
     stimuli_free(&plan->stimuli);
     geometry_free(&plan->tissue);
     free(plan->record.probes);
+    free(plan->kinds);
 }
 
 void plan_describe(text *out)

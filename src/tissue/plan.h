@@ -3,6 +3,7 @@
 #define TISSUE_PLAN_H
 
 #include "solver/solver.h"
+#include "tissue/ecg.h"
 #include "tissue/geometry.h"
 #include "tissue/kinds.h"
 #include "tissue/recording.h"
@@ -16,6 +17,7 @@ typedef struct {
     geometry tissue;            /* one node for a single cell */
     stimuli stimuli;
     recording record;
+    ecg *ecg;         /* NULL if there is none */
     cell_kind *kinds; /* those that have nodes */
     int kind_count;
     cells *cells;             /* configured, and not started */

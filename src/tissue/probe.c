@@ -97,6 +97,7 @@ myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *
     cells *batch = study->cells;
     self->study = study;
     self->plan = plan;
+    self->kind = study->kinds;
     self->faulty_step = INT64_MAX;
     self->cell = plan->index;
     batch->model->watch(batch, self->cell);
