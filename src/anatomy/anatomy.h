@@ -3,7 +3,7 @@
 #ifndef ANATOMY_ANATOMY_H
 #define ANATOMY_ANATOMY_H
 
-#include "formats/document.h"
+#include "formats/keys.h"
 #include "formats/volume.h"
 #include "grid/body.h"
 
@@ -36,6 +36,19 @@ myo_status anatomy_read(doc_node *key, const anatomy_request *request, body *nod
  * runs along the thinnest axis that has more than one node. */
 myo_status anatomy_need_depth(anatomy *self, const body *nodes, const doc_node *blamed,
                               myo_error *error);
+
+/* Rows for the table of a map that goes to anatomy_read_field. `keys` is the table's struct, and
+ * `unread` a doc_node * in it. */
+#define ANATOMY_FIELD_KEYS(keys, unread)                                                           \
+    {"file", KEY_ANY, offsetof(keys, unread), .optional = true,                                    \
+     .help = "An image of the values: NIfTI, NRRD or .vti, in the coordinates of the anatomy."},   \
+        {"array", KEY_ANY, offsetof(keys, unread), .optional = true,                               \
+         .help = "Which array of a .vti, if it has several."},                                     \
+    {                                                                                              \
+        "length_unit", KEY_ANY, offsetof(keys, unread),                                            \
+            .optional = true,                                                                      \
+            .help = "The unit of the image's lengths, `mm`, `um`, `cm` or `m`, if it names none."  \
+    }
 
 /* Reads the scalar image that a map such as {file: x.nii} names, at each node. Nodes for which
  * `is_wanted` is false, unless that is NULL, may lie outside the image. The map's other keys are

@@ -1,0 +1,45 @@
+#include "anatomy/budget.h"
+
+#include <math.h>
+
+#include "base/memory.h"
+#include "base/number.h"
+
+/* Labels, fibres, sheets and depth take 32 bytes; the rest is for finding the depth. */
+#define BYTES_PER_NODE 80
+#define MAX_NODES 2e9
+#define MAX_VOXELS 1e10 /* each is looked at once */
+#define MAX_ROWS 1e8
+
+myo_status anatomy_budget_nodes(const doc_node *blamed, double spacing_mm, double node_count,
+                                myo_error *error)
+{
+    const double available = (double)memory_available_bytes();
+    if (node_count * BYTES_PER_NODE > available)
+        return DOC_FAIL(blamed, error,
+                        "has about %.3g nodes at a spacing of %g mm, which need %s of memory, and "
+                        "%s is available; check the units, or use a wider spacing",
+                        node_count, spacing_mm, number_bytes(node_count * BYTES_PER_NODE).text,
+                        number_bytes(available).text);
+    if (node_count > MAX_NODES)
+        return DOC_FAIL(blamed, error,
+                        "has about %.3g nodes at a spacing of %g mm; the limit is %g", node_count,
+                        spacing_mm, MAX_NODES);
+    return MYO_OK;
+}
+
+myo_status anatomy_budget_box(const doc_node *blamed, const double *size, double spacing_mm,
+                              double node_count, grid *out, myo_error *error)
+{
+    TRY(anatomy_budget_nodes(blamed, spacing_mm, node_count, error));
+    if (!(size[0] * size[1] * size[2] <= MAX_VOXELS && size[1] * size[2] <= MAX_ROWS &&
+          size[0] <= MAX_ROWS))
+        return DOC_FAIL(blamed, error,
+                        "spans %.4g x %.4g x %.4g voxels of %g mm; the limits are %g in all, and "
+                        "%g along x or across it. Check the units, or use a wider spacing",
+                        size[0], size[1], size[2], spacing_mm, MAX_VOXELS, MAX_ROWS);
+    *out = (grid){.spacing_mm = spacing_mm};
+    for (int axis = 0; axis < 3; axis++)
+        out->size[axis] = (int64_t)fmax(1, ceil(size[axis] - 1e-3));
+    return MYO_OK;
+}

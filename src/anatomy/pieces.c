@@ -1,0 +1,53 @@
+/* Union and find, on whole runs. */
+#include "anatomy/pieces.h"
+
+#include <stdlib.h>
+
+static int64_t root_of(int64_t *parents, int64_t run)
+{
+    while (parents[run] != run)
+        run = parents[run] = parents[parents[run]];
+    return run;
+}
+
+/* Joins the runs of two rows that overlap, and gives the number of pieces that this ends. */
+static int64_t join_rows(const body *nodes, int64_t row, int64_t other, int64_t *parents)
+{
+    int64_t joined = 0, a = nodes->row_runs[row], b = nodes->row_runs[other];
+    while (a < nodes->row_runs[row + 1] && b < nodes->row_runs[other + 1]) {
+        const int64_t a_from = nodes->runs[a].start.at[0], a_end = a_from + nodes->runs[a].length;
+        const int64_t b_from = nodes->runs[b].start.at[0], b_end = b_from + nodes->runs[b].length;
+        if (a_from < b_end && b_from < a_end) {
+            const int64_t a_root = root_of(parents, a), b_root = root_of(parents, b);
+            joined += a_root != b_root;
+            parents[a_root] = b_root;
+        }
+        if (a_end < b_end)
+            a++;
+        else
+            b++;
+    }
+    return joined;
+}
+
+myo_status pieces_count(const body *nodes, int64_t *count, myo_error *error)
+{
+    *count = 1;
+    if (body_is_box(nodes))
+        return MYO_OK;
+    int64_t *parents = calloc((size_t)nodes->run_count + 1, sizeof *parents);
+    if (!parents)
+        return FAIL_NO_MEMORY(error);
+    for (int64_t run = 0; run < nodes->run_count; run++)
+        parents[run] = run;
+    *count = nodes->run_count;
+    const int64_t *size = nodes->grid.size;
+    for (int64_t row = 0; row < size[1] * size[2]; row++) {
+        if (row % size[1] > 0)
+            *count -= join_rows(nodes, row, row - 1, parents);
+        if (row >= size[1])
+            *count -= join_rows(nodes, row, row - size[1], parents);
+    }
+    free(parents);
+    return MYO_OK;
+}
