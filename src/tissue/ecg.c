@@ -1,0 +1,171 @@
+#include "tissue/ecg_state.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/file.h"
+#include "measure/spectrum.h"
+
+myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time,
+                    const machine *use, ecg **out, myo_error *error)
+{
+    *out = NULL;
+    ecg *self = calloc(1, sizeof *self);
+    if (!self)
+        return FAIL_NO_MEMORY(error);
+    const myo_status status = ecg_plan_read(root, tissue, time, &self->plan, error);
+    if (status != MYO_OK || self->plan.every == 0) {
+        free(self);
+        return status;
+    }
+    self->nodes = &tissue->body;
+    self->time = time;
+    self->isa = use->isa;
+    self->kept = lesser(time->steps / self->plan.every + 1, ECG_KEPT_SAMPLES);
+    *out = self;
+    return MYO_OK;
+}
+
+double ecg_memory_bytes(const ecg *self)
+{
+    if (!self)
+        return 0;
+    const double channel_bytes =
+        2.0 * sizeof(float) * (double)self->kept + CSV_HELD_ROWS * sizeof(double);
+    return (double)sizeof *self + channel_bytes * ecg_channel_count(&self->plan) +
+           lead_field_bytes(self->nodes, self->plan.electrode_count) + trace_history_bytes(1) +
+           spectrum_bytes(self->kept, ECG_SPECTRUM_PADDING);
+}
+
+double ecg_output_bytes(const ecg *self)
+{
+    if (!self)
+        return 0;
+    const int64_t rows = self->time->steps / self->plan.every + 1;
+    return (double)rows * (1 + ecg_channel_count(&self->plan)) * CSV_TYPICAL_NUMBER_BYTES;
+}
+
+static double latest_ms(const ecg *self)
+{
+    return timeline_ms(self->time, (self->samples - 1) * self->plan.every);
+}
+
+static void add_row(ecg *self)
+{
+    double *row = csv_add_row(&self->table);
+    row[0] = latest_ms(self);
+    memcpy(row + 1, self->latest_mV, sizeof *row * (size_t)ecg_channel_count(&self->plan));
+}
+
+/* Voltages that have diverged end the record. */
+static void keep_sample(ecg *self, const double *integrals)
+{
+    const ecg_plan *plan = &self->plan;
+    double *potentials_mV = self->latest_mV + plan->lead_count;
+    for (int i = 0; i < plan->electrode_count; i++) {
+        potentials_mV[i] = plan->K_ms_per_mm2 * integrals[i];
+        if (!isfinite((float)potentials_mV[i]))
+            return;
+    }
+    for (int i = 0; i < plan->lead_count; i++)
+        self->latest_mV[i] = ecg_lead_value(&plan->leads[i], potentials_mV);
+    for (int i = 0; i < ecg_channel_count(plan); i++) {
+        const double mV = self->latest_mV[i];
+        float *slot = self->recent_mV + 2 * self->kept * i + self->samples % self->kept;
+        slot[0] = slot[self->kept] = (float)mV;
+        self->least_mV[i] = self->samples > 0 ? fmin(self->least_mV[i], mV) : mV;
+        self->greatest_mV[i] = self->samples > 0 ? fmax(self->greatest_mV[i], mV) : mV;
+    }
+    self->samples++;
+    trace_history_add(&self->whole, latest_ms(self), self->latest_mV + ecg_rhythm_channel(plan));
+    if (self->table.path)
+        add_row(self);
+}
+
+void ecg_look(ecg *self, const team_member *member, int64_t step, const double *V_mV)
+{
+    if (!self || step != self->samples * self->plan.every)
+        return;
+    double integrals[ECG_ELECTRODE_ROOM];
+    lead_field_integrate(&self->field, member, self->links, V_mV, integrals);
+    if (member->rank == 0)
+        keep_sample(self, integrals);
+}
+
+typedef struct {
+    ecg *self;
+    const double *V_mV;
+} first_look;
+
+static void look_first(const team_member *member, void *context)
+{
+    const first_look *look = context;
+    ecg_look(look->self, member, 0, look->V_mV);
+}
+
+myo_status ecg_start(ecg *self, const coupling *links, const double *V_mV, myo_error *error)
+{
+    if (!self)
+        return MYO_OK;
+    const ecg_plan *plan = &self->plan;
+    self->links = links;
+    TRY(lead_field_start(&self->field, self->nodes, plan->points, plan->electrode_count, self->isa,
+                         error));
+    TRY(trace_history_start(&self->whole, 1, error));
+    self->recent_mV = calloc((size_t)(2 * self->kept * ecg_channel_count(plan)), sizeof(float));
+    if (!self->recent_mV)
+        return FAIL_NO_MEMORY(error);
+    team_run(1, look_first, &(first_look){self, V_mV});
+    return MYO_OK;
+}
+
+myo_status ecg_record_to(ecg *self, const char *folder, myo_error *error)
+{
+    if (!self)
+        return MYO_OK;
+    file_path path;
+    TRY(file_path_printf(&path, error, "%s/ecg.csv", folder));
+    const int channels = ecg_channel_count(&self->plan);
+    ecg_column *columns = malloc(sizeof *columns * (size_t)channels);
+    if (!columns)
+        return FAIL_NO_MEMORY(error);
+    const char *names[1 + ECG_CHANNEL_ROOM] = {"t_ms"};
+    for (int i = 0; i < channels; i++) {
+        columns[i] = ecg_channel_column(&self->plan, i);
+        names[1 + i] = columns[i].text;
+    }
+    const myo_status status = csv_open(&self->table, path.text, names, 1 + channels, error);
+    free(columns);
+    if (status == MYO_OK && self->samples > 0)
+        add_row(self);
+    return status;
+}
+
+int64_t ecg_next_look(const ecg *self, int64_t step)
+{
+    return timeline_next_multiple(step, self ? self->plan.every : 0);
+}
+
+int64_t ecg_next_write(const ecg *self, int64_t step)
+{
+    const bool writes = self && self->table.path;
+    return timeline_next_multiple(step, writes ? self->plan.every * (CSV_HELD_ROWS - 1) : 0);
+}
+
+myo_status ecg_flush(ecg *self, myo_error *error)
+{
+    return self && self->table.path ? csv_flush(&self->table, error) : MYO_OK;
+}
+
+void ecg_close(ecg *self)
+{
+    if (!self)
+        return;
+    lead_field_free(&self->field);
+    trace_history_free(&self->whole);
+    csv_close(&self->table);
+    free(self->recent_mV);
+    free(self);
+}
