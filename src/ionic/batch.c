@@ -130,6 +130,13 @@ static void advance(cells *batch, const team_member *self, int64_t step, int64_t
                        stimulus_A_per_F);
 }
 
+static void copy_cell(cells *to, int64_t to_cell, const cells *from, int64_t from_cell,
+                      int64_t from_step, double V_mV)
+{
+    (void)from_step, (void)V_mV;
+    population_copy_cell(population_of(to), to_cell, population_of(from), from_cell);
+}
+
 /* Any cell can be sampled at any time. */
 static void watch(cells *batch, int64_t cell)
 {
@@ -166,6 +173,7 @@ void batch_provide(cell_model *model)
     model->configure = configure;
     model->start = start;
     model->advance = advance;
+    model->copy_cell = copy_cell;
     model->watch = watch;
     model->sample = sample;
     model->find_fault = find_fault;

@@ -196,6 +196,19 @@ void population_advance(population *all, int thread, int64_t step, int64_t first
         V_mV[whole + i] = last_mV[i];
 }
 
+void population_copy_cell(population *to, int64_t to_cell, const population *from,
+                          int64_t from_cell)
+{
+    const program *code = to->code;
+    for (int i = 0; i < code->slots[ARRAY_STATES]; i++)
+        set_number(code, to->states, slot_index(code, ARRAY_STATES, i, to_cell),
+                   population_state(from, from_cell, i));
+    if (adapts(to)) {
+        to->adapter.last_mV[to_cell] = from->adapter.last_mV[from_cell];
+        to->adapter.stir[to_cell] = from->adapter.stir[from_cell];
+    }
+}
+
 double population_state(const population *all, int64_t cell, int state)
 {
     return number_at(all->code, all->states, slot_index(all->code, ARRAY_STATES, state, cell));

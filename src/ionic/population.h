@@ -39,6 +39,11 @@ myo_status population_start(population *all, double *V_mV, myo_error *error);
 void population_advance(population *all, int thread, int64_t step, int64_t first, int64_t count,
                         double *V_mV, const double *stimulus_A_per_F);
 
+/* Gives a cell the state of one in another population of the same model and precision. It keeps
+ * its own parameters. */
+void population_copy_cell(population *to, int64_t to_cell, const population *from,
+                          int64_t from_cell);
+
 double population_state(const population *all, int64_t cell, int state);
 
 /* The first `count` of the system's observed values, for a cell as it is after `step` steps, with
