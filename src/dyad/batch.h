@@ -8,13 +8,15 @@
 typedef struct {
     double membrane[MEMBRANE_STATES];
     double sample[SAMPLE_COUNT]; /* kept only if watched */
-    int64_t node;                /* keys its random numbers */
+    const dyad_setup *setup;
+    int64_t node; /* keys its random numbers */
     bool watched;
 } dyad_cell;
 
 typedef struct {
     cells head;
-    dyad_setup setup;
+    dyad_design design;
+    cell_variable interior_fields[INTERIOR_COUNT];
     machine machine;
     int64_t count;
     const cell_census *census;
@@ -24,10 +26,16 @@ typedef struct {
 
     /* Allocated at the start. The last two have one entry for each thread. */
     dyad_cell *cell;
+    dyad_setup *setups; /* NULL without fields; a run of like cells shares one */
     char *dyads;
     void **workspaces;
     dyad_profile *profiles;
 } dyad_batch;
+
+static inline const dyad_grid *grid_of(const dyad_batch *batch)
+{
+    return &batch->design.typical.grid;
+}
 
 static inline void *dyads_of(const dyad_batch *batch, int64_t cell)
 {

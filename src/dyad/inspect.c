@@ -9,7 +9,7 @@
 static dyad_state dyad_at(const dyad_batch *batch, int64_t cell, int index)
 {
     dyad_state state;
-    batch->kernel->get(&batch->setup.grid, dyads_of(batch, cell), index, &state);
+    batch->kernel->get(grid_of(batch), dyads_of(batch, cell), index, &state);
     return state;
 }
 
@@ -17,13 +17,13 @@ void dyad_watch(cells *head, int64_t cell)
 {
     dyad_batch *batch = (dyad_batch *)head;
     double means[MEAN_COUNT] = {0};
-    for (int index = 0; index < batch->setup.grid.count; index++) {
+    for (int index = 0; index < grid_of(batch)->count; index++) {
         const dyad_state state = dyad_at(batch, cell, index);
         dyad_state_add(&state, means);
     }
     for (int i = 0; i < MEAN_COUNT; i++)
-        means[i] /= batch->setup.grid.count;
-    dyad_sample_means(&batch->setup.p, means, batch->cell[cell].sample);
+        means[i] /= grid_of(batch)->count;
+    dyad_sample_means(batch->cell[cell].setup->mean_ryrs, means, batch->cell[cell].sample);
     batch->cell[cell].watched = true;
 }
 
@@ -37,6 +37,18 @@ void dyad_sample_cell(const cells *head, int64_t cell, int64_t step, double V_mV
     values[SAMPLE_K_I] = state->membrane[ION_K];
 }
 
+static double interior_value(const dyad_batch *batch, int64_t cell, int field, int index)
+{
+    const dyad_setup *setup = batch->cell[cell].setup;
+    if (field >= INTERIOR_CHANNELS)
+        return dyad_channels(setup, (channel_kind)(field - INTERIOR_CHANNELS), index);
+    const dyad_state state = dyad_at(batch, cell, index);
+    double own[MEAN_COUNT] = {0}, sample[SAMPLE_COUNT];
+    dyad_state_add(&state, own);
+    dyad_sample_means(dyad_channels(setup, CHANNEL_RYR, index), own, sample);
+    return sample[SAMPLE_C_I + field];
+}
+
 void dyad_sample_interior(const cells *head, int64_t cell, int field, const int64_t low[3],
                           const int64_t high[3], float *values)
 {
@@ -44,13 +56,9 @@ void dyad_sample_interior(const cells *head, int64_t cell, int field, const int6
     int64_t at[3];
     for (at[2] = low[2]; at[2] <= high[2]; at[2]++)
         for (at[1] = low[1]; at[1] <= high[1]; at[1]++)
-            for (at[0] = low[0]; at[0] <= high[0]; at[0]++) {
-                const dyad_state state = dyad_at(batch, cell, dyad_index(&batch->setup.grid, at));
-                double own[MEAN_COUNT] = {0}, sample[SAMPLE_COUNT];
-                dyad_state_add(&state, own);
-                dyad_sample_means(&batch->setup.p, own, sample);
-                *values++ = (float)sample[SAMPLE_C_I + field];
-            }
+            for (at[0] = low[0]; at[0] <= high[0]; at[0]++)
+                *values++ =
+                    (float)interior_value(batch, cell, field, dyad_index(grid_of(batch), at));
 }
 
 enum { DYAD_REALS = 7 };
@@ -72,7 +80,7 @@ static dyad_reals reals_of(const dyad_state *d)
 bool dyad_find_fault(const cells *head, int64_t cell, char *name, size_t size)
 {
     const dyad_batch *batch = (const dyad_batch *)head;
-    const dyad_grid *grid = &batch->setup.grid;
+    const dyad_grid *grid = grid_of(batch);
     int faulty = 0;
     while (faulty < MEMBRANE_STATES && isfinite(batch->cell[cell].membrane[faulty]))
         faulty++;
@@ -102,7 +110,7 @@ uint64_t dyad_hash(const cells *head, int64_t cell)
     uint64_t whole = hash_mix((uint64_t)cell), dyads = 0;
     for (int i = 0; i < MEMBRANE_STATES; i++)
         whole = hash_double(whole, batch->cell[cell].membrane[i]);
-    for (int index = 0; index < batch->setup.grid.count; index++) {
+    for (int index = 0; index < grid_of(batch)->count; index++) {
         const dyad_state state = dyad_at(batch, cell, index);
         const dyad_reals reals = reals_of(&state);
         /* Each value is keyed by its own place, so that the hashes overlap in time. */

@@ -1,6 +1,5 @@
 #include "dyad/parameters.h"
 
-#include "formats/keys.h"
 #include "lane/binomial.h"
 
 #define FIELD(name) offsetof(dyad_parameters, name)
@@ -200,78 +199,17 @@ static const key_spec scale_keys[] = {
     SCALE("Jleak", g_leak, "leak from the network SR"),
 };
 
-static bool follows_iso(const key_spec *spec)
-{
-    return spec->fallback[0] == '{';
-}
-
-static double *number_at(dyad_parameters *p, size_t offset)
-{
-    return (double *)((char *)p + offset);
-}
-
-/* One value holds for both positions of the switch. A map gives one for each, and a position
- * that it leaves out keeps its default. */
-static myo_status read_by_iso(doc_node *node, const key_spec *spec, dyad_parameters *p,
-                              myo_error *error)
-{
-    if (doc_type_of(node) != DOC_MAP)
-        return key_read_value(node, spec, number_at(p, spec->offset), error);
-
-    document *defaults = NULL;
-    TRY(document_parse(spec->fallback, spec->name, &defaults, error));
-    key_spec positions[2] = {*spec, *spec};
-    for (int iso = 0; iso < 2; iso++) {
-        const doc_node *position = doc_at(document_root(defaults), iso);
-        positions[iso].name = doc_key(position);
-        positions[iso].fallback = doc_text(position);
-        positions[iso].offset = (size_t)iso * sizeof(double);
-    }
-    double values[2] = {0};
-    const myo_status status = keys_read(node, (key_table)KEY_TABLE(positions), values, error);
-    *number_at(p, spec->offset) = values[p->iso];
-    document_free(defaults);
-    return status;
-}
-
-myo_status dyad_parameters_read(doc_node *set, doc_node *scale, dyad_parameters *out,
-                                myo_error *error)
-{
-    /* The first pass only admits the keys that follow `iso`, whatever their form. */
-    typedef struct {
-        dyad_parameters values;
-        doc_node *unread;
-    } first_reading;
-    first_reading read;
-    key_spec first_pass[COUNT_OF(parameter_keys)];
-    for (int i = 0; i < COUNT_OF(parameter_keys); i++) {
-        first_pass[i] = parameter_keys[i];
-        if (follows_iso(&first_pass[i])) {
-            first_pass[i].type = KEY_ANY;
-            first_pass[i].offset = offsetof(first_reading, unread);
-        }
-    }
-    TRY(keys_read(set, (key_table)KEY_TABLE(first_pass), &read, error));
-    *out = read.values;
-    for (const key_spec *spec = parameter_keys; spec < parameter_keys + COUNT_OF(parameter_keys);
-         spec++)
-        if (follows_iso(spec))
-            TRY(read_by_iso(doc_find(set, spec->name), spec, out, error));
-
-    dyad_parameters factors;
-    TRY(keys_read(scale, (key_table)KEY_TABLE(scale_keys), &factors, error));
-    for (int i = 0; i < COUNT_OF(scale_keys); i++)
-        *number_at(out, scale_keys[i].offset) *= *number_at(&factors, scale_keys[i].offset);
-    return MYO_OK;
-}
+const key_table dyad_parameter_table = KEY_TABLE(parameter_keys);
+const key_table dyad_scale_table = KEY_TABLE(scale_keys);
 
 void dyad_parameters_describe(text *out)
 {
     text_add(out, "## Parameters\n\nThese go under `cell.set`. Nine of them follow `iso` and have "
                   "a default for each of its\n"
                   "positions; give such a one either a single value, which holds for both, or the "
-                  "same kind of map.\n\n");
-    keys_describe((key_table)KEY_TABLE(parameter_keys), "", out);
+                  "same kind of map.\n"
+                  "In tissue, any parameter but `iso`, and any factor, may be a field.\n\n");
+    keys_describe(dyad_parameter_table, "", out);
     text_add(out, "\n## Currents and fluxes\n\nEach can be given a factor under `cell.scale`.\n\n");
-    keys_describe((key_table)KEY_TABLE(scale_keys), "", out);
+    keys_describe(dyad_scale_table, "", out);
 }

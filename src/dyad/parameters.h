@@ -6,7 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "formats/document.h"
+#include "formats/keys.h"
 
 #define FARADAY 96485.0     /* C/mol */
 #define GAS_CONSTANT 8314.0 /* mJ/(mol K) */
@@ -47,9 +47,8 @@ typedef struct {
     double V_0, Na_i_0, K_i_0, c_i_0, c_ss_0, c_ds_0, c_nsr_0, c_jsr_0, trap_0;
 } dyad_parameters;
 
-/* Reads the maps `set` and `scale` of a study's cell. The factors are folded into the values. */
-myo_status dyad_parameters_read(doc_node *set, doc_node *scale, dyad_parameters *out,
-                                myo_error *error);
+/* The keys of `set` and of `scale`. A factor has the offset of the parameter that it multiplies. */
+extern const key_table dyad_parameter_table, dyad_scale_table;
 
 /* Writes the tables of both maps as Markdown. */
 void dyad_parameters_describe(text *out);

@@ -92,7 +92,7 @@ static double advance_ltype(const dyad_job *job, sampler *s, double phi, dyad_st
     const double q_u = (1 - phi) * ((1 - d->nca) * drive[OPEN_V] + d->nca * drive[OPEN_C]);
     const double q_p = phi * ((1 - d->nca) * drive[OPEN_VP] + d->nca * drive[OPEN_CP]);
     double open[DRAW_INITIAL_C2];
-    split(s, DRAW_LTYPE, (double)p->ltype_channels, q_u, q_p, open);
+    split(s, DRAW_LTYPE, dyad_channels(job->setup, CHANNEL_LTYPE, (int)s->dyad), q_u, q_p, open);
     return open[DRAW_LTYPE] + p->ltype_phos_gain * open[DRAW_LTYPE_PHOSPHORYLATED];
 }
 

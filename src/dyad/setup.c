@@ -3,7 +3,7 @@
 #include <math.h>
 
 #include "base/number.h"
-#include "dyad/buffers.h"
+#include "dyad/limits.h"
 #include "formats/keys.h"
 
 /* At 0.25 ms the sodium current drives the voltage to 200 mV. */
@@ -13,7 +13,7 @@ typedef struct {
     const char *model;
     int64_t dyads[3];
     int start;
-    doc_node *set, *scale;
+    doc_node *set, *scale, *maps;
 } cell_keys;
 
 static const char *const start_names[] = {
@@ -30,12 +30,16 @@ static const key_spec keys[] = {
     {"set", KEY_MAP, offsetof(cell_keys, set), NULL, "{}", KEY_UNBOUNDED, "parameters, by name"},
     {"scale", KEY_MAP, offsetof(cell_keys, scale), NULL, "{}", KEY_UNBOUNDED,
      "factors on currents and fluxes, by name"},
+    {"maps", KEY_LIST, offsetof(cell_keys, maps), NULL, NULL, KEY_UNBOUNDED,
+     "dyads that have their own numbers of L-type channels or RyRs", .optional = true},
 };
 
 void dyad_setup_describe(text *out)
 {
     text_add(out, "## Keys\n\n");
     keys_describe((key_table)KEY_TABLE(keys), "cell.", out);
+    text_add(out, "\n");
+    dyad_maps_describe(out);
     text_add(out, "\n");
     dyad_parameters_describe(out);
 }
@@ -67,16 +71,26 @@ static int32_t whole_steps(double time_ms, double dt_ms)
     return (int32_t)fmin(round(time_ms / dt_ms), DYAD_MAX_STEPS + 1);
 }
 
-static void derive_constants(const cells_request *request, dyad_setup *s)
+static void count_channels(dyad_setup *s)
+{
+    const int usual[CHANNEL_KINDS] = {
+        [CHANNEL_LTYPE] = (int)s->p.ltype_channels, [CHANNEL_RYR] = (int)s->p.ryrs};
+    for (channel_kind kind = 0; kind < CHANNEL_KINDS; kind++) {
+        const channel_map *map = &s->maps[kind];
+        s->most_channels[kind] =
+            map->mapped == s->grid.count || map->most > usual[kind] ? map->most : usual[kind];
+    }
+    const channel_map *ryrs = &s->maps[CHANNEL_RYR];
+    s->mean_ryrs =
+        (double)(ryrs->total + s->p.ryrs * (s->grid.count - ryrs->mapped)) / s->grid.count;
+}
+
+static void derive_constants(dyad_setup *s)
 {
     const dyad_parameters *p = &s->p;
-    s->dt = request->dt_ms;
-    s->seed = request->seed;
     s->refractory_steps = whole_steps(p->t_ref, s->dt);
-    const double recovery_ms = request->first_stimulus_step < 0
-                                   ? 45
-                                   : fmax(0, (double)request->first_stimulus_step * s->dt - 5);
-    s->quiet_fired_step = whole_steps(recovery_ms, s->dt) - 1 - s->refractory_steps;
+    s->quiet_fired_step = whole_steps(s->recovery_ms, s->dt) - 1 - s->refractory_steps;
+    count_channels(s);
 
     /* The membrane is folded, which doubles its area; it has 1 uF/cm^2. */
     const double area_cm2 =
@@ -96,94 +110,38 @@ static void derive_constants(const cells_request *request, dyad_setup *s)
     s->closing = binomial_table_of(p->k_close * s->dt);
 }
 
-/* The first of the named parameters that the user set, or else the step: what to blame. */
-static doc_node *culprit(doc_node *set, const char *const *names, const cells_request *request)
+void dyad_setup_for(const dyad_design *design, const double *values, dyad_setup *out)
 {
-    for (; *names; names++)
-        if (doc_is_given(doc_find(set, *names)))
-            return doc_find(set, *names);
-    return request->dt_key;
+    *out = design->typical;
+    dyad_recipe_apply(&design->recipe, values, &out->p);
+    derive_constants(out);
 }
 
-static myo_status check_ryr_step(const dyad_setup *s, doc_node *set, const cells_request *request,
-                                 myo_error *error)
+void dyad_design_free(dyad_design *design)
 {
-    static const char *const rates[] = {"k_open", "k_close", "k_inh", "k_rec", NULL};
-    const double fastest = fmax(s->p.k_open, s->p.k_close) + fmax(s->p.k_inh, s->p.k_rec);
-    doc_node *key = culprit(set, rates, request);
-    if (fastest * s->dt > 1 + 1e-12)
-        return DOC_FAIL(key, error,
-                        "gives a RyR a chance of %.3g of changing state in a step of %g ms, and a "
-                        "chance cannot pass 1; dt must be at most %.4g ms",
-                        fastest * s->dt, s->dt, 1 / fastest);
-    if (fastest * s->dt > 0.3)
-        doc_warn(key,
-                 "gives a RyR a chance of up to %.3g of changing state in one step, which is "
-                 "not small; a shorter dt would change the result",
-                 fastest * s->dt);
-    return MYO_OK;
+    dyad_maps_free(design->typical.maps);
 }
 
-/* Forward Euler must not take more from a dyad than it holds, even with its buffers saturated. */
-static myo_status check_diffusion_step(const dyad_setup *s, doc_node *set,
-                                       const cells_request *request, myo_error *error)
+myo_status dyad_design_read(doc_node *cell, const cells_request *request, dyad_design *design,
+                            myo_error *error)
 {
-    static const char *const names[] = {"D_Ca", "D_sr", "h", "z_factor", NULL};
-    double cytosol = 0, sr = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const double neighbours = fmin(s->grid.size[axis] - 1, 2);
-        cytosol += neighbours * s->lambda_cytosol[axis];
-        sr += neighbours * s->lambda_sr[axis];
-    }
-    if (fmax(cytosol, sr) > 1 + 1e-12)
-        return DOC_FAIL(culprit(set, names, request), error,
-                        "makes diffusion between dyads unstable at a step of %g ms; dt must be at "
-                        "most %.4g ms",
-                        s->dt, s->dt / fmax(cytosol, sr));
-    return MYO_OK;
-}
-
-/* Forward Euler overshoots if the two spaces pass more than their difference back and forth. */
-static myo_status check_submembrane_step(const dyad_setup *s, doc_node *set,
-                                         const cells_request *request, myo_error *error)
-{
-    static const char *const names[] = {"tau_sm", "bsl",        "bsr", "K_bsl",
-                                        "K_bsr",  "v_ss_share", NULL};
-    const double rate = (1 / submembrane_buffering(&s->p, s->p.c_ss_0) +
-                         s->v_ss / s->v_i / myoplasm_buffering(&s->p, s->p.c_i_0)) /
-                        s->p.tau_sm;
-    if (rate * s->dt > 1)
-        return DOC_FAIL(
-            culprit(set, names, request), error,
-            "makes the submembrane space unstable at a step of %g ms; dt must be at most %.4g ms",
-            s->dt, 1 / rate);
-    return MYO_OK;
-}
-
-/* The dyadic space follows its own last value, with a gain that no step size changes. */
-static myo_status check_release_gain(const dyad_setup *s, const cell_keys *cell,
-                                     const cells_request *request, myo_error *error)
-{
-    static const char *const names[] = {"g_rel", "ryrs", "tau_ds", NULL};
-    const double gain = s->p.tau_ds * s->p.g_rel * (double)s->p.ryrs;
-    doc_node *key = culprit(cell->set, names, request);
-    if (gain > 1)
-        return DOC_FAIL(key == request->dt_key ? doc_find(cell->scale, "Jrel") : key, error,
-                        "makes the dyadic space unstable: tau_ds g_rel ryrs is %.3g, and must be "
-                        "at most 1",
-                        gain);
-    return MYO_OK;
-}
-
-myo_status dyad_setup_read(doc_node *cell, const cells_request *request, dyad_setup *out,
-                           myo_error *error)
-{
-    cell_keys given;
+    cell_keys given = {0};
+    dyad_setup *out = &design->typical;
     TRY(keys_read(cell, (key_table)KEY_TABLE(keys), &given, error));
     TRY(make_grid(doc_find(cell, "dyads"), given.dyads, &out->grid, error));
-    TRY(dyad_parameters_read(given.set, given.scale, &out->p, error));
+    TRY(dyad_recipe_read(given.set, given.scale, request->fields, &design->recipe, error));
+    if (given.maps)
+        TRY(dyad_maps_read(given.maps, &out->grid, request->seed, out->maps, error));
     out->start = (dyad_start)given.start;
-    derive_constants(request, out);
+    out->dt = request->dt_ms;
+    out->seed = request->seed;
+    out->recovery_ms = request->first_stimulus_step < 0
+                           ? 45
+                           : fmax(0, (double)request->first_stimulus_step * out->dt - 5);
+    double means[CELLS_MAX_FIELDS];
+    dyad_recipe_means(&design->recipe, means);
+    dyad_recipe_apply(&design->recipe, means, &out->p);
+    derive_constants(out);
 
     if (request->steps > DYAD_MAX_STEPS)
         return DOC_FAIL(request->dt_key, error, "makes the run %s steps; a dyad cell's limit is %s",
@@ -193,10 +151,7 @@ myo_status dyad_setup_read(doc_node *cell, const cells_request *request, dyad_se
                         "is too long for the dyad cell, whose upstroke would be unstable; dt must "
                         "be at most %g ms",
                         LONGEST_DT_MS);
-    TRY(check_submembrane_step(out, given.set, request, error));
-    TRY(check_ryr_step(out, given.set, request, error));
-    TRY(check_diffusion_step(out, given.set, request, error));
-    TRY(check_release_gain(out, &given, request, error));
+    TRY(dyad_limits_check_study(design, cell, request->dt_key, error));
     if (fabs(out->dt - DYAD_REFERENCE_DT_MS) > 1e-12)
         doc_warn(request->dt_key,
                  "is not %g ms. The step is part of the dyad cell's model: halving "

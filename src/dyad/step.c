@@ -28,13 +28,13 @@ static void begin_step(const dyad_batch *batch, int64_t first, int count, const 
             group->state[i][lane] = batch->cell[first + cell].membrane[i];
     }
     memset(group->mean, 0, sizeof group->mean);
-    batch->advance_gates(&batch->setup, group);
+    batch->advance_gates(batch->cell[first].setup, group);
 }
 
 static dyad_job job_of(const dyad_batch *batch, int64_t step, int64_t cell,
                        const membrane_group *group, int lane, dyad_profile *profile)
 {
-    dyad_job job = {.setup = &batch->setup,
+    dyad_job job = {.setup = batch->cell[cell].setup,
                     .variant = batch->machine.variant,
                     .dyads = dyads_of(batch, cell),
                     .cell = (uint64_t)batch->cell[cell].node,
@@ -52,12 +52,12 @@ static void keep_means(dyad_batch *batch, int64_t cell, const double *means, mem
     for (int i = 0; i < FEEDBACK_COUNT; i++)
         group->mean[i][lane] = means[i];
     if (batch->cell[cell].watched)
-        dyad_sample_means(&batch->setup.p, means, batch->cell[cell].sample);
+        dyad_sample_means(batch->cell[cell].setup->mean_ryrs, means, batch->cell[cell].sample);
 }
 
 static void end_step(dyad_batch *batch, int64_t first, membrane_group *group, double *V_mV)
 {
-    batch->advance_ions(&batch->setup, group);
+    batch->advance_ions(batch->cell[first].setup, group);
     for (int lane = 0; lane < group->count; lane++) {
         dyad_cell *cell = &batch->cell[first + lane];
         V_mV[lane] = group->V[lane];
@@ -68,13 +68,23 @@ static void end_step(dyad_batch *batch, int64_t first, membrane_group *group, do
     }
 }
 
+/* Only cells with the same parameters can share the membrane's vectors. */
+static int group_size(const dyad_batch *batch, int64_t first, int64_t left)
+{
+    const int most = left < MEMBRANE_GROUP ? (int)left : MEMBRANE_GROUP;
+    int count = batch->setups ? 1 : most;
+    while (count < most && batch->cell[first + count].setup == batch->cell[first].setup)
+        count++;
+    return count;
+}
+
 void dyad_advance(cells *head, const team_member *self, int64_t step, int64_t first, int64_t count,
                   double *V_mV, const double *stimulus_A_per_F)
 {
     dyad_batch *batch = (dyad_batch *)head;
-    for (int64_t done = 0; done < count; done += MEMBRANE_GROUP) {
+    for (int64_t done = 0; done < count;) {
         const int64_t cell = first + done;
-        const int lanes = count - done < MEMBRANE_GROUP ? (int)(count - done) : MEMBRANE_GROUP;
+        const int lanes = group_size(batch, cell, count - done);
         dyad_profile *profile = profile_if_timed(batch, self, step, cell);
         membrane_group group;
         begin_step(batch, cell, lanes, V_mV + done,
@@ -88,6 +98,7 @@ void dyad_advance(cells *head, const team_member *self, int64_t step, int64_t fi
         }
         end_step(batch, cell, &group, V_mV + done);
         profile_lap(profile, PART_MEMBRANE);
+        done += lanes;
     }
 }
 

@@ -213,10 +213,25 @@ static void move(const dyad_job *job, const constants *k, const tile *t, dyad_dr
     profile_lap(job->profile, PART_SAMPLING);
 }
 
+static void fill_ltype_pools(const dyad_setup *setup, const tile *t, int32_t *pools)
+{
+    const int32_t usual = (int32_t)setup->p.ltype_channels;
+    const int16_t *counts = setup->maps[CHANNEL_LTYPE].counts;
+    const int first = t->first, dyads = t->dyads;
+    if (counts)
+        for (int i = 0; i < dyads; i++)
+            pools[i] = counts[first + i] == UNMAPPED ? usual : counts[first + i];
+    else
+        FOR_LANES (i, t->places, LANE_FLOATS)
+            v_store(pools + i, (vint){0} + usual);
+    for (int i = dyads; i < t->places; i++)
+        pools[i] = 0;
+}
+
 static void open_ltype_channels(const dyad_job *job, const constants *k, const tile *t,
                                 const survey *found, channel_scratch *scratch)
 {
-    const int64_t channels = job->setup->p.ltype_channels;
+    const int64_t channels = job->setup->most_channels[CHANNEL_LTYPE];
     if (!scratch->ltype_all_shut)
         FOR_LANES (i, job->setup->grid.count < TILE ? t->places : TILE, LANE_FLOATS)
             v_store(scratch->ltype_open + i, (vint){0});
@@ -225,10 +240,7 @@ static void open_ltype_channels(const dyad_job *job, const constants *k, const t
         if (!may_move(job, t, found, draw, channels, scratch))
             continue;
         if (scratch->ltype_all_shut) {
-            FOR_LANES (i, t->places, LANE_FLOATS)
-                v_store(scratch->staying + i, (vint){0} + (int32_t)channels);
-            for (int i = t->dyads; i < t->places; i++)
-                scratch->staying[i] = 0;
+            fill_ltype_pools(job->setup, t, scratch->staying);
             scratch->ltype_all_shut = false;
         }
         move(job, k, t, draw, channels, scratch->ltype_open, scratch);
@@ -238,7 +250,7 @@ static void open_ltype_channels(const dyad_job *job, const constants *k, const t
 static void move_ryrs(const dyad_job *job, const constants *k, const tile *t, const survey *found,
                       channel_scratch *scratch)
 {
-    const int64_t channels = job->setup->p.ryrs;
+    const int64_t channels = job->setup->most_channels[CHANNEL_RYR];
     bool any_drawn = false;
     for (dyad_draw draw = DRAW_C1_O1; draw <= DRAW_C3_O1; draw++) {
         const bool recovery = draw == DRAW_C2_C1 || draw == DRAW_C3_O1;

@@ -29,6 +29,7 @@ typedef struct {
     reacted window;
     reacted ends; /* the first tiles of this thread's part, then the last ones */
     tile_sums *sums;
+    const dyad_setup *setup; /* that `k` and the media were made for */
 } workspace;
 
 /* How many tiles on either side diffusion reads. */
@@ -75,14 +76,21 @@ static size_t workspace_bytes(const dyad_grid *grid)
 
 static void prepare_medium(const dyad_grid *grid, const double *lambda, medium *m)
 {
+    /* No tile reads further, which matters where each small cell has weights of its own. */
+    const int places = round_up(grid->count, LANE_GROUP);
+    const int used = places < grid->reach + TILE ? places : grid->reach + TILE;
     for (int i = 0; i < TILE; i++)
         m->ramp[TILE + i] = (real)lambda[grid->order[2]];
     for (int place = 0; place < 2; place++) {
-        const int axis = grid->order[place];
-        for (int i = 0; i < grid->reach + TILE; i++) {
-            const int coordinate = dyad_coordinate(grid, i, axis);
+        const int axis = grid->order[place], stride = grid->stride[axis],
+                  last = grid->size[axis] - 1;
+        for (int i = 0, coordinate = 0, run = 0; i < used; i++) {
             m->below[place][i] = coordinate > 0 ? (real)lambda[axis] : 0;
-            m->above[place][i] = coordinate < grid->size[axis] - 1 ? (real)lambda[axis] : 0;
+            m->above[place][i] = coordinate < last ? (real)lambda[axis] : 0;
+            if (++run == stride) {
+                run = 0;
+                coordinate = coordinate < last ? coordinate + 1 : 0;
+            }
         }
     }
 }
@@ -92,9 +100,30 @@ static void prepare_workspace(const dyad_setup *setup, void *memory)
     const dyad_grid *grid = &setup->grid;
     workspace *w = memset(memory, 0, workspace_bytes(grid));
     lay_out(grid, w);
+    w->setup = setup;
     set_fixed_constants(setup, &w->k);
     prepare_medium(grid, setup->lambda_cytosol, &w->cytosol);
     prepare_medium(grid, setup->lambda_sr, &w->sr);
+}
+
+static bool weights_differ(const double *a, const double *b)
+{
+    return a[0] != b[0] || a[1] != b[1] || a[2] != b[2];
+}
+
+/* Readies a workspace for a cell, whose parameters may not be those of the cell before. */
+static void turn_to(const dyad_job *job, workspace *w)
+{
+    const dyad_setup *setup = job->setup;
+    if (setup != w->setup) {
+        set_fixed_constants(setup, &w->k);
+        if (weights_differ(setup->lambda_cytosol, w->setup->lambda_cytosol))
+            prepare_medium(&setup->grid, setup->lambda_cytosol, &w->cytosol);
+        if (weights_differ(setup->lambda_sr, w->setup->lambda_sr))
+            prepare_medium(&setup->grid, setup->lambda_sr, &w->sr);
+        w->setup = setup;
+    }
+    set_step_constants(job, &w->k);
 }
 
 static int within_tile(int count)
@@ -226,7 +255,7 @@ static void advance(const dyad_job *job, void *memory, double *means)
     workspace *w = memory;
     const part whole = {.end = tile_count(&job->setup->grid)};
     double totals[MEAN_COUNT] = {0};
-    set_step_constants(job, &w->k);
+    turn_to(job, w);
     sweep(job, w, &whole);
     add_sums(job, w, &whole, totals);
     take_means(job, totals, means);
@@ -259,7 +288,7 @@ static void advance_together(const dyad_job *job, const team_member *self, void 
     workspace *w = workspaces[self->rank];
     const part own = self->rank < parts ? part_of(grid, workspaces, self->rank, parts) : (part){0};
 
-    set_step_constants(job, &w->k);
+    turn_to(job, w);
     for (int slot = 0; slot < own.ends_done; slot++) {
         react_tile(job, w, own.begin + slot, tile_of(w->ends, slot));
         react_tile(job, w, own.end - own.ends_done + slot, tile_of(w->ends, own.ends_done + slot));

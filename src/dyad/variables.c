@@ -96,26 +96,32 @@ const membrane_state_info dyad_membrane_states[MEMBRANE_STATES] = {
     [ION_K] = {"K_i"},
 };
 
-void dyad_variables_announce(cells *batch)
+void dyad_variables_announce(cells *batch, bool has_maps, cell_variable fields[INTERIOR_COUNT])
 {
+    static const cell_variable channels[CHANNEL_KINDS] = {
+        [CHANNEL_LTYPE] = {"ltype", "ltype", "", "L-type channels"},
+        [CHANNEL_RYR] = {"ryrs", "ryrs", "", "RyRs"}};
+    for (int i = 0; i < INTERIOR_COUNT; i++)
+        fields[i] =
+            i < INTERIOR_CHANNELS ? variables[SAMPLE_C_I + i] : channels[i - INTERIOR_CHANNELS];
     batch->variables = variables;
     batch->variable_count = batch->quick_variable_count = SAMPLE_COUNT;
     batch->measures = measures;
     batch->measure_count = COUNT_OF(measures);
-    batch->interior.fields = variables + SAMPLE_C_I;
-    batch->interior.field_count = SAMPLE_NA_I - SAMPLE_C_I;
+    batch->interior.fields = fields;
+    batch->interior.field_count = has_maps ? INTERIOR_COUNT : INTERIOR_CHANNELS;
     batch->sections = sections;
     batch->section_count = PART_COUNT;
 }
 
-void dyad_sample_means(const dyad_parameters *p, const double *means, double *sample)
+void dyad_sample_means(double ryrs, const double *means, double *sample)
 {
     sample[SAMPLE_C_I] = 1000 * means[MEAN_C_I];
     sample[SAMPLE_C_DS] = 1000 * means[MEAN_C_DS];
     sample[SAMPLE_C_SS] = 1000 * means[MEAN_C_SS];
     sample[SAMPLE_C_JSR] = means[MEAN_C_JSR];
     sample[SAMPLE_C_NSR] = means[MEAN_C_NSR];
-    sample[SAMPLE_RYR_OPEN] = p->ryrs > 0 ? means[MEAN_O1] / (double)p->ryrs : 0;
+    sample[SAMPLE_RYR_OPEN] = ryrs > 0 ? means[MEAN_O1] / ryrs : 0;
     sample[SAMPLE_TRAP] = means[MEAN_TRAP];
 }
 

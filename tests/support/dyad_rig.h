@@ -21,12 +21,15 @@ typedef struct {
     cells_precision precision;
     uint64_t seed;
     int64_t stimulus_step; /* negative for none */
+    int64_t count;         /* above 1 only for rig_configure */
+    field_reader *fields;
+    const cell_census *census;
 } rig_options;
 
 static inline rig_options rig_defaults(kernel_variant variant)
 {
     return (rig_options){
-        {.threads = 1, .isa = isa_best(), .variant = variant}, PRECISION_MIXED, 1, 1000};
+        {.threads = 1, .isa = isa_best(), .variant = variant}, PRECISION_MIXED, 1, 1000, 1};
 }
 
 /* `cell` is the study's cell map, as YAML. */
@@ -37,7 +40,9 @@ static inline myo_status rig_configure(const char *cell, rig_options options, ce
     portable_snprintf(yaml, sizeof yaml, "dt: 0.05 ms\ncell: %s\n", cell);
     document *study = NULL;
     TRY(document_parse(yaml, "rig.yaml", &study, error));
-    const cells_request request = {.count = 1,
+    const cells_request request = {.count = options.count,
+                                   .fields = options.fields,
+                                   .census = options.census,
                                    .dt_ms = 0.05,
                                    .dt_key = doc_find(document_root(study), "dt"),
                                    .steps = 100000,
@@ -105,13 +110,13 @@ static inline uint64_t rig_hash(const rig *r)
 static inline dyad_state rig_get(const rig *r, int index)
 {
     dyad_state state;
-    r->batch->kernel->get(&r->batch->setup.grid, r->batch->dyads, index, &state);
+    r->batch->kernel->get(&r->batch->design.typical.grid, r->batch->dyads, index, &state);
     return state;
 }
 
 static inline void rig_put(rig *r, int index, const dyad_state *state)
 {
-    r->batch->kernel->put(&r->batch->setup.grid, r->batch->dyads, index, state);
+    r->batch->kernel->put(&r->batch->design.typical.grid, r->batch->dyads, index, state);
 }
 
 #endif

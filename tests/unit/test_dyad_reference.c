@@ -85,7 +85,7 @@ static void a_wave_between_dyads_matches_the_reference(void **state)
     if (!read_reference("expected_value_wave.csv", &t))
         skip();
     rig r = rig_open("{dyads: [4, 3, 2], start: standard}", rig_defaults(VARIANT_PLAIN_EXPECTED));
-    const dyad_grid *grid = &r.batch->setup.grid;
+    const dyad_grid *grid = &r.batch->design.typical.grid;
     const int source = dyad_index(grid, (int64_t[]){1, 0, 0});
     dyad_state d = rig_get(&r, source);
     d.c_ss = d.c_ds = 0.05;

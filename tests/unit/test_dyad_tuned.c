@@ -26,25 +26,26 @@ static double scattered(uint64_t *seed, double low, double high)
 /* Every dyad different, in values that single precision holds exactly. */
 static void scramble(rig *r, uint64_t seed)
 {
-    for (int index = 0; index < r->batch->setup.grid.count; index++) {
+    for (int index = 0; index < r->batch->design.typical.grid.count; index++) {
         dyad_state d = {scattered(&seed, 5e-5, 2e-3), scattered(&seed, 5e-5, 0.1),
                         scattered(&seed, 5e-5, 0.4),  scattered(&seed, 0.3, 4),
                         scattered(&seed, 1, 5),       scattered(&seed, 0.01, 0.5),
                         scattered(&seed, 0.01, 1)};
-        uint64_t left = (uint64_t)r->batch->setup.p.ryrs;
+        uint64_t left = (uint64_t)dyad_channels(&r->batch->design.typical, CHANNEL_RYR, index);
         for (int s = 0; s < RYR_STATES; s++) {
             const uint64_t count = s + 1 < RYR_STATES ? test_bits(&seed) % (left + 1) : left;
             d.ryr[(s + index) % RYR_STATES] = (double)count;
             left -= count;
         }
-        d.fired_step = -r->batch->setup.refractory_steps + (int32_t)(test_bits(&seed) % 7) - 3;
+        d.fired_step =
+            -r->batch->design.typical.refractory_steps + (int32_t)(test_bits(&seed) % 7) - 3;
         rig_put(r, index, &d);
     }
 }
 
 static void assert_same_dyads(const rig *found, const rig *expected, double relative)
 {
-    for (int index = 0; index < expected->batch->setup.grid.count; index++) {
+    for (int index = 0; index < expected->batch->design.typical.grid.count; index++) {
         const dyad_state a = rig_get(found, index), b = rig_get(expected, index);
         assert_memory_equal(a.ryr, b.ryr, sizeof a.ryr);
         assert_int_equal(a.fired_step, b.fired_step);
@@ -109,6 +110,19 @@ static void every_draw_matches_the_scalar_version_from_random_states(void **stat
     }
 }
 
+static const char *const mapped =
+    "set: {V_0: 10 mV}, maps: [{fraction: 0.4, ltype: {mean: 20, sd: 25}}, "
+    "{fraction: 0.6, ryrs: {mean: 120, sd: 90}}]";
+
+static void every_draw_matches_the_scalar_version_with_maps(void **state)
+{
+    (void)state;
+    for (int g = 2; g < COUNT_OF(grids) - 3; g += 2) {
+        compare_with_scalar(grids[g], mapped, PRECISION_DOUBLE, 20, 1e-10);
+        compare_with_scalar(grids[g], mapped, PRECISION_MIXED, 1, 2e-5);
+    }
+}
+
 /* Rest, release, plateau, and waves after an early recovery. */
 static void a_whole_beat_in_double_matches_the_scalar_version(void **state)
 {
@@ -125,10 +139,11 @@ static void a_whole_beat_in_double_matches_the_scalar_version(void **state)
     rig_close(&plain);
 }
 
-static uint64_t hash_after_an_upstroke(const int size[3], rig_options options, int64_t steps)
+static uint64_t hash_after_an_upstroke(const int size[3], const char *rest, rig_options options,
+                                       int64_t steps)
 {
     options.stimulus_step = 4;
-    rig r = open_grid(size, "set: {}", options);
+    rig r = open_grid(size, rest, options);
     rig_advance_to(&r, steps / 2);
     scramble(&r, 9);
     rig_advance_to(&r, steps);
@@ -143,15 +158,17 @@ static void the_instruction_set_and_laziness_change_no_bit(void **state)
 {
     (void)state;
     const int size[3] = {25, 5, 5};
-    for (cells_precision precision = PRECISION_MIXED; precision <= PRECISION_DOUBLE; precision++) {
+    for (int i = 0; i < 4; i++) {
+        const cells_precision precision = i % 2 ? PRECISION_DOUBLE : PRECISION_MIXED;
+        const char *rest = i < 2 ? "set: {}" : mapped;
         rig_options generic = tuned(precision), eager = tuned(precision);
         generic.machine.isa = ISA_GENERIC;
         eager.machine.variant = VARIANT_EAGER;
-        const uint64_t hash = hash_after_an_upstroke(size, tuned(precision), 80);
-        assert_int_equal(hash, hash_after_an_upstroke(size, generic, 80));
-        assert_int_equal(hash, hash_after_an_upstroke(size, eager, 80));
+        const uint64_t hash = hash_after_an_upstroke(size, rest, tuned(precision), 80);
+        assert_int_equal(hash, hash_after_an_upstroke(size, rest, generic, 80));
+        assert_int_equal(hash, hash_after_an_upstroke(size, rest, eager, 80));
         generic.seed++;
-        assert_int_not_equal(hash, hash_after_an_upstroke(size, generic, 80));
+        assert_int_not_equal(hash, hash_after_an_upstroke(size, rest, generic, 80));
     }
 }
 
@@ -184,10 +201,11 @@ static void threads_that_share_a_cell_change_no_bit(void **state)
     static const int sizes[][3] = {{5, 5, 5}, {2049, 1, 1}, {100, 10, 10}, {23, 25, 27}};
     for (int g = 0; g < COUNT_OF(sizes); g++) {
         rig_options options = tuned(g % 2 ? PRECISION_MIXED : PRECISION_DOUBLE);
-        const uint64_t alone = hash_after_an_upstroke(sizes[g], options, 4);
+        const char *rest = g == 1 ? mapped : "set: {}";
+        const uint64_t alone = hash_after_an_upstroke(sizes[g], rest, options, 4);
         for (options.machine.threads = 2; options.machine.threads <= 11;
              options.machine.threads += options.machine.threads / 2)
-            assert_int_equal(hash_after_an_upstroke(sizes[g], options, 4), alone);
+            assert_int_equal(hash_after_an_upstroke(sizes[g], rest, options, 4), alone);
     }
 }
 
@@ -196,6 +214,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(diffusion_matches_the_scalar_version_on_random_fields),
         cmocka_unit_test(every_draw_matches_the_scalar_version_from_random_states),
+        cmocka_unit_test(every_draw_matches_the_scalar_version_with_maps),
         cmocka_unit_test(a_whole_beat_in_double_matches_the_scalar_version),
         cmocka_unit_test(the_instruction_set_and_laziness_change_no_bit),
         cmocka_unit_test(bounds_on_a_tile_lose_no_event),
