@@ -1,7 +1,5 @@
 /* Numbers of channels by dyad, from CSV as spreadsheets save it. */
-#include <errno.h>
 #include <math.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -9,6 +7,7 @@
 #include "base/units.h"
 #include "dyad/map_files.h"
 #include "formats/document_source.h"
+#include "formats/input.h"
 #include "lane/binomial.h"
 
 enum { LARGEST_TABLE_MB = 64, MOST_COLUMNS = 256 };
@@ -187,29 +186,29 @@ static myo_status take_rows(count_table *table, myo_error *error)
     return MYO_OK;
 }
 
+static myo_status take_bytes(input *in, text *out)
+{
+    if (input_most_bytes(in) > LARGEST_TABLE_MB * 1e6)
+        return INPUT_FAIL(in, "is larger than %d MB; save it as an image", LARGEST_TABLE_MB);
+    const uint8_t *bytes;
+    for (size_t count; (count = input_peek(in, 1, &bytes)) > 0;) {
+        text_add_bytes(out, bytes, count);
+        (void)input_skip(in, count);
+    }
+    return in->status == MYO_OK ? text_status(out, in->error) : in->status;
+}
+
 static myo_status read_text(const char *path, text *out, myo_error *error)
 {
-    FILE *stream = fopen(path, "rb");
-    if (!stream)
-        return FAIL(error, MYO_BAD_INPUT, "%.300s: cannot be read: %s", path, strerror(errno));
-    const size_t limit = (size_t)LARGEST_TABLE_MB << 20;
+    input in;
     text bytes = {0};
-    char block[16384];
-    for (size_t got = sizeof block;
-         got == sizeof block && bytes.length <= limit && !bytes.failed;) {
-        got = fread(block, 1, sizeof block, stream);
-        text_add_bytes(&bytes, block, got);
-    }
-    myo_status status = text_status(&bytes, error);
-    if (ferror(stream))
-        status = FAIL(error, MYO_BAD_INPUT, "%.300s: cannot be read: %s", path, strerror(errno));
-    else if (bytes.length > limit)
-        status = FAIL(error, MYO_BAD_INPUT, "%.300s: is larger than %d MB; save it as an image",
-                      path, LARGEST_TABLE_MB);
-    else if (status == MYO_OK &&
-             (!source_decode(&bytes, out) || strlen(text_string(out)) != out->length))
-        status = FAIL(error, MYO_BAD_INPUT, "%.300s: is not text; save it as CSV", path);
-    (void)fclose(stream);
+    myo_status status = input_open_verbatim(&in, path, error);
+    if (status == MYO_OK)
+        status = take_bytes(&in, &bytes);
+    if (status == MYO_OK &&
+        (!source_decode(&bytes, out) || strlen(text_string(out)) != out->length))
+        status = INPUT_FAIL(&in, "is not text; save it as CSV");
+    input_close(&in);
     text_free(&bytes);
     return status == MYO_OK ? text_status(out, error) : status;
 }
