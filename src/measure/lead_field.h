@@ -1,5 +1,5 @@
 /* The potential that the tissue's currents make at points in an unbounded, uniform conductor:
- * the integral of div(D grad V) / r (Plonsey and Barr, Bioelectricity, chapter 8). */
+ * the integral of div(D grad V) / r. */
 #ifndef MEASURE_LEAD_FIELD_H
 #define MEASURE_LEAD_FIELD_H
 
