@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "compiler/compiled.h"
+#include "compiler/own.h"
 #include "compiler/regroup.h"
 #include "compiler/schemes.h"
 #include "compiler/steps.h"
@@ -55,14 +56,25 @@ static myo_status compile(compiled_model *model, const workings *work, lane_isa 
     }
 
     classify_states(graph, work->rates, count, &model->beat, model->classes);
+    if (model->is_own && !model->repair.moves)
+        for (int i = 0; i <= count; i++)
+            work->rates[i] = repair_unfitted(graph, work->rates[i], &start, model->is_own);
     scheme_changes(system, work->rates, model->classes, &start, work->changes);
     work->changes[count] = expr_multiply(graph, work->rates[count], expr_leaf(graph, LEAF_STEP, 0));
+    own_terms_lift(graph, work->changes, count + 1, model->is_own, &model->own_terms);
     make_steps(model, work->changes);
     return expr_status(graph, system->name, error);
 }
 
 myo_status compile_model(const ode_system *system, const double *parameters, lane_isa isa,
                          compiled_model **out, myo_error *error)
+{
+    return compile_varied_model(system, parameters, NULL, isa, out, error);
+}
+
+myo_status compile_varied_model(const ode_system *system, const double *parameters,
+                                const bool *is_own, lane_isa isa, compiled_model **out,
+                                myo_error *error)
 {
     *out = NULL;
     compiled_model *model = calloc(1, sizeof *model);
@@ -72,6 +84,7 @@ myo_status compile_model(const ode_system *system, const double *parameters, lan
     const int count = system->state_count + 1;
     model->system = system;
     model->parameters = parameters;
+    model->is_own = is_own;
     model->classes = walk_allocate(graph, count, sizeof *model->classes);
     const workings work = {
         walk_allocate(graph, count, sizeof(expr)), walk_allocate(graph, count, sizeof(expr)),
@@ -114,6 +127,7 @@ void compiled_free(compiled_model *model)
     routine_free(&model->steps[ROUTINE_MIXED]);
     routine_free(&model->renewal);
     pilot_free(&model->beat);
+    free(model->own_terms.list);
     free(model->classes);
     free(model);
 }

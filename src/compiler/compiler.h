@@ -22,6 +22,12 @@ typedef struct compiled_model compiled_model;
 myo_status compile_model(const ode_system *system, const double *parameters, lane_isa isa,
                          compiled_model **out, myo_error *error);
 
+/* The same for cells that each have their own values of the parameters that `is_own` marks, if it
+ * is not NULL. `parameters` holds typical ones. */
+myo_status compile_varied_model(const ode_system *system, const double *parameters,
+                                const bool *is_own, lane_isa isa, compiled_model **out,
+                                myo_error *error);
+
 state_scheme compiled_scheme(const compiled_model *model, int state);
 
 /* How many voltages there are at which a term was 0/0. */

@@ -16,6 +16,7 @@ typedef struct {
     const double *parameters;
     double dt_ms;
     lane_isa isa;
+    int own_count; /* as in routine_request */
 } formula_setting;
 
 /* It must be zero, must not move, and needs formula_close also after a failure. */

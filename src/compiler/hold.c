@@ -17,7 +17,7 @@ static int holding_gain(const expr_graph *graph, const expr_walk *walk, const in
 {
     const expr_node node = expr_at(graph, at);
     /* The step differs between the parts of an adaptive one. */
-    if (node.leaves & ~(1u << LEAF_PARAMETER | 1u << LEAF_STATE))
+    if (node.leaves & ~(1u << LEAF_PARAMETER | 1u << LEAF_OWN | 1u << LEAF_STATE))
         return CANNOT_BE_HELD;
     if (!has_leaf(graph, at, LEAF_STATE))
         return 0;

@@ -19,4 +19,8 @@ typedef struct {
 voltage_repair repair_find(expr_graph *graph, const expr *roots, int count,
                            const leaf_values *start);
 
+/* A denominator that holds a cell's own parameter cannot be fitted, and is computed in single
+ * precision. If one with a zero is under the root, this gives the root with a repair of its own. */
+expr repair_unfitted(expr_graph *graph, expr root, const leaf_values *start, const bool *is_own);
+
 #endif

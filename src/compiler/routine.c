@@ -75,9 +75,9 @@ static int emit_load(assembly *job, expr at)
         load.slot = append(kind == VARIES_NEVER ? &out->constants : &out->moment, at);
     } else if (node.op != OP_LEAF) {
         load.slot = out->code.first_fitted_slot + append(&out->functions, at);
-    } else if (node.leaf == LEAF_STATE) {
+    } else if (node.leaf == LEAF_STATE || node.leaf == LEAF_OWN) {
         load.array = ARRAY_STATES;
-        load.slot = node.index;
+        load.slot = node.index + (node.leaf == LEAF_OWN ? job->request->state_count : 0);
     } else {
         load.slot = node.leaf == LEAF_VOLTAGE ? SLOT_VOLTAGE : SLOT_STIMULUS;
     }
@@ -239,7 +239,7 @@ routine routine_make(const routine_request *request)
     out.code.fitted_count = out.functions.count;
     out.code.slots[ARRAY_CONSTANTS] = out.constants.count;
     out.code.slots[ARRAY_MOMENT] = out.moment.count;
-    out.code.slots[ARRAY_STATES] = request->state_count;
+    out.code.slots[ARRAY_STATES] = request->state_count + request->own_count;
     out.code.slots[ARRAY_EXCHANGE] = out.code.first_fitted_slot + function_slots;
     return out;
 }

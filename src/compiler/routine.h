@@ -22,6 +22,7 @@ typedef struct {
     int result_count;
     const expr *new_states;
     int new_state_count, first_new_state;
+    int own_count; /* slots after the states, which LEAF_OWN reads */
 } routine_request;
 
 typedef struct {

@@ -28,8 +28,9 @@ static void make_double_step(compiled_model *model, expr *next)
     regroup(graph, next, count + 1);
     for (int i = 0; i < count; i++)
         next[i] = expr_add(graph, expr_leaf(graph, LEAF_STATE, i), next[i]);
-    model->steps[ROUTINE_DOUBLE] = routine_make(&(routine_request){
-        graph, ROUTINE_DOUBLE, compiled_safe_voltage(model), count, &next[count], 1, next, count});
+    model->steps[ROUTINE_DOUBLE] = routine_make(
+        &(routine_request){graph, ROUTINE_DOUBLE, compiled_safe_voltage(model), count, &next[count],
+                           1, next, count, .own_count = model->own_terms.count});
 }
 
 /* Turns the changes into new states, with no change lost to rounding. A sluggish state, whose
@@ -70,8 +71,15 @@ static void make_mixed_step(compiled_model *model, expr *next)
     const expr voltage_change = next[count];
     add_changes(model, next);
 
-    routine_request request = {
-        graph, ROUTINE_MIXED, EXPR_NONE, stored + held_count, &voltage_change, 1, next, stored};
+    routine_request request = {graph,
+                               ROUTINE_MIXED,
+                               EXPR_NONE,
+                               stored + held_count,
+                               &voltage_change,
+                               1,
+                               next,
+                               stored,
+                               .own_count = model->own_terms.count};
     model->steps[ROUTINE_MIXED] = routine_make(&request);
     request.result_count = 0;
     request.new_states = held;

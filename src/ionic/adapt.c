@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "base/pages.h"
 
 /* The changes in one step, as parts of a beat's height, at which the step is first divided. */
@@ -28,15 +29,15 @@ myo_status adapter_open(adapter *self, const stepper_setting *setting, double dt
     return MYO_OK;
 }
 
-myo_status adapter_start(adapter *self, int64_t count, double V_mV, myo_error *error)
+myo_status adapter_start(adapter *self, int64_t count, const double *V_mV, myo_error *error)
 {
     const size_t padded = (size_t)count + LANE_GROUP;
     self->last_mV = pages_allocate(sizeof(float) * padded);
     self->stir = pages_allocate(sizeof(float) * padded);
     if (!self->last_mV || !self->stir)
         return FAIL_NO_MEMORY(error);
-    for (size_t i = 0; i < padded; i++) {
-        self->last_mV[i] = (float)V_mV;
+    for (size_t i = 0; count > 0 && i < padded; i++) {
+        self->last_mV[i] = (float)V_mV[lesser((int64_t)i, count - 1)];
         self->stir[i] = 0;
     }
     return MYO_OK;

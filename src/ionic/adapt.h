@@ -34,7 +34,7 @@ typedef struct {
 /* Each must be zero, must not move, and needs closing also after a failure. */
 myo_status adapter_open(adapter *self, const stepper_setting *setting, double dt_ms,
                         int most_substeps, myo_error *error);
-myo_status adapter_start(adapter *self, int64_t count, double V_mV, myo_error *error);
+myo_status adapter_start(adapter *self, int64_t count, const double *V_mV, myo_error *error);
 myo_status adapt_room_open(adapt_room *room, const program *code, myo_error *error);
 void adapter_close(adapter *self);
 void adapt_room_close(adapt_room *room);

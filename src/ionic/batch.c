@@ -20,6 +20,7 @@ typedef struct {
     cells head;
     const loaded_model *loaded;
     population *all;
+    spread_view fields;
     cell_variable variables[MEMBRANE_MAX_OBSERVED];
     text found;
 } ionic_batch;
@@ -99,13 +100,16 @@ static myo_status configure(doc_node *cell, const cells_request *request, cells 
     batch->loaded = loaded;
     batch->head.model = request->model;
     batch->head.forces_double = loaded->verdict.needs_double && !asks_double;
-    const population_request wanted = {.parameters = loaded->parameters,
-                                       .count = request->count,
+    const population_request wanted = {.count = request->count,
                                        .dt_ms = request->dt_ms,
                                        .most_substeps = request->most_substeps,
                                        .is_double = asks_double || batch->head.forces_double,
-                                       .machine = request->machine};
-    myo_status status = population_open(loaded->compiled, &wanted, &batch->all, error);
+                                       .machine = request->machine,
+                                       .variety =
+                                           loaded->spread.is_own ? &batch->fields.head : NULL};
+    myo_status status = spread_view_open(&loaded->spread, request, &batch->fields, error);
+    if (status == MYO_OK)
+        status = population_open(loaded->compiled, &wanted, &batch->all, error);
     if (status == MYO_OK) {
         write_findings(batch, request);
         announce(batch);

@@ -12,6 +12,7 @@ typedef struct {
     loaded_model *loaded;
     expr_walk equations; /* all that a run computes */
     double *factors;     /* for each variable; then for each whole current, at its first part */
+    unsigned *factor_sources, *sources; /* as in spread_parameter: of each factor, and parameter */
 } changes;
 
 typedef myo_status entry_reader(changes *job, const char *name, doc_node *value, myo_error *error);
@@ -24,19 +25,30 @@ static myo_status read_entries(changes *job, doc_node *map, const char *prefix, 
         doc_node *entry = doc_at(map, i);
         char name[MODEL_MAX_NAME + 2];
         portable_snprintf(name, sizeof name, "%s%s%s", prefix, *prefix ? "." : "", doc_key(entry));
-        TRY(doc_type_of(entry) == DOC_MAP ? read_entries(job, entry, name, read, error)
-                                          : read(job, name, entry, error));
+        TRY(doc_type_of(entry) == DOC_MAP && !value_is_field(entry)
+                ? read_entries(job, entry, name, read, error)
+                : read(job, name, entry, error));
     }
     return MYO_OK;
 }
 
-static void warn_if_idle(const changes *job, int parameter, doc_node *value)
+static myo_status read_number(changes *job, doc_node *value, const key_spec *spec, double *plain,
+                              unsigned *sources, myo_error *error)
+{
+    loaded_model *self = job->loaded;
+    *sources = 0;
+    return value_is_field(value)
+               ? spread_read(&self->spread, self->use.fields, value, spec, plain, sources, error)
+               : key_read_value(value, spec, plain, error);
+}
+
+static myo_status check_use(const changes *job, int parameter, doc_node *value, myo_error *error)
 {
     const loaded_model *self = job->loaded;
     expr_graph *graph = self->membrane.system.graph;
     const expr leaf = expr_leaf(graph, LEAF_PARAMETER, parameter);
     if (graph->out_of_memory || job->equations.place[leaf] >= 0)
-        return;
+        return MYO_OK;
     if (!expr_uses(graph, self->membrane.own_stimulus, leaf))
         doc_warn(value, "has no effect, as no rate depends on it");
     else if (self->use.has_stimuli)
@@ -44,6 +56,11 @@ static void warn_if_idle(const changes *job, int parameter, doc_node *value)
                         "stimuli switches off");
     else if (self->membrane.pace >= 0 && self->model.pulse_count == 0)
         doc_warn(value, "has no effect: it belongs to a stimulus that no protocol drives");
+    else if (value_is_field(value))
+        return DOC_FAIL(value, error,
+                        "cannot be a field: it belongs to the model's own stimulus, which is the "
+                        "same at every node; use the key stimuli");
+    return MYO_OK;
 }
 
 static myo_status read_set(changes *job, const char *name, doc_node *value, myo_error *error)
@@ -62,11 +79,11 @@ static myo_status read_set(changes *job, const char *name, doc_node *value, myo_
     number_text unit;
     const bool has_unit = model_unit_name(variable->unit, &unit) && *unit.text;
     const key_spec spec = {.type = KEY_NUMBER, .unit = has_unit ? unit.text : NULL};
-    TRY(key_read_value(value, &spec, &self->parameters[made->parameter], error));
+    TRY(read_number(job, value, &spec, &self->parameters[made->parameter],
+                    &job->sources[made->parameter], error));
     if (made->flag >= 0)
         self->parameters[made->flag] = 1;
-    warn_if_idle(job, made->parameter, value);
-    return MYO_OK;
+    return check_use(job, made->parameter, value, error);
 }
 
 /* The first part of the current, or -1. */
@@ -110,24 +127,29 @@ static myo_status read_scale(changes *job, const char *name, doc_node *value, my
     }
     if (whole < 0 && (part < 0 || self->variables[part].scale < 0))
         return refuse_current(self, name, value, error);
-    double *factor = &job->factors[whole >= 0 ? self->model->variable_count + whole : part];
-    return key_read_value(value, &(key_spec){.type = KEY_NUMBER, .range = KEY_NOT_NEGATIVE}, factor,
-                          error);
+    const int factor = whole >= 0 ? self->model->variable_count + whole : part;
+    return read_number(job, value, &(key_spec){.type = KEY_NUMBER, .range = KEY_NOT_NEGATIVE},
+                       &job->factors[factor], &job->factor_sources[factor], error);
+}
+
+static void apply_factor(const changes *job, int factor, int parameter)
+{
+    job->loaded->parameters[parameter] *= job->factors[factor];
+    job->sources[parameter] |= job->factor_sources[factor];
 }
 
 static void apply_factors(const changes *job)
 {
     const membrane_variable *variables = job->loaded->membrane.variables;
     const int count = job->loaded->model.variable_count;
-    double *parameters = job->loaded->parameters;
     for (int i = 0; i < count; i++) {
         if (variables[i].scale >= 0)
-            parameters[variables[i].scale] *= job->factors[i];
-        const double whole = job->factors[count + i];
-        for (int k = 0; whole != 1 && k < count; k++)
+            apply_factor(job, i, variables[i].scale);
+        const bool scales_whole = job->factors[count + i] != 1 || job->factor_sources[count + i];
+        for (int k = 0; scales_whole && k < count; k++)
             if (variables[k].scale >= 0 &&
                 current_goes_with(variables[k].current, variables[i].current))
-                parameters[variables[k].scale] *= whole;
+                apply_factor(job, count + i, variables[k].scale);
     }
 }
 
@@ -154,16 +176,25 @@ myo_status changes_apply(doc_node *set, doc_node *scale, loaded_model *self, myo
     const int factor_count = 2 * self->model.variable_count;
     changes job = {self, walk_equations(&self->membrane.system)};
     job.factors = walk_allocate(graph, factor_count, sizeof *job.factors);
+    const int parameter_count = self->membrane.system.parameter_count;
+    job.factor_sources = walk_allocate(graph, factor_count, sizeof *job.factor_sources);
+    job.sources = walk_allocate(graph, parameter_count, sizeof *job.sources);
     for (int i = 0; job.factors && i < factor_count; i++)
         job.factors[i] = 1;
-    myo_status status =
-        job.factors ? expr_status(graph, self->model.file, error) : FAIL_NO_MEMORY(error);
+    myo_status status = job.factors && job.factor_sources && job.sources
+                            ? expr_status(graph, self->model.file, error)
+                            : FAIL_NO_MEMORY(error);
     if (status == MYO_OK)
         status = read_entries(&job, set, "", read_set, error);
     if (status == MYO_OK)
         status = read_entries(&job, scale, "", read_scale, error);
-    if (status == MYO_OK)
+    if (status == MYO_OK) {
         apply_factors(&job);
+        status =
+            spread_finish(&self->spread, job.sources, self->parameters, parameter_count, error);
+    }
+    free(job.sources);
+    free(job.factor_sources);
     free(job.factors);
     walk_free(&job.equations);
     return status;

@@ -14,6 +14,7 @@ void loaded_free(loaded_model *self)
     text_free(&self->own_stimuli);
     compiled_free(self->compiled);
     free(self->pulses);
+    spread_free(&self->spread);
     free(self->parameters);
     membrane_free(&self->membrane);
     model_free(&self->model);
@@ -56,8 +57,8 @@ static bool is_spontaneous(const pilot_beat *beat)
 myo_status loaded_compile(loaded_model *self, lane_isa isa, myo_error *error)
 {
     const ode_system *system = &self->membrane.system;
-    TRY(compile_model(system, self->parameters ? self->parameters : system->defaults, isa,
-                      &self->compiled, error));
+    TRY(compile_varied_model(system, self->parameters ? self->parameters : system->defaults,
+                             self->spread.is_own, isa, &self->compiled, error));
     self->fires_by_itself = is_spontaneous(&self->compiled->beat);
     return MYO_OK;
 }
@@ -85,9 +86,7 @@ static myo_status prepare(doc_node *cell, loaded_model *self, myo_error *error)
     if (self->membrane.roles[ROLE_STIMULUS].source == FOUND_TOO_ODD)
         TRY(doc_default(cell, "stimulus", "none", error));
     TRY(loaded_compile(self, self->use.machine.isa, error));
-    doc_node *record = doc_find(doc_parent(cell), "record");
-    if (record)
-        TRY(levels_default(&self->compiled->beat, record, error));
+    levels_choose(&self->compiled->beat, &self->head);
     write_own_stimuli(self);
     TRY(text_status(&self->own_stimuli, error));
     return choose_step(cell, self, error);

@@ -5,6 +5,7 @@
 #include "cells/cells.h"
 #include "compiler/compiler.h"
 #include "compiler/pilot.h"
+#include "ionic/spread.h"
 #include "ionic/trial.h"
 #include "model/membrane.h"
 
@@ -14,7 +15,8 @@ typedef struct {
     bool is_built_in;
     ode_model model;
     membrane membrane;
-    double *parameters;
+    double *parameters; /* with each field at its mean */
+    spread spread;
     system_pulses *pulses; /* its own stimulus at those parameters, unless the study has stimuli */
     int pulse_count;
 
@@ -37,11 +39,12 @@ myo_status settings_read(doc_node *cell, loaded_model *self, myo_error *error);
 
 myo_status loaded_compile(loaded_model *self, lane_isa isa, myo_error *error);
 
-/* Refuses parameters at which the first state, or dV/dt there, is not finite. */
+/* Refuses parameters at which the first state, or dV/dt there, is not finite. It tries the
+ * ends of the fields too. */
 myo_status start_check(loaded_model *self, myo_error *error);
 
-/* Gives the study's `record` map levels that the beat crosses, where the usual ones miss it. */
-myo_status levels_default(const pilot_beat *beat, doc_node *record, myo_error *error);
+/* Gives the model levels that the beat crosses, where the usual ones miss it. */
+void levels_choose(const pilot_beat *beat, cell_model *model);
 
 /* Applies the maps `set` and `scale` to the parameters. */
 myo_status changes_apply(doc_node *set, doc_node *scale, loaded_model *self, myo_error *error);

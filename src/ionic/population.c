@@ -21,7 +21,7 @@ typedef struct {
 struct population {
     const compiled_model *model;
     population_request request;
-    double *parameters, *initial, initial_mV;
+    double *initial, initial_mV;
     const program *code;
     kernel *kernel;
     stepper whole;
@@ -49,7 +49,8 @@ static myo_status prepare_renewal(population *all, myo_error *error)
     all->steps_per_renewal = (int64_t)fmax(1, fmin(HOLD_MS / dt_ms + 1e-9, INT32_MAX));
     TRY(kernel_open_interpreted(&renewal->code, all->request.machine.isa, &all->renewal_kernel,
                                 error));
-    return runner_open(&all->renewal, renewal, all->renewal_kernel, all->parameters, dt_ms, error);
+    return runner_open(&all->renewal, renewal, all->renewal_kernel, all->model->parameters, dt_ms,
+                       error);
 }
 
 static myo_status prepare(population *all, myo_error *error)
@@ -59,24 +60,26 @@ static myo_status prepare(population *all, myo_error *error)
     const lane_isa isa = request->machine.isa;
     const routine *step = &all->model->steps[request->is_double ? ROUTINE_DOUBLE : ROUTINE_MIXED];
     all->code = &step->code;
-    all->parameters = walk_allocate(system->graph, system->parameter_count, sizeof(double));
     all->initial = walk_allocate(system->graph, all->code->slots[ARRAY_STATES], sizeof(double));
-    if (!all->parameters || !all->initial)
+    if (!all->initial)
         return FAIL_NO_MEMORY(error);
-    for (int i = 0; i < system->parameter_count; i++)
-        all->parameters[i] = request->parameters[i];
-    all->initial_mV = initial_state(system, all->parameters, all->initial);
+    const double *parameters = all->model->parameters;
+    const expr_list *own = &all->model->own_terms;
+    all->initial_mV = initial_state(system, parameters, all->initial);
+    for (int i = 0; i < own->count; i++)
+        all->initial[compiled_own_slot(all->model, all->code) + i] =
+            expr_evaluate(system->graph, own->list[i], leaf_lookup, &(leaf_values){parameters});
 
     TRY((request->machine.variant == VARIANT_TUNED ? kernel_open : kernel_open_interpreted)(
         all->code, isa, &all->kernel, error));
-    const stepper_setting setting = {all->model,      step, all->kernel,
-                                     all->parameters, isa,  request->machine.threads};
+    const stepper_setting setting = {all->model, step, all->kernel,
+                                     parameters, isa,  request->machine.threads};
     TRY(stepper_open(&all->whole, &setting, request->dt_ms, error));
     if (adapts(all))
         TRY(adapter_open(&all->adapter, &setting, request->dt_ms, request->most_substeps, error));
     if (!request->is_double && all->model->renewal.code.store_count > 0)
         TRY(prepare_renewal(all, error));
-    return observer_open(all->model, all->parameters, isa, &all->observer, error);
+    return observer_open(all->model, request->variety, isa, &all->observer, error);
 }
 
 myo_status population_open(const compiled_model *model, const population_request *request,
@@ -108,8 +111,7 @@ population_facts population_facts_of(const population *all)
         .memory_bytes = cell_bytes * (double)(all->request.count + LANE_GROUP),
         .step_seconds = instruction_seconds * code->count * (origin == KERNEL_INTERPRETED ? 2 : 1),
         .origin = origin,
-        .setback = kernel_setback(all->kernel),
-        .fitted_functions = all->whole.runner.routine->functions.count};
+        .setback = kernel_setback(all->kernel)};
 }
 
 /* Each thread is the first to touch its part, which places it in the memory nearest to it. */
@@ -140,15 +142,16 @@ myo_status population_start(population *all, double *V_mV, myo_error *error)
         if (adapts(all))
             TRY(adapt_room_open(&own->queues, all->code, error));
     }
-    if (adapts(all))
-        TRY(adapter_start(&all->adapter, count, all->initial_mV, error));
     all->states = pages_allocate(array_bytes(all->code, ARRAY_STATES, count) + LANE_ALIGNMENT);
     if (!all->states)
         return FAIL_NO_MEMORY(error);
     team_run(count > (int64_t)STRIP_CELLS * threads ? threads : 1, start_share, all);
     for (int64_t cell = 0; cell < count; cell++)
         V_mV[cell] = all->initial_mV;
-    return MYO_OK;
+    if (all->request.variety)
+        TRY(variety_apply(all->request.variety, all->model, all->code, count, all->states, V_mV,
+                          error));
+    return adapts(all) ? adapter_start(&all->adapter, count, V_mV, error) : MYO_OK;
 }
 
 /* `renewal` is NULL unless the held terms are due. */
@@ -200,7 +203,7 @@ void population_copy_cell(population *to, int64_t to_cell, const population *fro
                           int64_t from_cell)
 {
     const program *code = to->code;
-    for (int i = 0; i < code->slots[ARRAY_STATES]; i++)
+    for (int i = 0; i < compiled_own_slot(to->model, code); i++)
         set_number(code, to->states, slot_index(code, ARRAY_STATES, i, to_cell),
                    population_state(from, from_cell, i));
     if (adapts(to)) {
@@ -249,6 +252,5 @@ void population_close(population *all)
     stepper_close(&all->whole);
     kernel_close(all->kernel);
     free(all->initial);
-    free(all->parameters);
     free(all);
 }

@@ -4,25 +4,25 @@
 
 #include "compiler/compiler.h"
 #include "device/machine.h"
+#include "ionic/variety.h"
 #include "kernel/kernel.h"
 
 typedef struct population population;
 
 typedef struct {
-    const double *parameters; /* copied */
     int64_t count;
     double dt_ms;
     int most_substeps; /* into which a cell may divide a step; 1 for a fixed step */
     bool is_double;
-    machine machine; /* any variant but the tuned one is interpreted */
+    machine machine;             /* any variant but the tuned one is interpreted */
+    const cell_variety *variety; /* NULL if all cells have the model's typical parameters */
 } population_request;
 
 typedef struct {
     double memory_bytes; /* what population_start will allocate */
     double step_seconds; /* rough cost of one step of one cell */
     kernel_origin origin;
-    const char *setback;  /* as kernel_setback */
-    int fitted_functions; /* of the voltage */
+    const char *setback; /* as kernel_setback */
 } population_facts;
 
 /* Gets the kernel and fits the functions of the voltage. Allocates nothing large. */

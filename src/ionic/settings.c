@@ -19,9 +19,10 @@ static const key_spec common_keys[] = {
     {"model", KEY_TEXT, offsetof(cell_keys, model),
      .help = "A built-in name, or the path of a CellML or Myokit file from the study's folder."},
     {"set", KEY_MAP, offsetof(cell_keys, set), .fallback = "{}",
-     .help = "Values, with units, for parameters and for the start of states."},
+     .help = "Values, with units, for parameters and for the start of states. In tissue, each may "
+             "be a field."},
     {"scale", KEY_MAP, offsetof(cell_keys, scale), .fallback = "{}",
-     .help = "Factors for currents."},
+     .help = "Factors for currents. In tissue, each may be a field."},
     {"record", KEY_LIST, offsetof(cell_keys, record), .optional = true,
      .help = "At most 64 more variables for the traces."},
     {"voltage", KEY_TEXT, offsetof(cell_keys, roles[ROLE_VOLTAGE]), .optional = true,

@@ -48,7 +48,7 @@ static myo_status refuse(loaded_model *self, expr root, myo_error *error)
                       variable->name);
 }
 
-myo_status start_check(loaded_model *self, myo_error *error)
+static myo_status check_values(loaded_model *self, myo_error *error)
 {
     const ode_system *system = &self->membrane.system;
     if (!isfinite(leaf_beside_start(LEAF_VOLTAGE, 0, self)))
@@ -59,5 +59,16 @@ myo_status start_check(loaded_model *self, myo_error *error)
                           error);
     if (!isfinite(expr_evaluate(system->graph, system->voltage_rate, leaf_beside_start, self)))
         return refuse(self, system->voltage_rate, error);
+    return MYO_OK;
+}
+
+myo_status start_check(loaded_model *self, myo_error *error)
+{
+    /* The mean is the last, and stays. */
+    for (spread_point point = self->spread.is_own ? SPREAD_LEAST : SPREAD_MEAN;
+         point <= SPREAD_MEAN; point++) {
+        spread_at(&self->spread, point, self->parameters);
+        TRY(check_values(self, error));
+    }
     return MYO_OK;
 }

@@ -49,8 +49,9 @@ typedef enum {
     LEAF_STIMULUS, /* A/F; positive depolarises */
 
     /* In an update rule. */
-    LEAF_STEP,  /* ms */
-    LEAF_DITHER /* see v_add_slowly */
+    LEAF_STEP,   /* ms */
+    LEAF_DITHER, /* see v_add_slowly */
+    LEAF_OWN     /* a constant of which each cell has its own value */
 } leaf_kind;
 
 typedef struct {

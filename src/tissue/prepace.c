@@ -216,6 +216,11 @@ static myo_status prepacing_steps(const prepacing *pacing, double dt_ms, int64_t
                           TIME_LENGTH, duration, error);
 }
 
+static double level_or(const cell_model *model, double own_mV, double usual_mV)
+{
+    return model->has_levels && !isnan(own_mV) ? own_mV : usual_mV;
+}
+
 myo_status prepace_cells(const prepacing *pacing, doc_node *cell, const cells_request *request,
                          cells *batch, double *V_mV, myo_error *error)
 {
@@ -225,8 +230,8 @@ myo_status prepace_cells(const prepacing *pacing, doc_node *cell, const cells_re
     if (!batch->model->copy_cell)
         return DOC_FAIL(pacing->key, error, "cannot be used with the model %.80s", model->name);
     prepace_job job = {pacing,
-                       .activation_mV = 0,
-                       .repolarisation_mV = -70,
+                       .activation_mV = level_or(model, model->activation_mV, 0),
+                       .repolarisation_mV = level_or(model, model->repolarisation_mV, -70),
                        .batch = batch,
                        .batch_count = request->count,
                        .batch_mV = V_mV};

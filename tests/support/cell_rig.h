@@ -76,7 +76,6 @@ static inline machine rig_machine(void)
 static inline void rig_start(rig_cells *out, const rig_model *model, population_request request)
 {
     myo_error error;
-    request.parameters = model->membrane.system.defaults;
     request.count += !request.count;
     request.most_substeps += !request.most_substeps;
     if (request.machine.threads == 0)
