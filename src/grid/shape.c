@@ -61,6 +61,15 @@ bool shape_is_empty(const shape *form, const grid *box)
     return !shape_contains(form, box, nearest);
 }
 
+void shape_middle(const shape *form, const grid *box, double out_mm[3])
+{
+    for (int axis = 0; axis < 3; axis++) {
+        const double low_mm = grid_position_mm(box, form->block.low[axis]);
+        const double high_mm = grid_position_mm(box, form->block.high[axis]);
+        out_mm[axis] = form->is_ball ? form->centre_mm[axis] : (low_mm + high_mm) / 2;
+    }
+}
+
 static void paint(const shape *form, const grid *box, bool adding, double value, double *field)
 {
     const grid_block *block = &form->block;

@@ -17,6 +17,9 @@ shape shape_ball(const grid *box, const double centre_mm[3], double radius_mm);
 bool shape_contains(const shape *form, const grid *box, grid_node node);
 bool shape_is_empty(const shape *form, const grid *box);
 
+/* The centre of the ball, or else of the block. */
+void shape_middle(const shape *form, const grid *box, double out_mm[3]);
+
 /* Sets the field to `value`, or adds `value` to it, at the shape's nodes. */
 void shape_set(const shape *form, const grid *box, double value, double *field);
 void shape_add(const shape *form, const grid *box, double value, double *field);

@@ -1,22 +1,13 @@
-/* The study's `tissue` map, and the ways in which other keys point into the tissue. */
+/* The study's `tissue` and `regions`: the nodes, what each is made of, and how it conducts. */
 #ifndef TISSUE_GEOMETRY_H
 #define TISSUE_GEOMETRY_H
 
 #include "anatomy/anatomy.h"
-#include "cells/fields.h"
-#include "formats/document.h"
 #include "grid/diffusion.h"
-#include "grid/shape.h"
+#include "tissue/regions.h"
 
 /* Only muscle has cells and conducts. */
 typedef enum { MATTER_MUSCLE, MATTER_SCAR, MATTER_FIBROSIS } node_matter;
-
-/* An entry of the study's `regions`. */
-typedef struct {
-    doc_node *key;
-    doc_node *cell, *dt, *prepace; /* NULL where it has none */
-    int64_t node_count;            /* that it covers, whatever later ones do */
-} region;
 
 /* A diffusivity that the study gives as a conduction velocity. The plan finds it by trials. */
 typedef struct {
@@ -26,21 +17,28 @@ typedef struct {
     double *D_mm2_per_ms; /* where the geometry keeps the answer */
 } velocity_wish;
 
-typedef struct {
+struct geometry {
     body body;
     anatomy anatomy;
+    bool has_anatomy; /* or else it was given as a box of nodes */
     region *regions;
     int region_count;
     velocity_wish *wishes;
     int wish_count;
+    node_field **fields; /* all that have been read */
+    int field_count;
+    int64_t muscle_count, muscle_pieces; /* pieces share no face */
 
     /* For each node; NULL if all would be 0. */
-    uint8_t *matter;  /* a node_matter */
-    uint8_t *cell_of; /* 1 + the index of the last region that gives it a `cell`, or 0 */
+    uint8_t *matter;       /* a node_matter */
+    uint8_t *cell_of;      /* 1 + the index of the last region that gives it a `cell`, or 0 */
+    uint8_t *diffusion_of; /* likewise for a `diffusion` that is more than a scale */
 
-    double D_mm2_per_ms[3]; /* the tensor's diagonal */
-    double cross_mm2_per_ms[DIFFUSION_PLANES];
-} geometry;
+    float *diffusion_scale; /* for each node; NULL if all would be 1 */
+    conductivity diffusion;
+    double fibres[3], sheets[3]; /* where the anatomy has none; all 0 if nothing needs them */
+    node_field_source cell_fields;
+};
 
 /* Whether it is a box of nothing but muscle, with one tensor. */
 bool geometry_is_uniform(const geometry *tissue);
@@ -56,6 +54,27 @@ static inline bool geometry_is_muscle(const geometry *tissue, int64_t node)
     return !tissue->matter || tissue->matter[node] == MATTER_MUSCLE;
 }
 
+/* Whether a region's place holds the node, whatever later regions do there. */
+static inline bool geometry_region_holds(const geometry *tissue, int region_index, int64_t node)
+{
+    return place_holds(&tissue->regions[region_index].where, tissue, node);
+}
+
+/* Directions, of any length. */
+static inline void geometry_fibre_at(const geometry *tissue, int64_t node, double out[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] =
+            tissue->anatomy.fibres ? tissue->anatomy.fibres[node][axis] : tissue->fibres[axis];
+}
+
+static inline void geometry_sheet_at(const geometry *tissue, int64_t node, double out[3])
+{
+    for (int axis = 0; axis < 3; axis++)
+        out[axis] =
+            tissue->anatomy.sheets ? tissue->anatomy.sheets[node][axis] : tissue->sheets[axis];
+}
+
 /* `regions` may be NULL. `out` must be zero, must not move, and needs geometry_free also after a
  * failure. */
 myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, geometry *out,
@@ -63,16 +82,15 @@ myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, geo
 void geometry_free(geometry *tissue);
 double geometry_bytes(const geometry *tissue);
 
-/* Such as [3, 0, 0]. Trailing axes on which the tissue has one node may be left out. */
-myo_status geometry_read_node(const grid *box, doc_node *list, grid_node *out, myo_error *error);
+/* Zeros, `size` bytes for each node. If they cannot fit, it is NULL, with a message that blames the
+ * key; the status for that is MYO_NO_MEMORY. */
+void *geometry_allocate(const geometry *tissue, const doc_node *blamed, size_t size,
+                        myo_error *error);
 
-/* The three ways to give a shape. Each refuses one that is empty or lies outside the tissue. */
-myo_status geometry_read_ranges(const grid *box, doc_node *map, shape *out, myo_error *error);
-myo_status geometry_read_box(const grid *box, doc_node *map, shape *out, myo_error *error);
-myo_status geometry_read_sphere(const grid *box, doc_node *map, shape *out, myo_error *error);
+/* Fills anatomy.depth unless it is there. */
+myo_status geometry_need_depth(geometry *tissue, const doc_node *blamed, myo_error *error);
 
 /* The keys, as Markdown. */
 void geometry_describe(text *out);
-void geometry_describe_stimulus_shapes(text *out);
 
 #endif

@@ -45,13 +45,16 @@ static const key_spec record_table[] = {
 };
 
 typedef struct {
-    doc_node *node;
+    doc_node *node, *at;
     double dyads_every_ms;
 } probe_keys;
 
 static const key_spec probe_table[] = {
-    {"node", KEY_ANY, offsetof(probe_keys, node),
+    {"node", KEY_ANY, offsetof(probe_keys, node), .optional = true,
      .help = "Its indices from 0, such as `[63, 0, 0]`; `[63]` will do in a cable."},
+    {"at", KEY_ANY, offsetof(probe_keys, at), .optional = true,
+     .help = "In place of `node`: the muscle nearest to a point such as `[2 mm, 2 mm, 0 mm]`, or "
+             "to an anatomy's `apex` or `base`."},
     {"dyads_every", KEY_NUMBER, offsetof(probe_keys, dyads_every_ms), "ms", NULL, KEY_POSITIVE,
      "Write the dyads of the probe's cell as 3D frames this often. At most a million frames.",
      .optional = true},
@@ -101,14 +104,49 @@ static myo_status check_name(const doc_node *probes, int index, myo_error *error
     return MYO_OK;
 }
 
+static myo_status find_by_indices(doc_node *key, const geometry *tissue, nearest_muscle *out,
+                                  myo_error *error)
+{
+    grid_node asked;
+    TRY(geometry_read_node(&tissue->body.grid, key, &asked, error));
+    *out = geometry_muscle_near_node(tissue, asked);
+    const int64_t index = body_find(&tissue->body, asked);
+    if (index == out->index)
+        return MYO_OK;
+    return DOC_FAIL(key, error, "is %s, which is %s; the nearest muscle is node %s",
+                    node_as_indices(asked).text,
+                    index < 0                              ? "empty space"
+                    : tissue->matter[index] == MATTER_SCAR ? "scar"
+                                                           : "fibrosis",
+                    node_as_indices(out->node).text);
+}
+
+static myo_status find_by_point(doc_node *key, const geometry *tissue, nearest_muscle *out,
+                                myo_error *error)
+{
+    double point_mm[3];
+    TRY(geometry_read_inner_point(tissue, key, point_mm, error));
+    *out = geometry_nearest_muscle(tissue, point_mm);
+    if (doc_type_of(key) == DOC_LIST && out->distance_mm > 2 * tissue->body.grid.spacing_mm)
+        doc_warn(key, "is %.3g mm from the nearest muscle; the probe is at %s", out->distance_mm,
+                 node_as_point(&tissue->body.grid, out->node).text);
+    return MYO_OK;
+}
+
 static myo_status read_probe(doc_node *map, const recording_context *context, probe_plan *probe,
                              myo_error *error)
 {
     probe_keys keys = {0};
     probe->name = doc_key(map);
     TRY(keys_read(map, (key_table)KEY_TABLE(probe_table), &keys, error));
-    TRY(geometry_read_node(&context->tissue->body.grid, keys.node, &probe->node, error));
-    probe->index = body_find(&context->tissue->body, probe->node);
+    if (!keys.node == !keys.at)
+        return DOC_FAIL(map, error, "%s, such as node: [3, 0, 0] or at: [2 mm, 0 mm, 0 mm]",
+                        keys.node ? "needs only one of node and at" : "lacks the key node or at");
+    nearest_muscle found;
+    TRY(keys.node ? find_by_indices(keys.node, context->tissue, &found, error)
+                  : find_by_point(keys.at, context->tissue, &found, error));
+    probe->node = found.node;
+    probe->index = found.index;
     return read_dyad_interval(map, keys.dyads_every_ms, context, probe, error);
 }
 
@@ -123,9 +161,11 @@ static myo_status read_probes(doc_node *root, const recording_context *context, 
                               myo_error *error)
 {
     const int64_t *size = context->tissue->body.grid.size;
-    char centre[96];
-    portable_snprintf(centre, sizeof centre, "{centre: {node: [%lld, %lld, %lld]}}",
-                      (long long)size[0] / 2, (long long)size[1] / 2, (long long)size[2] / 2);
+    const grid_node middle = {{size[0] / 2, size[1] / 2, size[2] / 2}};
+    char centre[128];
+    portable_snprintf(
+        centre, sizeof centre, "{centre: {node: %s}}",
+        node_as_indices(geometry_muscle_near_node(context->tissue, middle).node).text);
     TRY(doc_default(root, "probes", centre, error));
     const doc_node *probes = doc_find(root, "probes");
     if (doc_count(probes) > MAX_PROBES)
@@ -167,15 +207,20 @@ static myo_status read_looks(doc_node *record, const recording_context *context,
                              myo_error *error)
 {
     const timeline *time = context->time;
-    const bool has_plane = tips_are_possible(&context->tissue->body.grid);
+    const body *nodes = &context->tissue->body;
+    const int64_t *size = nodes->grid.size;
+    const bool is_solid_shape = !body_is_box(nodes) && size[0] > 1 && size[1] > 1 && size[2] > 1;
+    const bool has_plane = tips_are_possible(&nodes->grid) && !is_solid_shape;
     const double movie_ms = movie_default_every_ms(timeline_ms(time, time->steps));
     TRY(read_look_interval(record, "tips_every", has_plane ? TIPS_DEFAULT_EVERY_MS : 0, time,
                            &out->tips_every, error));
     if (out->tips_every > 0 && !has_plane)
-        return solver_refuse_key(record, "tips_every",
-                                 "needs a sheet or a slab; a cable has no spiral waves", error);
-    return read_look_interval(record, "movie_every",
-                              grid_count(&context->tissue->body.grid) > 1 ? movie_ms : 0, time,
+        return solver_refuse_key(
+            record, "tips_every",
+            is_solid_shape ? "needs a sheet or a slab; no one plane shows the waves of a 3D anatomy"
+                           : "needs a sheet or a slab; a cable has no spiral waves",
+            error);
+    return read_look_interval(record, "movie_every", nodes->count > 1 ? movie_ms : 0, time,
                               &out->movie_every, error);
 }
 

@@ -5,10 +5,11 @@
 #include <string.h>
 
 #include "base/bounds.h"
+#include "base/memory.h"
 #include "solver/solver.h"
 #include "tissue/geometry.h"
 
-enum { MAX_STIMULI = 1000, PLACE_KEYS = 3 };
+enum { MAX_STIMULI = 1000 };
 
 /* Setting a voltage above this can start a beat. */
 static const double exciting_mV = -60;
@@ -16,7 +17,8 @@ static const double exciting_mV = -60;
 typedef struct {
     double start_ms, duration_ms, strength_A_per_F, voltage_mV, period_ms;
     int64_t count;
-    doc_node *trigger, *nodes, *box, *sphere;
+    doc_node *trigger;
+    place_keys where;
 } stimulus_keys;
 
 /* The keys of the place come last, as a single cell's table ends before them. */
@@ -38,24 +40,45 @@ static const key_spec stimulus_table[] = {
     {"count", KEY_INTEGER, offsetof(stimulus_keys, count), NULL, NULL, KEY_BETWEEN,
      "The number of pulses. Left out, it is 1, or with a period as many as fit in the run.", 1,
      TIMELINE_MAX_STEPS, .optional = true},
-    {"nodes", KEY_MAP, offsetof(stimulus_keys, nodes), .optional = true,
-     .help = "Tissue only: the place, as ranges of nodes. With no place, every node."},
-    {"box", KEY_MAP, offsetof(stimulus_keys, box), .optional = true,
-     .help = "Tissue only: the place, as a box in mm."},
-    {"sphere", KEY_MAP, offsetof(stimulus_keys, sphere), .optional = true,
-     .help = "Tissue only: the place, as a sphere in mm."},
+    PLACE_KEYS(offsetof(stimulus_keys, where), "Tissue only. "),
 };
 
-static myo_status read_place(doc_node *map, const stimulus_keys *keys, const grid *box, shape *out,
-                             myo_error *error)
+/* Counts the stretches of muscle in the place, and writes them unless `spans` is NULL. */
+static int64_t find_spans(const tissue_place *where, const geometry *tissue, team_range *spans)
 {
-    if ((keys->nodes != NULL) + (keys->box != NULL) + (keys->sphere != NULL) > 1)
-        return DOC_FAIL(map, error, "has more than one place; give one of nodes, box and sphere");
-    *out = (shape){.block = grid_whole(box)};
-    return keys->nodes    ? geometry_read_ranges(box, keys->nodes, out, error)
-           : keys->box    ? geometry_read_box(box, keys->box, out, error)
-           : keys->sphere ? geometry_read_sphere(box, keys->sphere, out, error)
-                          : MYO_OK;
+    int64_t count = 0;
+    team_range span = {-1, -1};
+    for (place_walk walk = {where, tissue}; place_next(&walk);) {
+        if (!geometry_is_muscle(tissue, walk.node))
+            continue;
+        if (walk.node != span.end) {
+            span.begin = walk.node;
+            count++;
+        }
+        span.end = walk.node + 1;
+        if (spans)
+            spans[count - 1] = span;
+    }
+    return count;
+}
+
+static myo_status read_place(doc_node *map, const place_keys *keys, geometry *tissue,
+                             stimulus *train, myo_error *error)
+{
+    TRY(place_read(tissue, map, keys, &train->where, error));
+    if (body_is_box(&tissue->body) && !tissue->matter && place_is_only_shape(&train->where))
+        return MYO_OK;
+    train->span_count = find_spans(&train->where, tissue, NULL);
+    if (train->span_count == 0)
+        return DOC_FAIL(map, error, "covers no muscle: all of its nodes are scar or fibrosis");
+    const double bytes = (double)train->span_count * sizeof *train->spans;
+    if (bytes > 1e6 && bytes > (double)memory_available_bytes())
+        return FAIL_NO_MEMORY(error);
+    train->spans = calloc((size_t)train->span_count, sizeof *train->spans);
+    if (!train->spans)
+        return FAIL_NO_MEMORY(error);
+    find_spans(&train->where, tissue, train->spans);
+    return MYO_OK;
 }
 
 static myo_status read_repeats(doc_node *map, const stimulus_keys *keys, const timeline *time,
@@ -90,7 +113,7 @@ static myo_status read_keys(doc_node *map, bool single_cell, stimulus_keys *keys
     key_spec specs[COUNT_OF(stimulus_table)];
     memcpy(specs, stimulus_table, sizeof specs);
     key_table table = KEY_TABLE(specs);
-    for (int i = 0; single_cell && i < PLACE_KEYS; i++)
+    for (int i = 0; single_cell && i < PLACE_KEY_COUNT; i++)
         TRY(solver_refuse_key(map, table.keys[--table.count].name,
                               "has no meaning for kind: cell; remove it, or use kind: tissue",
                               error));
@@ -121,7 +144,7 @@ static myo_status read_start(doc_node *map, const stimulus_keys *keys, const tim
     return MYO_OK;
 }
 
-static myo_status read_stimulus(doc_node *map, const grid *box, bool single_cell,
+static myo_status read_stimulus(doc_node *map, geometry *tissue, bool single_cell,
                                 const timeline *time, stimulus *train, myo_error *error)
 {
     stimulus_keys keys = {0};
@@ -130,7 +153,7 @@ static myo_status read_stimulus(doc_node *map, const grid *box, bool single_cell
                         .strength_A_per_F = keys.strength_A_per_F,
                         .sets_voltage = doc_find(map, "voltage") != NULL,
                         .voltage_mV = keys.voltage_mV};
-    TRY(read_place(map, &keys, box, &train->place, error));
+    TRY(read_place(map, &keys.where, tissue, train, error));
     TRY(read_start(map, &keys, time, train, error));
     if (!train->sets_voltage)
         TRY(timeline_steps(time, doc_find(map, "duration"), keys.duration_ms, TIME_LENGTH,
@@ -141,8 +164,8 @@ static myo_status read_stimulus(doc_node *map, const grid *box, bool single_cell
     return read_repeats(map, &keys, time, train, error);
 }
 
-myo_status stimuli_read(doc_node *list, const geometry *tissue, bool single_cell,
-                        const timeline *time, stimuli *out, myo_error *error)
+myo_status stimuli_read(doc_node *list, geometry *tissue, bool single_cell, const timeline *time,
+                        stimuli *out, myo_error *error)
 {
     const int count = doc_count(list);
     if (count > MAX_STIMULI)
@@ -151,8 +174,7 @@ myo_status stimuli_read(doc_node *list, const geometry *tissue, bool single_cell
     if (!out->list)
         return FAIL_NO_MEMORY(error);
     for (int i = 0; i < count; i++)
-        TRY(read_stimulus(doc_at(list, i), &tissue->body.grid, single_cell, time, &out->list[i],
-                          error));
+        TRY(read_stimulus(doc_at(list, i), tissue, single_cell, time, &out->list[i], error));
     return MYO_OK;
 }
 
@@ -236,42 +258,60 @@ int64_t stimuli_next_edge(const stimuli *all, int64_t step)
     return first;
 }
 
+static void paint(const stimulus *train, const geometry *tissue, bool adding, double value,
+                  double *field)
+{
+    if (!train->spans)
+        (adding ? shape_add : shape_set)(&train->where.form, &tissue->body.grid, value, field);
+    for (int64_t i = 0; train->spans && i < train->span_count; i++)
+        for (int64_t node = train->spans[i].begin; node < train->spans[i].end; node++)
+            field[node] = adding ? field[node] + value : value;
+}
+
+static team_range extent_of(const stimulus *train, const grid *box)
+{
+    if (train->spans)
+        return (team_range){train->spans[0].begin, train->spans[train->span_count - 1].end};
+    const int64_t *low = train->where.form.block.low, *high = train->where.form.block.high;
+    return (team_range){grid_index(box, (grid_node){{low[0], low[1], low[2]}}),
+                        grid_index(box, (grid_node){{high[0], high[1], high[2]}}) + 1};
+}
+
 team_range stimuli_fill(const stimuli *all, const geometry *tissue, int64_t step,
                         double *field_A_per_F)
 {
-    const grid *box = &tissue->body.grid;
-    team_range on = {grid_count(box), 0};
+    team_range on = {tissue->body.count, 0};
     for (int i = 0; i < all->count; i++)
-        shape_set(&all->list[i].place, box, 0, field_A_per_F);
+        paint(&all->list[i], tissue, false, 0, field_A_per_F);
     for (const stimulus *train = all->list; train < all->list + all->count; train++) {
         if (train->sets_voltage || step >= latest_onset(train, step) + train->length)
             continue;
-        shape_add(&train->place, box, train->strength_A_per_F, field_A_per_F);
-        const int64_t *low = train->place.block.low, *high = train->place.block.high;
-        on.begin = lesser(on.begin, grid_index(box, (grid_node){{low[0], low[1], low[2]}}));
-        on.end = greater(on.end, grid_index(box, (grid_node){{high[0], high[1], high[2]}}) + 1);
+        paint(train, tissue, true, train->strength_A_per_F, field_A_per_F);
+        const team_range extent = extent_of(train, &tissue->body.grid);
+        on = (team_range){lesser(on.begin, extent.begin), greater(on.end, extent.end)};
     }
     return on;
 }
 
 void stimuli_set_voltages(const stimuli *all, const geometry *tissue, int64_t step, double *V_mV)
 {
-    const grid *box = &tissue->body.grid;
     for (const stimulus *train = all->list; train < all->list + all->count; train++)
         if (train->sets_voltage && stimulus_begins(train, step))
-            shape_set(&train->place, box, train->voltage_mV, V_mV);
+            paint(train, tissue, false, train->voltage_mV, V_mV);
 }
 
 bool stimulus_excites(const stimulus *train, const geometry *tissue, int64_t node)
 {
     const bool depolarises =
         train->sets_voltage ? train->voltage_mV > exciting_mV : train->strength_A_per_F > 0;
-    return depolarises &&
-           shape_contains(&train->place, &tissue->body.grid, body_place_of(&tissue->body, node));
+    return depolarises && node >= 0 && geometry_is_muscle(tissue, node) &&
+           place_holds(&train->where, tissue, node);
 }
 
 void stimuli_free(stimuli *all)
 {
+    for (int i = 0; all->list && i < all->count; i++)
+        free(all->list[i].spans);
     free(all->list);
 }
 
@@ -279,5 +319,5 @@ void stimuli_describe(text *out)
 {
     solver_describe_keys("stimuli.N", (key_table)KEY_TABLE(stimulus_table), out);
     trigger_describe(out);
-    geometry_describe_stimulus_shapes(out);
+    places_describe(out);
 }

@@ -9,7 +9,9 @@
 /* A train of pulses. A pulse is on in the `length` steps that begin with its first. The
  * start of a triggered train is INT64_MAX until its trigger fires. */
 typedef struct {
-    shape place;
+    tissue_place where;
+    team_range *spans; /* of its muscle; NULL where that is a whole shape in a box */
+    int64_t span_count;
     int64_t start, length, period; /* in steps; a lone pulse's period is its length */
     int64_t count;
     double strength_A_per_F;
@@ -24,8 +26,8 @@ typedef struct {
 } stimuli;
 
 /* Reads the list. A single cell's stimuli take no place. */
-myo_status stimuli_read(doc_node *list, const geometry *tissue, bool single_cell,
-                        const timeline *time, stimuli *out, myo_error *error);
+myo_status stimuli_read(doc_node *list, geometry *tissue, bool single_cell, const timeline *time,
+                        stimuli *out, myo_error *error);
 
 /* Binds the triggers to their probes. */
 myo_status stimuli_find_probes(stimuli *all, const recording *record, myo_error *error);

@@ -28,8 +28,6 @@ static const char *const refusals[][2] = {
     {CELL "stimuli: [{start: 1e30 ms}]\n", "the limit is 1e+12 steps"},
     {CELL "stimuli: [7]\n", "stimuli.0 is 7; it must be a map"},
     {TISSUE, "lacks the key tissue"},
-    {SHEET "regions: []\n", ":4: regions cannot be used: this version does not have"},
-    {TISSUE "tissue: {anatomy: {}}\n", "this version does not have anatomy"},
     {TISSUE "tissue: {nodes: []}\n", "must be a list of 1 to 3"},
     {TISSUE "tissue: {nodes: [1, 2, 3, 4]}\n", "must be a list of 1 to 3"},
     {TISSUE "tissue: {nodes: [4, 0]}\n", "tissue.nodes.1 is 0"},
