@@ -1,13 +1,12 @@
 /* From a name or a path to a model as it was read. */
 #include <ctype.h>
-#include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 #include <sys/stat.h>
 
-#include "base/file.h"
 #include "formats/keys.h"
+#include "formats/named_file.h"
 #include "ionic/ionic.h"
 #include "ionic/loaded.h"
 #include "model/embedded.h"
@@ -97,35 +96,13 @@ myo_status loaded_read(const char *name_or_path, loaded_model *out, myo_error *e
     return mmt_parse(built_in->source, built_in->name, &out->model, error);
 }
 
-/* A link to the file itself is kept, since imports are relative to it. */
-static myo_status make_absolute(const char *path, file_path *out, myo_error *error)
-{
-    const char *name = after_folder(path);
-    TRY(file_path_printf(out, error, "%.*s.", (int)(name - path), path));
-    char *folder = realpath(out->text, NULL);
-    if (!folder)
-        return FAIL(error, MYO_BAD_INPUT, "%.300s: cannot find its folder: %s", path,
-                    strerror(errno));
-    const myo_status status = file_path_printf(out, error, "%s/%s", folder[1] ? folder : "", name);
-    free(folder);
-    return status;
-}
-
 myo_status loaded_read_named(doc_node *key, loaded_model *out, myo_error *error)
 {
-    const char *name, *study = doc_document_name(key);
+    const char *name;
     TRY(key_read_value(key, &(key_spec){.type = KEY_TEXT}, &name, error));
     if (built_in_named(name))
         return loaded_read(name, out, error);
-    const int folder_length = name[0] == '/' ? 0 : (int)(after_folder(study) - study);
-    (void)unit_skip(&name, "./");
-    file_path path, absolute;
-    TRY(file_path_printf(&path, error, "%.*s%s", folder_length, study, name));
-    struct stat facts;
-    if (stat(path.text, &facts) != 0)
-        return DOC_FAIL(key, error, "names the file %.200s, which cannot be read: %s", path.text,
-                        strerror(errno));
-    TRY(read_file(path.text, out, error));
-    TRY(make_absolute(path.text, &absolute, error));
-    return doc_replace_text(key, absolute.text, error);
+    file_path path;
+    TRY(named_file_find(key, &path, error));
+    return read_file(path.text, out, error);
 }

@@ -3,7 +3,6 @@
 #include <math.h>
 
 #include "base/bounds.h"
-#include "base/hash.h"
 #include "solver/solver.h"
 #include "tissue/delegates.h"
 
@@ -244,7 +243,6 @@ myo_status prepace_cells(const prepacing *pacing, doc_node *cell, const cells_re
     alone.census = &job.chosen.census;
     alone.steps = pacing->beats * job.period;
     alone.first_stimulus_step = pacing->strength_A_per_F > 0 ? 0 : -1;
-    alone.seed = hash_mix(~request->seed); /* no cell of the tissue shares its random numbers */
     TRY(model->configure(cell, &alone, &job.lone, error));
     const myo_status status = pace(&job, request, error);
     job.lone->model->close(job.lone);

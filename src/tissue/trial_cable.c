@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/bounds.h"
 #include "base/number.h"
 #include "formats/document_tree.h"
 #include "tissue/state.h"
@@ -19,6 +20,9 @@ static const double stimulated_part = 0.125, first_measured = 0.45, last_measure
 
 /* A wave that takes so many times longer than the wanted one is given up. */
 static const double patience = 3;
+
+/* For the first stimulus. By then a cell has recovered. */
+static const double longest_wait_ms = 1000;
 
 /* Gives every node the mean of a field. */
 typedef struct {
@@ -37,6 +41,7 @@ struct trial_cable {
     mean_reader fields;
     cells *first;
     double first_mV;
+    int64_t first_step; /* that it has taken */
     int64_t nodes;
 };
 
@@ -76,7 +81,7 @@ static myo_status read_mean(field_reader *self, doc_node *value, const key_spec 
     return MYO_OK;
 }
 
-/* The upstroke hardly depends on how many dyads sample a cell. */
+/* The upstroke hardly depends on how many dyads sample a cell. Maps need them all. */
 static myo_status copy_cell_map(trial_cable *cable, myo_error *error)
 {
     const doc_node *cell = cable->request->cell;
@@ -84,7 +89,8 @@ static myo_status copy_cell_map(trial_cable *cable, myo_error *error)
     cable->cell = doc_clone(cable->scratch, cell);
     if (!cable->cell || !doc_append(document_root(cable->scratch), "cell", cable->cell))
         return FAIL_NO_MEMORY(error);
-    const doc_node *dyads = cable->model.is_resolved ? doc_find(cable->cell, "dyads") : NULL;
+    const doc_node *dyads =
+        cable->model.is_resolved && !doc_find(cell, "maps") ? doc_find(cable->cell, "dyads") : NULL;
     for (int axis = 0; axis < doc_count(dyads); axis++) {
         int64_t count;
         TRY(key_read_value(doc_at(dyads, axis), &(key_spec){.type = KEY_INTEGER}, &count, error));
@@ -122,24 +128,35 @@ static myo_status start(cells *batch, double *V_mV, myo_error *error)
 {
     const trial_cable *cable = (const trial_cable *)batch->model;
     TRY(cable->request->cells->model->start(batch, V_mV, error));
-    for (int64_t cell = 0; cable->first && cell < cable->nodes; cell++) {
+    for (int64_t cell = 0; cell < cable->nodes; cell++) {
         V_mV[cell] = cable->first_mV;
-        cable->model.copy_cell(batch, cell, cable->first, 0, 0, cable->first_mV);
+        cable->model.copy_cell(batch, cell, cable->first, 0, cable->first_step, cable->first_mV);
     }
     return MYO_OK;
 }
 
-static myo_status prepace_first(trial_cable *cable, myo_error *error)
+static void wait_for_stimulus(const team_member *self, void *context)
 {
-    const prepacing *wanted = cable->request->prepace;
-    if (!wanted || !prepacing_is_on(wanted))
-        return MYO_OK;
-    prepacing pacing = *wanted;
+    trial_cable *cable = context;
+    for (int64_t step = 0; step < cable->first_step; step++)
+        cable->first->model->advance(cable->first, self, step, 0, 1, &cable->first_mV, NULL);
+}
+
+/* Brings one cell to the state in which the study's first stimulus will find it. */
+static myo_status prepare_first(trial_cable *cable, myo_error *error)
+{
+    const tuning_request *wish = cable->request;
+    prepacing pacing = wish->prepace ? *wish->prepace : (prepacing){0};
     pacing.is_silent = true;
-    const cells_request request = request_for(cable, 1, 1);
+    cable->first_step = lesser(greater(wish->cells->first_stimulus_step, 0),
+                               llround(longest_wait_ms / wish->cells->dt_ms));
+    cells_request request = request_for(cable, 1, cable->first_step + 1);
+    request.first_stimulus_step = cable->first_step;
     TRY(request.model->configure(cable->cell, &request, &cable->first, error));
     TRY(request.model->start(cable->first, &cable->first_mV, error));
-    return prepace_cells(&pacing, cable->cell, &request, cable->first, &cable->first_mV, error);
+    TRY(prepace_cells(&pacing, cable->cell, &request, cable->first, &cable->first_mV, error));
+    team_run(1, wait_for_stimulus, cable);
+    return MYO_OK;
 }
 
 myo_status trial_cable_open(const tuning_request *request, trial_cable **out, myo_error *error)
@@ -156,7 +173,7 @@ myo_status trial_cable_open(const tuning_request *request, trial_cable **out, my
     cable->model.start = start;
     myo_status status = copy_cell_map(cable, error);
     if (status == MYO_OK)
-        status = prepace_first(cable, error);
+        status = prepare_first(cable, error);
     if (status == MYO_OK)
         *out = cable;
     else

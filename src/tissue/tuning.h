@@ -11,7 +11,7 @@ typedef struct {
     double cm_per_s, spacing_mm;
 
     /* The kind of cell, as it will be configured: its model is loaded, and its step is known. The
-     * count, the census, the steps and the first stimulus are not read. */
+     * count, the census and the steps are not read. */
     doc_node *cell;
     const cells_request *cells;
     const prepacing *prepace; /* may be NULL */
@@ -20,7 +20,7 @@ typedef struct {
     activation_levels levels;
 } tuning_request;
 
-/* To 0.2 %. The same request gives the same bits. */
+/* To 0.1 %, or 0.5 % where the velocity jumps. The same request gives the same bits. */
 myo_status tuning_find(const tuning_request *request, double *D_mm2_per_ms, myo_error *error);
 
 #endif
