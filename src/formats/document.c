@@ -261,7 +261,11 @@ void doc_warn(doc_node *node, const char *format, ...)
 
     /* Advice is dropped if there is no memory for it. */
     document *doc = node->owner;
-    char **warnings = realloc(doc->warnings, (size_t)(doc->warning_count + 1) * sizeof(char *));
+    bool is_new = true;
+    for (int i = 0; i < doc->warning_count && is_new; i++)
+        is_new = strcmp(doc->warnings[i], text_string(&message)) != 0;
+    char **warnings =
+        is_new ? realloc(doc->warnings, (size_t)(doc->warning_count + 1) * sizeof(char *)) : NULL;
     if (warnings) {
         doc->warnings = warnings;
         if (text_release(&message, &warnings[doc->warning_count], NULL) == MYO_OK)

@@ -64,6 +64,9 @@ bool doc_is_given(const doc_node *node);
 /* Gives `key` a YAML value unless the map has one. For defaults that depend on other keys. */
 myo_status doc_default(doc_node *map, const char *key, const char *yaml, myo_error *error);
 
+/* Gives a map a copy of another map's entry, whose key it must not have. */
+myo_status doc_inherit(doc_node *map, const doc_node *entry, myo_error *error);
+
 /* Yields MYO_BAD_INPUT with the message "FILE:LINE: DOTTED.KEY " and the formatted text, which so
  * continues a sentence: DOC_FAIL(node, error, "is %s; it must be positive", doc_text(node)).
  * A default has the line of the nearest map that the user wrote. */
@@ -71,7 +74,7 @@ myo_status doc_default(doc_node *map, const char *key, const char *yaml, myo_err
 void doc_write_error(const doc_node *node, myo_error *error, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
-/* Adds a warning to the node's document, in the same form. */
+/* Adds a warning to the node's document, in the same form, unless it has that one already. */
 void doc_warn(doc_node *node, const char *format, ...) PRINTF_LIKE(2, 3);
 
 #endif

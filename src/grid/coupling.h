@@ -1,13 +1,62 @@
-/* Diffusion between the nodes of a body. */
+/* Diffusion between the nodes of a body, and the field that it acts on. A uniform box whose fibres
+ * follow an axis uses the stencil of diffusion.h, and all else a web. */
 #ifndef GRID_COUPLING_H
 #define GRID_COUPLING_H
 
-#include "grid/body.h"
+#include "grid/diffusion.h"
+#include "grid/web.h"
 
-typedef struct coupling coupling;
+typedef struct {
+    const body *nodes;
+    tensor_field tensors;
+    bool is_uniform; /* a box with one tensor */
+    bool is_double;  /* else a web finds its fluxes in single precision */
+    lane_isa isa;
+} coupling_request;
 
-/* Writes div(D grad V) at the nodes [begin, end) to rates[0], rates[1], ..., in V's unit per ms, as
- * the solver's own stencil has it. A node's result does not depend on the range. */
+/* Zero is the empty one. */
+typedef struct coupling {
+    coupling_request request;
+    double longest_step_ms; /* that is stable */
+    int64_t reach;          /* no node reads one that is further from it in index */
+    double step_ms;
+    diffusion_stencil stencil;
+    web web;
+    const web_kernels *kernels; /* NULL unless it is a web */
+
+    /* A sweep on an even turn reads the first of each pair and writes the second, and on an odd
+     * turn the reverse. In a web the two fields are one, and it is the copies that alternate. */
+    double *V[2];
+    void *copies[2];
+    void *memory;
+} coupling;
+
+/* What coupling_open may allocate, at most. */
+double coupling_opening_bytes(const coupling_request *request);
+
+/* It needs coupling_close also after a failure. */
+myo_status coupling_open(coupling *self, const coupling_request *request, myo_error *error);
+
+/* In all, once it is started. */
+double coupling_bytes(const coupling *self);
+
+/* Allocates the field, which is all zero, for sweeps of `step_ms`. */
+myo_status coupling_start(coupling *self, double step_ms, myo_error *error);
+void coupling_close(coupling *self);
+
+/* Call it for nodes whose values were changed, before the sweep of that turn. Returns false if it
+ * saw one that is not finite. */
+static inline bool coupling_take_in(const coupling *self, int64_t turn, int64_t begin, int64_t end)
+{
+    return !self->kernels || self->kernels->copy(self->V[0], self->copies[turn & 1], begin, end);
+}
+
+/* One step for the nodes [begin, end). A node's result does not depend on the range. Returns false
+ * if a value within reach, which coupling_take_in has not seen, may not have been finite. */
+bool coupling_sweep(const coupling *self, int64_t turn, int64_t begin, int64_t end);
+
+/* Writes div(D grad V) at the nodes [begin, end) to rates[0], rates[1], ..., in V's unit per ms.
+ * V is one of the coupling's own fields. A node's result does not depend on the range. */
 void coupling_rates(const coupling *self, const double *V, int64_t begin, int64_t end,
                     double *rates);
 

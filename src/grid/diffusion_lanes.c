@@ -8,39 +8,30 @@
 #include "base/bounds.h"
 #include "lane/lane.h"
 
-/* Known at compile time, so that the loops over it unroll. */
-typedef struct {
-    int axes, corners;
-} stencil_size;
-
 /* Written with differences from the node, so that a uniform field stays exactly so. */
 LANE_INLINE vdouble diffused_lanes(const double *node, const double weight[3],
-                                   const diffusion_rule *rule, stencil_size size)
+                                   const diffusion_rule *rule, int axes)
 {
     const vdouble own = v_load(node);
     vdouble sum = own;
-    for (int axis = 0; axis < size.axes; axis++) {
+    for (int axis = 0; axis < axes; axis++) {
         const vdouble pair =
             axis == 0 ? v_load(node - 1) + v_load(node + 1)
                       : v_load(node + rule->below[axis]) + v_load(node + rule->above[axis]);
         sum = v_fma(v_fma(own, -2.0, pair), weight[axis], sum);
     }
-    for (int i = 0; i < size.corners; i++)
-        sum = v_fma(v_load(node + rule->corner[i]) - own, rule->corner_weight[i], sum);
     return sum;
 }
 
 /* The same operations for one node. */
 LANE_INLINE double diffused(const double *node, const double weight[3], const diffusion_rule *rule,
-                            stencil_size size)
+                            int axes)
 {
     double sum = *node;
-    for (int axis = 0; axis < size.axes; axis++) {
+    for (int axis = 0; axis < axes; axis++) {
         const double pair = node[rule->below[axis]] + node[rule->above[axis]];
         sum = fma(fma(*node, -2.0, pair), weight[axis], sum);
     }
-    for (int i = 0; i < size.corners; i++)
-        sum = fma(node[rule->corner[i]] - *node, rule->corner_weight[i], sum);
     return sum;
 }
 
@@ -48,25 +39,25 @@ LANE_INLINE double diffused(const double *node, const double weight[3], const di
  * others, which lets those be aligned. */
 LANE_INLINE double sweep_run(const double *restrict from, double *restrict to, int64_t begin,
                              int64_t end, const double weight[3], const diffusion_rule *rule,
-                             stencil_size size)
+                             int axes)
 {
     double total = 0;
     const int64_t last = end - LANE_DOUBLES;
     if (last < begin) {
         for (int64_t i = begin; i < end; i++)
-            total += to[i] = diffused(from + i, weight, rule, size);
+            total += to[i - begin] = diffused(from + i, weight, rule, axes);
         return total;
     }
-    const vdouble head = diffused_lanes(from + begin, weight, rule, size);
-    const vdouble tail = diffused_lanes(from + last, weight, rule, size);
-    v_store(to + begin, head);
+    const vdouble head = diffused_lanes(from + begin, weight, rule, axes);
+    const vdouble tail = diffused_lanes(from + last, weight, rule, axes);
+    v_store(to, head);
     vdouble totals = head + tail;
     for (int64_t i = (begin | (LANE_DOUBLES - 1)) + 1; i < last; i += LANE_DOUBLES) {
-        const vdouble result = diffused_lanes(from + i, weight, rule, size);
-        v_store(to + i, result);
+        const vdouble result = diffused_lanes(from + i, weight, rule, axes);
+        v_store(to + (i - begin), result);
         totals += result;
     }
-    v_store(to + last, tail);
+    v_store(to + (last - begin), tail);
     double each[LANE_DOUBLES];
     memcpy(each, &totals, sizeof each);
     for (int lane = 0; lane < LANE_DOUBLES; lane++)
@@ -80,9 +71,9 @@ static inline axis_place place_of(int64_t at, int64_t count)
 }
 
 LANE_INLINE bool sweep_rows(const diffusion_stencil *stencil, const double *restrict from,
-                            double *restrict to, int64_t begin, int64_t end, stencil_size size)
+                            double *restrict to, int64_t begin, int64_t end, int axes)
 {
-    const int64_t *nodes = stencil->grid.size, width = nodes[0];
+    const int64_t *nodes = stencil->grid.size, width = nodes[0], origin = begin;
     const double weight[3] = {stencil->weight[0], stencil->weight[1], stencil->weight[2]};
     const grid_node first = grid_node_at(&stencil->grid, begin);
     int64_t row = begin - first.at[0], y = first.at[1], z = first.at[2];
@@ -93,13 +84,16 @@ LANE_INLINE bool sweep_rows(const diffusion_stencil *stencil, const double *rest
         const int64_t rows = along_y == PLACE_INSIDE ? nodes[1] - 1 - y : 1;
         const int64_t stop = lesser(end, row + rows * width);
         if (width > 2)
-            total += sweep_run(from, to, begin, stop, weight, &rules[PLACE_INSIDE], size);
+            total += sweep_run(from, to + (begin - origin), begin, stop, weight,
+                               &rules[PLACE_INSIDE], axes);
         for (; row < stop; row += width) {
             const int64_t last = row + width - 1;
             if (row >= begin)
-                total += to[row] = diffused(from + row, weight, &rules[PLACE_LOW_WALL], size);
+                total += to[row - origin] =
+                    diffused(from + row, weight, &rules[PLACE_LOW_WALL], axes);
             if (last < stop)
-                total += to[last] = diffused(from + last, weight, &rules[PLACE_HIGH_WALL], size);
+                total += to[last - origin] =
+                    diffused(from + last, weight, &rules[PLACE_HIGH_WALL], axes);
         }
         begin = stop;
         y += rows;
@@ -114,11 +108,6 @@ LANE_INLINE bool sweep_rows(const diffusion_stencil *stencil, const double *rest
 bool LANE_NAME(diffusion_kernel)(const diffusion_stencil *stencil, const double *from, double *to,
                                  int64_t begin, int64_t end)
 {
-    const bool is_flat = stencil->grid.size[2] == 1;
-    if (!stencil->is_oblique)
-        return is_flat ? sweep_rows(stencil, from, to, begin, end, (stencil_size){2, 0})
-                       : sweep_rows(stencil, from, to, begin, end, (stencil_size){3, 0});
-    return is_flat
-               ? sweep_rows(stencil, from, to, begin, end, (stencil_size){2, 4})
-               : sweep_rows(stencil, from, to, begin, end, (stencil_size){3, DIFFUSION_CORNERS});
+    return stencil->grid.size[2] == 1 ? sweep_rows(stencil, from, to, begin, end, 2)
+                                      : sweep_rows(stencil, from, to, begin, end, 3);
 }

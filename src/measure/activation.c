@@ -28,7 +28,7 @@ myo_status activation_map_start(activation_map *map, int64_t count, const double
         map->activation_ms[i] = map->latest_ms[i] = map->APD_ms[i] = NAN;
         map->previous_mV[i] = V_mV[i];
     }
-    activation_map_use(map, (activation_levels){0, -70}, ISA_GENERIC);
+    activation_map_use(map, ACTIVATION_USUAL_LEVELS, ISA_GENERIC);
     return MYO_OK;
 }
 

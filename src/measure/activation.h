@@ -11,6 +11,8 @@ typedef struct {
     double activation_mV, repolarisation_mV;
 } activation_levels;
 
+#define ACTIVATION_USUAL_LEVELS ((activation_levels){0, -70})
+
 typedef struct activation_map activation_map;
 
 typedef void activation_kernel(activation_map *map, const double *V_mV, int64_t begin, int64_t end,

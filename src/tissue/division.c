@@ -42,12 +42,18 @@ static void cut_into_tiles(division *work, const cells *batch)
         lesser(grains, work->threads * within(share_seconds / tile_seconds, most_tiles_per_thread));
 }
 
+int division_threads(double step_seconds, const machine *use)
+{
+    return use->sharing == SHARING_AUTOMATIC
+               ? (int)within(step_seconds / least_share_seconds, use->threads)
+               : use->threads;
+}
+
 division division_for(const cells *batch, int64_t count, const machine *use)
 {
     division work = {.threads = use->threads, .alone = count, .grain = batch->grain};
     if (use->sharing == SHARING_AUTOMATIC) {
-        const double step_seconds = (double)count * batch->step_seconds;
-        work.threads = (int)within(step_seconds / least_share_seconds, use->threads);
+        work.threads = division_threads((double)count * batch->step_seconds, use);
         if (!batch->needs_grain && sharing_pays(batch, count % work.threads, work.threads))
             work.alone -= count % work.threads;
         if (work.alone == 0)

@@ -11,6 +11,9 @@ typedef struct {
     int64_t alone, tiles, grain;
 } division;
 
+/* How many threads a step of so much work can keep busy. */
+int division_threads(double step_seconds, const machine *use);
+
 division division_for(const cells *batch, int64_t count, const machine *use);
 
 /* The cells of one tile; never none. */

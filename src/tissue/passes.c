@@ -1,12 +1,12 @@
 #include "tissue/passes.h"
 
 #include "base/bounds.h"
+#include "tissue/reaction.h"
 
 typedef struct {
     sweep *job;
     const team_member *self;
     int64_t first_step, steps;
-    double *V_mV[2]; /* after an even and an odd number of sweeps */
 } pass;
 
 /* After n sweeps, each end has moved inwards by n times `narrowing`. */
@@ -28,27 +28,26 @@ static void step_under_window(const pass *now, stretch part, int64_t position, i
                               stopwatch *watch)
 {
     const tissue_state *run = now->job->run;
-    const int64_t substeps = run->plan.diffusion_substeps, reach = run->stencil.reach;
-    int64_t sweeps = (step - now->first_step) * substeps;
+    const coupling *links = &run->plan.coupling;
+    const int64_t substeps = run->plan.diffusion_substeps;
+    int64_t sweeps = (step - now->first_step) * substeps, turn = step * substeps;
     team_range nodes = under_window(run, part, position, sweeps);
     if (nodes.begin < nodes.end)
-        stage_react(run, now->self, step, now->V_mV[sweeps & 1], nodes);
+        react_at_nodes(run, now->self, step, nodes);
     stopwatch_lap(watch, PHASE_CELLS);
-    for (int64_t substep = 0; substep < substeps; substep++) {
-        const double *from_mV = now->V_mV[sweeps++ & 1];
-        nodes = under_window(run, part, position, sweeps);
-        if (nodes.begin >= nodes.end)
-            continue;
-        const bool is_finite =
-            diffusion_sweep(&run->stencil, from_mV, now->V_mV[sweeps & 1], nodes.begin, nodes.end);
-        if (!is_finite && substep == 0)
-            stage_check(now->job, step, from_mV,
-                        (team_range){greater(nodes.begin - reach, 0),
-                                     lesser(nodes.end + reach, run->map.count)});
+    if (nodes.begin < nodes.end)
+        stage_hand_over(now->job, step, nodes);
+    for (int64_t substep = 0; substep < substeps; substep++, turn++) {
+        nodes = under_window(run, part, position, ++sweeps);
+        if (nodes.begin < nodes.end && !coupling_sweep(links, turn, nodes.begin, nodes.end) &&
+            substep == 0)
+            stage_check(now->job, step, run_voltages(run, turn),
+                        (team_range){greater(nodes.begin - links->reach, 0),
+                                     lesser(nodes.end + links->reach, run->map.count)});
     }
     stopwatch_lap(watch, PHASE_DIFFUSION);
     if (nodes.begin < nodes.end)
-        stage_measure(now->job, step, now->V_mV[sweeps & 1], nodes, false);
+        stage_measure(now->job, step, run_voltages(run, turn), nodes, false);
     stopwatch_lap(watch, PHASE_MEASUREMENT);
 }
 
@@ -71,7 +70,8 @@ static void take_pass(const pass *now)
 {
     const tiling *cut = &now->job->run->tiling;
     if (cut->tiles == 1) {
-        cross(now, (stretch){0, now->job->run->map.count, 0});
+        if (now->self->rank == 0)
+            cross(now, (stretch){0, now->job->run->map.count, 0});
         team_barrier(now->self);
         return;
     }
@@ -85,14 +85,30 @@ static void take_pass(const pass *now)
     team_barrier(now->self);
 }
 
+/* Resolved cells are too costly to be left to whichever thread has their nodes, so they take their
+ * steps between passes. Returns the step of their next. */
+static int64_t advance_resolved(const team_member *self, sweep *job, int64_t step)
+{
+    tissue_state *run = job->run;
+    if (run->dealt_count > 0 && react_next_deal(run, step) == step) {
+        team_barrier(self); /* probes look inside the cells while they catch up */
+        stopwatch watch = stopwatch_for_deal(run, self);
+        react_in_deal(job, self, step);
+        team_barrier(self);
+        stopwatch_lap(&watch, PHASE_CELLS);
+    }
+    return react_next_deal(run, step + 1);
+}
+
 void passes_take_steps(const team_member *self, sweep *job)
 {
     tissue_state *run = job->run;
     const int64_t end = job->end;
     const team_range probes = team_share(self, run->plan.record.probe_count);
-    pass now = {job, self, run->head.step, .V_mV = {run->V_mV, run->spare_mV}};
+    pass now = {job, self, run->head.step};
     for (; now.first_step < end; now.first_step += now.steps) {
-        const int64_t left = end - now.first_step;
+        const int64_t left =
+            lesser(end, advance_resolved(self, job, now.first_step)) - now.first_step;
         now.steps = groups_of(left, groups_of(left, run->tiling.depth));
         take_pass(&now);
 
@@ -103,10 +119,5 @@ void passes_take_steps(const team_member *self, sweep *job)
             probe_catch_up(&run->probes[i], groups_of(reached, FAULT_KINDS));
         if (reached < finished)
             return;
-        if (now.steps * run->plan.diffusion_substeps % 2) {
-            double *const latest_mV = now.V_mV[1];
-            now.V_mV[1] = now.V_mV[0];
-            now.V_mV[0] = latest_mV;
-        }
     }
 }

@@ -14,10 +14,9 @@ static void switch_stimuli(tissue_state *run)
 }
 
 /* Looks back over the steps since the last check, which the probes still hold. */
-static void check_triggers(tissue_state *run)
+static void check_triggers(tissue_state *run, int64_t now)
 {
     _Static_assert(TRIGGER_CHECK_STEPS < (int)PROBE_HELD_SAMPLES, "a probe holds too little");
-    const int64_t now = run->head.step;
     stimuli *all = &run->plan.stimuli;
     for (stimulus *train = all->list; train < all->list + all->count; train++)
         for (int64_t step = now - TRIGGER_CHECK_STEPS + 1; stimulus_waits(train) && step <= now;
@@ -42,12 +41,15 @@ int64_t pause_prepare(tissue_state *run)
     if (step == run->next_edge)
         switch_stimuli(run);
     return lesser(lesser(run->next_edge, timeline_next_multiple(step, checks_every(run))),
-                  sights_next_look(&run->sights, step));
+                  lesser(sights_next_look(&run->sights, step), ecg_next_look(run->plan.ecg, step)));
 }
 
-void pause_observe(tissue_state *run)
+void pause_observe(tissue_state *run, const team_member *self, int64_t step, const double *V_mV)
 {
-    if (timeline_is_due(run->head.step, checks_every(run)))
-        check_triggers(run);
-    sights_look(&run->sights, &(team_member){.size = 1}, run->head.step, run->V_mV);
+    if (self->rank == 0 && timeline_is_due(step, checks_every(run)))
+        check_triggers(run, step);
+    ecg_look(run->plan.ecg, self, step, V_mV);
+    team_barrier(self);
+    sights_look(&run->sights, self, step, V_mV);
+    team_barrier(self);
 }

@@ -8,7 +8,7 @@
 /* Readies the stimuli for the coming steps, and returns the step of the next pause. */
 int64_t pause_prepare(tissue_state *run);
 
-/* Does what is due after the steps that were just taken. */
-void pause_observe(tissue_state *run);
+/* The whole team does what is due after `step` steps. It ends with a barrier. */
+void pause_observe(tissue_state *run, const team_member *self, int64_t step, const double *V_mV);
 
 #endif

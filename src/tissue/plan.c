@@ -2,16 +2,13 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-#include "base/nearest.h"
+#include "base/memory.h"
 #include "base/number.h"
-#include "measure/beat.h"
+#include "tissue/stepping.h"
+#include "tissue/wishes.h"
 
-enum { TISSUE_ONLY_KEYS = 4, MAX_REACTION_SUBSTEPS = 100, MAX_DIFFUSION_SUBSTEPS = 1000 };
-
-/* As in Sato et al. 2009. */
-static const double adaptive_dt_ms = 0.1, usual_shortest_ms = 0.01;
+enum { TISSUE_ONLY_KEYS = 5 };
 
 typedef struct {
     solver_common_keys common;
@@ -19,7 +16,7 @@ typedef struct {
     double shortest_ms; /* 0 unless the step is adaptive */
     int64_t seed, diffusion_substeps;
     int precision;
-    doc_node *adaptive, *cell, *stimuli, *record, *tissue, *regions, *probes;
+    doc_node *adaptive, *cell, *stimuli, *record, *tissue, *regions, *probes, *ecg, *prepace;
 } study_keys;
 
 static const char *const precision_names[] = {
@@ -45,6 +42,8 @@ static const key_spec study_table[] = {
     {"stimuli", KEY_LIST, offsetof(study_keys, stimuli), .optional = true,
      .help = "At most 1,000 stimuli, each a train of pulses. Left out, it is the cell model's own "
              "stimulus, if it has one."},
+    {"prepace", KEY_ANY, offsetof(study_keys, prepace), .optional = true,
+     .help = "Pace each kind of cell alone first, and start from its last state."},
     {"record", KEY_MAP, offsetof(study_keys, record), .fallback = "{}",
      .help = "How often results are written."},
     {"diffusion_substeps", KEY_INTEGER, offsetof(study_keys, diffusion_substeps), NULL, "1",
@@ -58,27 +57,9 @@ static const key_spec study_table[] = {
     {"probes", KEY_MAP, offsetof(study_keys, probes), .optional = true,
      .help = "Tissue only: at most 1,000 nodes to record and measure, by name. Left out, it is "
              "one called `centre`. A name has up to 64 of A-Z, a-z, 0-9, `_` and `-`."},
+    {"ecg", KEY_ANY, offsetof(study_keys, ecg), .optional = true,
+     .help = "Tissue only: the pseudo-ECG; `true` for the standard leads, `false`, or a map."},
 };
-
-static const key_spec adaptive_table[] = {
-    {"shortest", KEY_NUMBER, 0, "ms", "0.01 ms", KEY_POSITIVE,
-     "No cell takes a shorter step. It lies between a hundredth and a half of `dt`."},
-};
-
-/* Leaves `shortest_ms` as it is for a fixed step. */
-static myo_status read_adaptive(doc_node *key, double *shortest_ms, myo_error *error)
-{
-    if (!key)
-        return MYO_OK;
-    if (doc_type_of(key) == DOC_MAP)
-        return keys_read(key, (key_table)KEY_TABLE(adaptive_table), shortest_ms, error);
-    bool is_on;
-    if (key_read_value(key, &(key_spec){.type = KEY_BOOLEAN}, &is_on, NULL) != MYO_OK)
-        return DOC_FAIL(key, error, "must be true, false or a map such as {shortest: 0.01 ms}");
-    if (is_on)
-        *shortest_ms = usual_shortest_ms;
-    return MYO_OK;
-}
 
 static myo_status read_keys(doc_node *root, bool single_cell, study_keys *keys, myo_error *error)
 {
@@ -89,37 +70,7 @@ static myo_status read_keys(doc_node *root, bool single_cell, study_keys *keys, 
                               "called cell; remove it, or use kind: tissue",
                               error));
     TRY(keys_read(root, table, keys, error));
-    return read_adaptive(keys->adaptive, &keys->shortest_ms, error);
-}
-
-static myo_status find_model(doc_node *cell, const solver_request *request, const cell_model **out,
-                             myo_error *error)
-{
-    const cell_model *const *models = request->models;
-    TRY(doc_default(cell, "model", models[0]->name, error));
-    doc_node *key = doc_find(cell, "model");
-    const char *name;
-    TRY(key_read_value(key, &(key_spec){.type = KEY_TEXT}, &name, error));
-    nearest search = {name};
-    for (; *models; models++) {
-        *out = *models;
-        if (strcmp(name, (*out)->name) == 0)
-            return MYO_OK;
-        nearest_offer(&search, (*out)->name);
-    }
-    const bool is_path = strpbrk(name, "./\\") != NULL;
-    if (is_path && request->file_model) {
-        *out = request->file_model;
-        return MYO_OK;
-    }
-    if (is_path)
-        return DOC_FAIL(key, error,
-                        "is %.200s, but this version does not have a reader for model files; use a "
-                        "built-in model, such as %s",
-                        name, search.name);
-    return DOC_FAIL(key, error,
-                    "is %.80s, a model that this version does not have; the nearest is %s", name,
-                    search.name);
+    return stepping_read_adaptive(keys->adaptive, &keys->shortest_ms, error);
 }
 
 static myo_status default_level(doc_node *record, const char *key, double level_mV,
@@ -130,23 +81,18 @@ static myo_status default_level(doc_node *record, const char *key, double level_
     return isnan(level_mV) ? MYO_OK : doc_default(record, key, yaml, error);
 }
 
-static myo_status load_model(const solver_request *request, const study_keys *keys,
-                             tissue_plan *plan, const cell_model **out, myo_error *error)
+static myo_status load_models(const solver_request *request, const study_keys *keys,
+                              tissue_plan *plan, myo_error *error)
 {
-    TRY(find_model(keys->cell, request, out, error));
-    const cell_model *named = *out;
-    if (!named->load)
-        return MYO_OK;
     const cell_model_use use = {request->machine,
                                 .wants_dt = keys->dt_ms == 0 && keys->shortest_ms == 0,
                                 .has_stimuli = keys->stimuli != NULL};
-    TRY(named->load(named, keys->cell, &use, out, error));
-    plan->loaded = *out;
-    plan->unload = (*out)->unload ? (*out)->unload : named->unload;
-    if (!(*out)->has_levels)
+    TRY(kinds_load(request, use, &plan->tissue, &plan->kinds, &plan->kind_count, error));
+    const cell_model *model = plan->kinds[0].model;
+    if (!model->has_levels)
         return MYO_OK;
-    TRY(default_level(keys->record, "activation_level", (*out)->activation_mV, error));
-    return default_level(keys->record, "repolarisation_level", (*out)->repolarisation_mV, error);
+    TRY(default_level(keys->record, "activation_level", model->activation_mV, error));
+    return default_level(keys->record, "repolarisation_level", model->repolarisation_mV, error);
 }
 
 static myo_status read_stimuli(doc_node *root, const cell_model *model, tissue_plan *plan,
@@ -166,163 +112,140 @@ static myo_status read_stimuli(doc_node *root, const cell_model *model, tissue_p
     return MYO_OK;
 }
 
-static myo_status count_reaction_substeps(const study_keys *keys, const cell_model *model,
-                                          tissue_plan *plan, myo_error *error)
+static cells_request common_request(const solver_request *request, const study_keys *keys,
+                                    const tissue_plan *plan)
 {
-    plan->most_reaction_substeps = 1;
-    if (keys->shortest_ms == 0)
-        return MYO_OK;
-    if (!model->can_adapt)
+    return (cells_request){.most_substeps = plan->most_reaction_substeps,
+                           .steps = plan->time.steps,
+                           .seed = (uint64_t)keys->seed,
+                           .precision = (cells_precision)keys->precision,
+                           .machine = request->machine};
+}
+
+static diffusion_tensor tensor_at(const void *tissue, int64_t node)
+{
+    return geometry_tensor_at(tissue, node);
+}
+
+static myo_status open_coupling(const solver_request *request, const study_keys *keys,
+                                tissue_plan *plan, myo_error *error)
+{
+    const coupling_request wanted = {&plan->tissue.body,
+                                     {tensor_at, &plan->tissue},
+                                     geometry_is_uniform(&plan->tissue),
+                                     .is_double = keys->precision == PRECISION_DOUBLE,
+                                     request->machine.isa};
+    const double bytes = coupling_opening_bytes(&wanted);
+    const double available = bytes > 0 ? (double)memory_available_bytes() : 0;
+    if (bytes > available)
         return DOC_FAIL(
-            keys->adaptive, error,
-            "cannot be used with the model %.80s, which takes only fixed steps; remove it",
-            model->name);
-    const double dt_ms = plan->time.dt_ms, ratio = dt_ms / keys->shortest_ms;
-    const double most = floor(ratio * (1 + 1e-9));
-    if (most < 2 || most > MAX_REACTION_SUBSTEPS)
-        return DOC_FAIL(keys->adaptive, error,
-                        "has a shortest step of %g ms, and dt is %g ms; dt is the longest step, "
-                        "and must be 2 to %d times the shortest",
-                        keys->shortest_ms, dt_ms, MAX_REACTION_SUBSTEPS);
-    if (ratio > most * (1 + 1e-9))
-        doc_warn(keys->adaptive,
-                 "has a shortest step of %g ms, which does not divide dt; it becomes %g ms",
-                 keys->shortest_ms, dt_ms / most);
-    plan->most_reaction_substeps = (int)most;
-    return MYO_OK;
+            plan->size_key, error,
+            "makes %s nodes, whose diffusion alone needs %s of memory, and %s is available",
+            number_grouped(plan->tissue.body.count).text, number_bytes(bytes).text,
+            number_bytes(available).text);
+    return coupling_open(&plan->coupling, &wanted, error);
 }
 
-static double geometry_longest_step_ms(const geometry *tissue)
+static const doc_node *size_key_of(const study_keys *keys, int64_t nodes)
 {
-    const diffusion_tensor D = geometry_tensor_at(tissue, 0);
-    return diffusion_longest_step_ms(&tissue->body.grid, &D);
-}
-
-static myo_status geometry_check_step(const geometry *tissue, const doc_node *dt_key, double dt_ms,
-                                      int64_t substeps, myo_error *error)
-{
-    const double substep_ms = geometry_longest_step_ms(tissue) * (1 + 1e-12);
-    const double longest_ms = substep_ms * (double)substeps, needed = ceil(dt_ms / substep_ms);
-    if (dt_ms <= longest_ms)
-        return MYO_OK;
-    char splitting[48] = "";
-    if (needed <= MAX_DIFFUSION_SUBSTEPS)
-        portable_snprintf(splitting, sizeof splitting, "diffusion_substeps: %.0f, ", needed);
-    const double third_digit_ms = pow(10, floor(log10(longest_ms)) - 2);
-    return DOC_FAIL(dt_key, error,
-                    "is %s%s, beyond the stability limit of diffusion at a spacing of %g mm; use a "
-                    "dt of at most %.3g ms, %sa wider spacing or less diffusion",
-                    doc_text(dt_key), doc_is_given(dt_key) ? "" : " by default",
-                    tissue->body.grid.spacing_mm,
-                    floor(longest_ms / third_digit_ms) * third_digit_ms, splitting);
-}
-
-/* Steps that are stable may still be too long to trust. */
-static void warn_of_long_steps(doc_node *root, const study_keys *keys, const cell_model *model,
-                               const tissue_plan *plan)
-{
-    const bool adapts = plan->most_reaction_substeps > 1;
-    const double shortest_ms = plan->time.dt_ms / plan->most_reaction_substeps;
-    if (model->can_adapt && shortest_ms > (adapts ? 2.001 : 5.001) * model->default_dt_ms)
-        doc_warn(adapts ? keys->adaptive : doc_find(root, "dt"),
-                 "allows no step below %g ms, and the cell model's own is %g ms; check the result "
-                 "against a run with that step",
-                 shortest_ms, model->default_dt_ms);
-    /* Near the limit, long steps of diffusion speed the sheet of Sato et al. up by a tenth. */
-    const double advised = ceil(plan->time.dt_ms / (geometry_longest_step_ms(&plan->tissue) / 4));
-    if (adapts && plan->diffusion_substeps == 1 && advised > 1)
-        doc_warn(keys->adaptive,
-                 "comes with one step of diffusion in each dt, which can make waves too fast; "
-                 "consider diffusion_substeps: %.0f",
-                 advised);
-}
-
-static myo_status read_time(doc_node *root, const study_keys *keys, const cell_model *model,
-                            tissue_plan *plan, myo_error *error)
-{
-    timeline *time = &plan->time;
-    *time = timeline_with_step(keys->dt_ms > 0         ? keys->dt_ms
-                               : keys->shortest_ms > 0 ? adaptive_dt_ms
-                                                       : model->default_dt_ms);
-    plan->diffusion_substeps = keys->diffusion_substeps;
-    TRY(timeline_default(root, "dt", time->dt_ms, error));
-    TRY(count_reaction_substeps(keys, model, plan, error));
-    TRY(geometry_check_step(&plan->tissue, doc_find(root, "dt"), time->dt_ms,
-                            plan->diffusion_substeps, error));
-    warn_of_long_steps(root, keys, model, plan);
-    return timeline_steps(time, doc_find(root, "duration"), keys->duration_ms, TIME_LENGTH,
-                          &time->steps, error);
+    const doc_node *const candidates[] = {nodes > 1 ? doc_find(keys->tissue, "nodes") : NULL,
+                                          nodes > 1 ? doc_find(keys->tissue, "spacing") : NULL,
+                                          doc_find(keys->cell, "dyads")};
+    for (int i = 0; i < COUNT_OF(candidates); i++)
+        if (candidates[i])
+            return candidates[i];
+    return keys->cell;
 }
 
 static myo_status configure_cells(const solver_request *request, const study_keys *keys,
-                                  const cell_model *model, tissue_plan *plan, myo_error *error)
+                                  tissue_plan *plan, myo_error *error)
 {
-    const cells_request batch = {.model = model,
-                                 .most_substeps = plan->most_reaction_substeps,
-                                 .count = grid_count(&plan->tissue.body.grid),
-                                 .dt_ms = plan->time.dt_ms,
-                                 .dt_key = doc_find(request->root, "dt"),
-                                 .steps = plan->time.steps,
-                                 .first_stimulus_step = stimuli_first_step(&plan->stimuli),
-                                 .seed = (uint64_t)keys->seed,
-                                 .precision = (cells_precision)keys->precision,
-                                 .machine = request->machine};
-    TRY(model->configure(keys->cell, &batch, &plan->cells, error));
-    if (plan->cells->variable_count > CELLS_MAX_VARIABLES ||
-        plan->cells->measure_count > BEAT_MAX_MEASURES)
-        return DOC_FAIL(keys->cell, error,
-                        "has too much to record; the limits are %d variables and %d beat measures",
-                        CELLS_MAX_VARIABLES, BEAT_MAX_MEASURES);
-    plan->kinds = malloc(sizeof *plan->kinds);
-    if (!plan->kinds)
-        return FAIL_NO_MEMORY(error);
-    plan->kinds[plan->kind_count++] =
-        (cell_kind){-1, keys->cell, plan->cells, batch.count, batch.dt_ms};
-    const doc_node *dyads = doc_find(keys->cell, "dyads");
-    plan->size_key = batch.count > 1 ? doc_find(keys->tissue, "nodes") : dyads ? dyads : keys->cell;
-    plan->precision =
-        precision_names[plan->cells->forces_double ? PRECISION_DOUBLE : keys->precision];
+    cells_request common = common_request(request, keys, plan);
+    common.first_stimulus_step = stimuli_first_step(&plan->stimuli);
+    bool all_force_double = true;
+    for (cell_kind *kind = plan->kinds; kind->key; kind++) {
+        TRY(kind_configure(kind, common, &plan->tissue, error));
+        all_force_double &= kind->cells->forces_double || kind->node_count == 0;
+    }
+    plan->cells = plan->kinds[0].cells;
+    plan->size_key = size_key_of(keys, plan->tissue.body.count);
+    plan->precision = precision_names[all_force_double ? PRECISION_DOUBLE : keys->precision];
     return MYO_OK;
+}
+
+static myo_status read_recording(doc_node *root, tissue_plan *plan, myo_error *error)
+{
+    recording_context context = {&plan->tissue, &plan->time, plan->single_cell};
+    for (int i = 0; i < plan->kind_count; i++)
+        context.has_dyads |= plan->kinds[i].cells->interior.field_count > 0;
+    TRY(recording_read(root, &context, &plan->record, error));
+    for (int i = 0; i < plan->record.probe_count; i++) {
+        const probe_plan *watched = &plan->record.probes[i];
+        const cells *batch = plan_kind_at(plan, watched->index)->cells;
+        if (watched->dyads_every > 0 && batch->interior.field_count == 0)
+            return DOC_FAIL(doc_find(doc_at(doc_find(root, "probes"), i), "dyads_every"), error,
+                            "needs a cell that has dyads, but the model at this node is %.80s",
+                            batch->model->name);
+    }
+    return stimuli_find_probes(&plan->stimuli, &plan->record, error);
 }
 
 myo_status plan_read(const solver_request *request, bool single_cell, tissue_plan *plan,
                      myo_error *error)
 {
+    doc_node *root = request->root;
     study_keys keys = {.diffusion_substeps = 1};
-    const cell_model *model = NULL;
     plan->single_cell = single_cell;
-    plan->tissue.body = body_of_box((grid){.size = {1, 1, 1}, .spacing_mm = 1});
-    TRY(read_keys(request->root, single_cell, &keys, error));
-    TRY(load_model(request, &keys, plan, &model, error));
-    if (!single_cell)
+    TRY(read_keys(root, single_cell, &keys, error));
+    plan->diffusion_substeps = keys.diffusion_substeps;
+    if (single_cell)
+        plan->tissue.body = body_of_box((grid){.size = {1, 1, 1}, .spacing_mm = 1});
+    else
         TRY(geometry_read(keys.tissue, keys.regions, (uint64_t)keys.seed, &plan->tissue, error));
-    TRY(read_time(request->root, &keys, model, plan, error));
-    TRY(read_stimuli(request->root, model, plan, error));
-    TRY(configure_cells(request, &keys, model, plan, error));
-    const recording_context context = {&plan->tissue, &plan->time, single_cell,
-                                       plan->cells->interior.field_count > 0};
-    TRY(recording_read(request->root, &context, &plan->record, error));
-    return stimuli_find_probes(&plan->stimuli, &plan->record, error);
+    plan->size_key = size_key_of(&keys, plan->tissue.body.count);
+    TRY(load_models(request, &keys, plan, error));
+    TRY(stepping_choose(root, keys.dt_ms, keys.shortest_ms, plan, error));
+    TRY(wishes_grant(plan, common_request(request, &keys, plan), error));
+    TRY(open_coupling(request, &keys, plan, error));
+    TRY(stepping_check(root, plan, error));
+    TRY(timeline_steps(&plan->time, doc_find(root, "duration"), keys.duration_ms, TIME_LENGTH,
+                       &plan->time.steps, error));
+    TRY(read_stimuli(root, plan->kinds[0].model, plan, error));
+    TRY(configure_cells(request, &keys, plan, error));
+    TRY(read_recording(root, plan, error));
+    return single_cell
+               ? MYO_OK
+               : ecg_open(root, &plan->tissue, &plan->time, &request->machine, &plan->ecg, error);
+}
+
+const cell_kind *plan_kind_at(const tissue_plan *plan, int64_t node)
+{
+    const geometry *tissue = &plan->tissue;
+    const int region_index = (tissue->cell_of ? tissue->cell_of[node] : 0) - 1;
+    for (int i = 0; i < plan->kind_count && geometry_is_muscle(tissue, node); i++)
+        if (plan->kinds[i].region == region_index)
+            return &plan->kinds[i];
+    return NULL;
 }
 
 void plan_free(tissue_plan *plan)
 {
-    if (plan->cells)
-        plan->cells->model->close(plan->cells);
-    if (plan->unload)
-        plan->unload(plan->loaded);
-    stimuli_free(&plan->stimuli);
-    geometry_free(&plan->tissue);
+    ecg_close(plan->ecg);
     free(plan->record.probes);
-    free(plan->kinds);
+    stimuli_free(&plan->stimuli);
+    coupling_close(&plan->coupling);
+    kinds_free(plan->kinds);
+    geometry_free(&plan->tissue);
 }
 
 void plan_describe(text *out)
 {
     text_add(out, "### Top level\n\n");
     keys_describe((key_table)KEY_TABLE(study_table), "", out);
-    solver_describe_keys("adaptive", (key_table)KEY_TABLE(adaptive_table), out);
+    stepping_describe(out);
+    prepacing_describe(out);
     geometry_describe(out);
     stimuli_describe(out);
     recording_describe(out);
+    ecg_describe(out);
 }

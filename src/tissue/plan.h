@@ -9,6 +9,8 @@
 #include "tissue/recording.h"
 #include "tissue/stimuli.h"
 
+enum { MAX_DIFFUSION_SUBSTEPS = 1000 };
+
 typedef struct {
     bool single_cell;
     timeline time;
@@ -20,23 +22,24 @@ typedef struct {
     ecg *ecg;         /* NULL if there is none */
     cell_kind *kinds; /* those that have nodes */
     int kind_count;
-    cells *cells;             /* configured, and not started */
-    const cell_model *loaded; /* NULL unless the model was read from text */
-    void (*unload)(const cell_model *loaded);
+    cells *cells;      /* of the first */
+    coupling coupling; /* open, and not started */
     const char *precision;
     const doc_node *size_key;
 } tissue_plan;
 
-/* `plan` must be zero, and needs plan_free also after a failure. */
+/* `plan` must be zero, must not move, and needs plan_free also after a failure. */
 myo_status plan_read(const solver_request *request, bool single_cell, tissue_plan *plan,
                      myo_error *error);
 void plan_free(tissue_plan *plan);
 
+/* NULL for a node that is not muscle. */
+const cell_kind *plan_kind_at(const tissue_plan *plan, int64_t node);
+
 /* 0 for a model that has none. */
 static inline int64_t plan_dyads_per_cell(const tissue_plan *plan)
 {
-    const int64_t *size = plan->cells->interior.size;
-    return size[0] * size[1] * size[2];
+    return cells_dyads(plan->cells);
 }
 
 /* Writes all the keys but the cell model's as Markdown. */

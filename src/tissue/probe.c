@@ -57,10 +57,11 @@ static double expected_beats(const tissue_plan *study, const probe_plan *plan)
 
 double probe_memory_bytes(const tissue_plan *study, const probe_plan *plan)
 {
-    const cell_interior *inside = &study->cells->interior;
-    const int curves = curve_count(study->cells);
+    const cells *batch = plan_kind_at(study, plan->index)->cells;
+    const cell_interior *inside = &batch->interior;
+    const int curves = curve_count(batch);
     const double frame_values =
-        plan->dyads_every > 0 ? (double)plan_dyads_per_cell(study) * inside->field_count : 0;
+        plan->dyads_every > 0 ? (double)cells_dyads(batch) * inside->field_count : 0;
     return (double)sizeof(probe) + trace_history_bytes(curves) +
            line_history_bytes(inside->size[0]) + frame_values * sizeof(float) +
            (double)sizeof(double) * CSV_HELD_ROWS * (1 + curves) +
@@ -69,11 +70,12 @@ double probe_memory_bytes(const tissue_plan *study, const probe_plan *plan)
 
 double probe_output_bytes(const tissue_plan *study, const probe_plan *plan)
 {
-    const frame_grid points = interior_frame_grid(&study->cells->interior);
+    const cells *batch = plan_kind_at(study, plan->index)->cells;
+    const frame_grid points = interior_frame_grid(&batch->interior);
     const double rows = (double)recording_count(&study->time, study->record.traces_every);
-    return rows * curve_count(study->cells) * CSV_TYPICAL_NUMBER_BYTES +
+    return rows * curve_count(batch) * CSV_TYPICAL_NUMBER_BYTES +
            (double)recording_count(&study->time, plan->dyads_every) *
-               frame_bytes(&points, study->cells->interior.field_count) +
+               frame_bytes(&points, batch->interior.field_count) +
            expected_beats(study, plan) * BEAT_OUTPUT_BYTES;
 }
 
@@ -81,10 +83,11 @@ double probe_output_bytes(const tissue_plan *study, const probe_plan *plan)
 static bool take_sample(const probe *self, int64_t step, double V_mV, int count,
                         cell_sample *sample)
 {
-    const cells *batch = self->study->cells;
+    const cells *batch = self->kind->cells;
     sample->t_ms = timeline_ms(&self->study->time, step);
     sample->values[0] = V_mV;
-    batch->model->sample(batch, self->cell, step, V_mV, count, sample->values + 1);
+    batch->model->sample(batch, self->cell, kind_steps_before(self->kind, step), V_mV, count,
+                         sample->values + 1);
     bool is_finite = true;
     for (int i = 0; i <= count; i++)
         is_finite &= isfinite(sample->values[i]) != 0;
@@ -94,14 +97,14 @@ static bool take_sample(const probe *self, int64_t step, double V_mV, int count,
 myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *plan,
                        const double *V_mV, myo_error *error)
 {
-    cells *batch = study->cells;
+    self->kind = plan_kind_at(study, plan->index);
+    cells *batch = self->kind->cells;
     self->study = study;
     self->plan = plan;
-    self->kind = study->kinds;
     self->faulty_step = INT64_MAX;
-    self->cell = plan->index;
+    self->cell = roster_cell_at(&self->kind->roster, plan->index);
     batch->model->watch(batch, self->cell);
-    if (!take_sample(self, 0, V_mV[self->cell], batch->variable_count, &self->samples[0]))
+    if (!take_sample(self, 0, V_mV[plan->index], batch->variable_count, &self->samples[0]))
         return FAIL(error, MYO_BAD_INPUT, "the cell's parameters give it no finite state at 0 ms");
     const window_rules rules = {batch->measures, batch->measure_count, study->time.dt_ms,
                                 batch->has_steep_dads};
@@ -110,7 +113,7 @@ myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *
 
 static void scan_line(const probe *self, float *line)
 {
-    const cells *batch = self->study->cells;
+    const cells *batch = self->kind->cells;
     const int64_t *size = batch->interior.size;
     const int64_t low[3] = {0, size[1] / 2, size[2] / 2}, high[3] = {size[0] - 1, low[1], low[2]};
     batch->model->sample_interior(batch, self->cell, 0, low, high, line);
@@ -141,7 +144,7 @@ static int64_t next_whole_step(const probe *self, int64_t step)
 
 myo_status probe_record_to(probe *self, const char *folder, myo_error *error)
 {
-    const cells *batch = self->study->cells;
+    const cells *batch = self->kind->cells;
     file_path path;
     TRY(trace_history_start(&self->traces, curve_count(batch), error));
     if (batch->interior.field_count > 0)
@@ -179,7 +182,7 @@ void probe_note_stimuli(probe *self, int64_t step)
 
 bool probe_sample(probe *self, int64_t step, double V_mV)
 {
-    const cells *batch = self->study->cells;
+    const cells *batch = self->kind->cells;
     int count = batch->quick_variable_count;
     if (count < batch->variable_count && self->table.path && step >= self->next_whole_step) {
         count = batch->variable_count;
@@ -205,9 +208,9 @@ myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error)
 {
     if (!self->dyads || step % self->plan->dyads_every != 0)
         return MYO_OK;
-    const cells *batch = self->study->cells;
+    const cells *batch = self->kind->cells;
     const cell_interior *inside = &batch->interior;
-    const size_t dyads = (size_t)plan_dyads_per_cell(self->study);
+    const size_t dyads = (size_t)cells_dyads(batch);
     const size_t fields = (size_t)inside->field_count;
     const int64_t low[3] = {0};
     const int64_t high[3] = {inside->size[0] - 1, inside->size[1] - 1, inside->size[2] - 1};
@@ -229,7 +232,7 @@ myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error)
 /* As a trace would have it. Only the quick variables are kept from step to step. */
 static double latest_value(const probe *self, int curve)
 {
-    const cells *batch = self->study->cells;
+    const cells *batch = self->kind->cells;
     const cell_sample *latest = probe_held(self, self->step);
     if (curve <= batch->quick_variable_count)
         return latest->values[curve];
@@ -243,7 +246,7 @@ static double latest_value(const probe *self, int curve)
 myo_status probe_value(const probe *self, const char *column, double *value, myo_error *error)
 {
     const char *names[MAX_COLUMNS + 1];
-    const int columns = name_columns(self->study->cells, names);
+    const int columns = name_columns(self->kind->cells, names);
     for (int i = 0; i < columns; i++)
         if (strcmp(column, names[i]) == 0) {
             *value = i == 0 ? probe_held(self, self->step)->t_ms : latest_value(self, i - 1);

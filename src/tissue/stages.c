@@ -6,13 +6,15 @@
 
 void sweep_note_fault(sweep *job, int64_t step, fault_kind kind, int64_t node)
 {
-    const cells *batch = job->run->plan.cells;
+    const cell_kind *owner = plan_kind_at(&job->run->plan, node);
     const int64_t moment = moment_of(step, kind);
     pthread_mutex_lock(&job->lock);
     if (moment < job->fault_moment || (moment == job->fault_moment && node < job->fault_node)) {
         job->fault_moment = moment;
         job->fault_node = node;
-        if (!batch->model->find_fault(batch, node, job->fault_name, sizeof job->fault_name))
+        if (!owner ||
+            !owner->cells->model->find_fault(owner->cells, roster_cell_at(&owner->roster, node),
+                                             job->fault_name, sizeof job->fault_name))
             portable_snprintf(job->fault_name, sizeof job->fault_name, "%s",
                               kind == FAULT_IN_CELL ? "V" : "a recorded value");
     }
@@ -34,7 +36,7 @@ static int first_probe_from(const tissue_state *run, int64_t node)
     int low = 0, high = run->plan.record.probe_count;
     while (low < high) {
         const int middle = (low + high) / 2;
-        if (run->probe_order[middle].cell < node)
+        if (run->probe_order[middle].node < node)
             low = middle + 1;
         else
             high = middle;
@@ -50,9 +52,9 @@ void stage_measure(sweep *job, int64_t step, const double *V_mV, team_range node
                           timeline_ms(time, step + 1));
     const probe_place *end = run->probe_order + run->plan.record.probe_count;
     for (const probe_place *each = run->probe_order + first_probe_from(run, nodes.begin);
-         each < end && each->cell < nodes.end; each++) {
-        if (!probe_sample(each->probe, step + 1, V_mV[each->cell]))
-            sweep_note_fault(job, step, FAULT_IN_SAMPLE, each->cell);
+         each < end && each->node < nodes.end; each++) {
+        if (!probe_sample(each->probe, step + 1, V_mV[each->node]))
+            sweep_note_fault(job, step, FAULT_IN_SAMPLE, each->node);
         else if (at_once)
             probe_catch_up(each->probe, step + 1);
     }

@@ -1,5 +1,5 @@
-/* The stages of a time step, each over a range of nodes: reaction, diffusion and measurement. The
- * schedules in sweep.c and passes.c put them in order. */
+/* The stages of a time step, each over a range of nodes: all but the reaction, which is in
+ * reaction.h. The schedules in sweep.c and passes.c put them in order. */
 #ifndef TISSUE_STAGES_H
 #define TISSUE_STAGES_H
 
@@ -41,13 +41,12 @@ void sweep_note_fault(sweep *job, int64_t step, fault_kind kind, int64_t node);
 /* Notes the first voltage that is not finite. */
 void stage_check(sweep *job, int64_t step, const double *V_mV, team_range nodes);
 
-static inline void stage_react(const tissue_state *run, const team_member *self, int64_t step,
-                               double *V_mV, team_range nodes)
+/* Readies voltages that cells have changed for diffusion. Of a plain box, that finds no fault. */
+static inline void stage_hand_over(sweep *job, int64_t step, team_range nodes)
 {
-    cells *batch = run->plan.cells;
-    const bool is_on = nodes.begin < run->stimulated.end && run->stimulated.begin < nodes.end;
-    batch->model->advance(batch, self, step, nodes.begin, nodes.end - nodes.begin,
-                          V_mV + nodes.begin, is_on ? run->stimulus_A_per_F + nodes.begin : NULL);
+    const int64_t turn = step * run_sweeps_per_step(job->run);
+    if (!coupling_take_in(&job->run->plan.coupling, turn, nodes.begin, nodes.end))
+        stage_check(job, step, run_voltages(job->run, turn), nodes);
 }
 
 /* Updates the map, and samples the probes among the nodes. With `at_once` they also take their
@@ -71,6 +70,14 @@ static inline stopwatch stopwatch_for_round(tissue_state *run, const team_member
     if (self->rank > 0 || run->rounds_until_timed-- > 0)
         return (stopwatch){NULL};
     run->rounds_until_timed = rounds_per_timed(run) - 1;
+    return (stopwatch){run->phase_seconds, clock_seconds()};
+}
+
+/* A deal between passes is timed as seldom as the rounds within them. */
+static inline stopwatch stopwatch_for_deal(tissue_state *run, const team_member *self)
+{
+    if (self->rank > 0 || run->deals++ % rounds_per_timed(run) != 0)
+        return (stopwatch){NULL};
     return (stopwatch){run->phase_seconds, clock_seconds()};
 }
 

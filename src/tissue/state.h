@@ -2,7 +2,6 @@
 #ifndef TISSUE_STATE_H
 #define TISSUE_STATE_H
 
-#include "grid/diffusion.h"
 #include "measure/activation.h"
 #include "tissue/division.h"
 #include "tissue/probe.h"
@@ -12,35 +11,60 @@
 typedef enum { PHASE_CELLS, PHASE_DIFFUSION, PHASE_MEASUREMENT, PHASE_COUNT } tissue_phase;
 
 typedef struct {
-    int64_t cell;
+    int64_t node;
     probe *probe;
 } probe_place;
+
+/* A kind whose cells are dealt out to the team by count, wherever they stand. */
+typedef struct {
+    const cell_kind *kind;
+    division work;
+    double *owed_mV; /* for a slow kind: what each cell adds in each step until its own next one */
+} dealt_kind;
 
 typedef struct {
     solver head;
     tissue_plan plan;
     lane_isa isa;
-    division work;
     tiling tiling;
-    diffusion_stencil stencil;
+    dealt_kind *dealt; /* resolved cells, and any that are the only kind and have no tiling */
+    int dealt_count;
 
-    double *voltages;         /* the memory of the next two */
-    double *V_mV, *spare_mV;  /* diffusion goes from one to the other, and then they swap */
+    double *V_mV;             /* whichever of the coupling's fields is the latest */
     double *stimulus_A_per_F; /* right until the step `next_edge` */
     team_range stimulated;    /* no node outside it has a stimulus on */
     int64_t next_edge;
     activation_map map;
     probe *probes;
-    probe_place *probe_order; /* by cell */
+    probe_place *probe_order; /* by node */
     sights sights;
+    text found;
 
     /* A fault leaves the nodes at different steps, so its time and place stand for the state. */
     bool has_diverged;
     uint64_t fault_hash;
 
     int rounds_until_timed;
+    int64_t deals;
     double sweep_seconds;
     double phase_seconds[PHASE_COUNT]; /* over a sample of the steps */
 } tissue_state;
+
+/* Whether one batch has a cell at every node, and steps with the tissue. */
+static inline bool run_has_one_batch(const tissue_state *run)
+{
+    return !run->plan.kinds[0].roster.spans;
+}
+
+static inline int64_t run_sweeps_per_step(const tissue_state *run)
+{
+    return run->plan.tissue.body.count > 1 ? run->plan.diffusion_substeps : 0;
+}
+
+/* The field that holds the voltage once diffusion has had so many turns. */
+static inline double *run_voltages(const tissue_state *run, int64_t turn)
+{
+    return run->plan.coupling.V[turn & 1];
+}
 
 #endif

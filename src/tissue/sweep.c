@@ -9,34 +9,27 @@
 #include "base/number.h"
 #include "tissue/passes.h"
 #include "tissue/pauses.h"
-#include "tissue/stages.h"
+#include "tissue/reaction.h"
 
-static void advance_tile(sweep *job, const team_member *self, int64_t step, int64_t tile,
-                         double *V_mV)
-{
-    const team_range own = division_tile(&job->run->work, tile);
-    stage_react(job->run, self, step, V_mV, own);
-    stage_check(job, step, V_mV, own);
-}
-
-static void advance_cells(sweep *job, const team_member *self, int64_t step, double *V_mV)
+/* With one batch the deal does it all. Otherwise each member then takes whole blocks. */
+static void advance_cells(sweep *job, const team_member *self, int64_t step)
 {
     const tissue_state *run = job->run;
-    cells *batch = run->plan.cells;
-    const team_range shared = {run->work.alone, run->map.count};
-    for (int64_t i = shared.begin; i < shared.end; i++)
-        batch->model->advance_together(batch, self, step, i, V_mV + i, run->stimulus_A_per_F[i]);
-    if (self->rank == 0)
-        stage_check(job, step, V_mV, shared);
-
-    if (run->work.tiles <= self->size) {
-        if (self->rank < run->work.tiles)
-            advance_tile(job, self, step, self->rank, V_mV);
+    const bool deals = react_next_deal(run, step) == step;
+    if (deals)
+        react_in_deal(job, self, step);
+    if (run_has_one_batch(run))
         return;
-    }
-    team_deal deal = {self, run->work.tiles};
-    for (int64_t tile = team_deal_next(&deal); tile >= 0; tile = team_deal_next(&deal))
-        advance_tile(job, self, step, tile, V_mV);
+    if (deals)
+        team_barrier(self);
+    const int64_t block = run->plan.kinds[0].roster.block;
+    const team_range blocks = team_share(self, groups_of(run->map.count, block));
+    const team_range nodes = {blocks.begin * block, lesser(blocks.end * block, run->map.count)};
+    if (nodes.begin >= nodes.end)
+        return;
+    react_at_nodes(run, self, step, nodes);
+    stage_hand_over(job, step, nodes);
+    stage_check(job, step, run_voltages(run, step * run_sweeps_per_step(run)), nodes);
 }
 
 /* The nodes that a member diffuses and measures. Rank 0 has the voltages of shared cells. */
@@ -47,35 +40,29 @@ static team_range nodes_of(const team_member *self, int64_t count)
     return (team_range){0, self->rank == 0 ? count : 0};
 }
 
-static int64_t sweeps_per_step(const tissue_state *run)
-{
-    return run->map.count > 1 ? run->plan.diffusion_substeps : 0;
-}
-
 /* The whole team finishes each stage before the next. After a barrier, a member heeds only faults
  * from before it, so that all stop at the same one. */
 static void take_steps_together(const team_member *self, sweep *job)
 {
     tissue_state *run = job->run;
     const team_range nodes = nodes_of(self, run->map.count);
-    double *V_mV = run->V_mV, *next_mV = run->spare_mV;
+    const int64_t sweeps = run_sweeps_per_step(run);
     for (int64_t step = run->head.step; step < job->end; step++) {
         stopwatch watch = stopwatch_for_round(run, self);
-        advance_cells(job, self, step, V_mV);
+        advance_cells(job, self, step);
         team_barrier(self);
         stopwatch_lap(&watch, PHASE_CELLS);
         if (sweep_fault_moment(job) <= moment_of(step, FAULT_IN_CELL))
             return;
-        for (int64_t substep = 0; substep < sweeps_per_step(run); substep++) {
+        for (int64_t substep = 0; substep < sweeps; substep++) {
             if (substep > 0)
                 team_barrier(self);
-            diffusion_sweep(&run->stencil, V_mV, next_mV, nodes.begin, nodes.end);
-            double *const diffused_mV = next_mV;
-            next_mV = V_mV;
-            V_mV = diffused_mV;
+            if (nodes.begin < nodes.end)
+                (void)coupling_sweep(&run->plan.coupling, step * sweeps + substep, nodes.begin,
+                                     nodes.end);
             stopwatch_lap(&watch, PHASE_DIFFUSION);
         }
-        stage_measure(job, step, V_mV, nodes, true);
+        stage_measure(job, step, run_voltages(run, (step + 1) * sweeps), nodes, true);
         team_barrier(self);
         stopwatch_lap(&watch, PHASE_MEASUREMENT);
         if (sweep_fault_moment(job) <= moment_of(step, FAULT_IN_SAMPLE))
@@ -91,7 +78,7 @@ static void take_steps_of_one_cell(const team_member *self, sweep *job)
     for (int64_t step = run->head.step; step < job->end && sweep_fault_moment(job) == INT64_MAX;
          step++) {
         stopwatch watch = stopwatch_for_round(run, self);
-        stage_react(run, self, step, run->V_mV, only);
+        react_directly(run, run->plan.kinds[0].cells, self, step, run->V_mV, only);
         stopwatch_lap(&watch, PHASE_CELLS);
         if (isfinite(run->V_mV[0]))
             stage_measure(job, step, run->V_mV, only, true);
@@ -104,7 +91,7 @@ static void take_steps_of_one_cell(const team_member *self, sweep *job)
 static myo_status diverged(const sweep *job, myo_error *error)
 {
     const tissue_plan *plan = &job->run->plan;
-    const grid_node place = grid_node_at(&plan->tissue.body.grid, job->fault_node);
+    const grid_node place = body_place_of(&plan->tissue.body, job->fault_node);
     const double t_ms = timeline_ms(&plan->time, job->fault_moment / FAULT_KINDS + 1);
     return FAIL(error, MYO_DIVERGED,
                 "the run diverged: %s stopped being finite in node (%lld, %lld, %lld) at %s ms; "
@@ -120,22 +107,21 @@ static bool run_team(tissue_state *run, void (*work)(const team_member *, void *
 {
     *job = (sweep){run, end, end, INT64_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
     const double began = clock_seconds();
-    team_run(run->work.threads, work, job);
+    team_run(run->head.threads, work, job);
     run->sweep_seconds += clock_seconds() - began;
     pthread_mutex_destroy(&job->lock);
     return job->fault_moment == INT64_MAX;
 }
 
-static void finish_stretch(tissue_state *run, int64_t end)
+static void finish_stretch(const team_member *self, tissue_state *run, int64_t end)
 {
-    if ((end - run->head.step) * sweeps_per_step(run) % 2) {
-        double *const latest_mV = run->spare_mV;
-        run->spare_mV = run->V_mV;
-        run->V_mV = latest_mV;
-    }
+    double *V_mV = run_voltages(run, end * run_sweeps_per_step(run));
+    const double began = self->rank == 0 ? clock_seconds() : 0;
+    pause_observe(run, self, end, V_mV);
+    if (self->rank > 0)
+        return;
+    run->V_mV = V_mV;
     run->head.step = end;
-    const double began = clock_seconds();
-    pause_observe(run);
     run->phase_seconds[PHASE_MEASUREMENT] += (clock_seconds() - began) / rounds_per_timed(run);
 }
 
@@ -151,15 +137,14 @@ static void take_stretches(const team_member *self, void *context)
         is_last = job->end == job->last_end;
         if (run->tiling.depth > 0)
             passes_take_steps(self, job);
-        else if (run->map.count == 1 && run->work.alone == 1)
+        else if (run->map.count == 1 && run_has_one_batch(run) && run->dealt[0].work.alone == 1)
             take_steps_of_one_cell(self, job);
         else
             take_steps_together(self, job);
         team_barrier(self);
         if (sweep_fault_moment(job) != INT64_MAX)
             return;
-        if (self->rank == 0)
-            finish_stretch(run, job->end);
+        finish_stretch(self, run, job->end);
     }
 }
 
@@ -179,13 +164,16 @@ myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error)
 static void look_for_faults(const team_member *self, void *context)
 {
     sweep *job = context;
-    const cells *batch = job->run->plan.cells;
-    const team_range nodes = team_share(self, job->run->map.count);
-    stage_check(job, job->end - 1, job->run->V_mV, nodes);
+    const tissue_plan *plan = &job->run->plan;
+    stage_check(job, job->end - 1, job->run->V_mV, team_share(self, job->run->map.count));
     char name[FAULT_NAME_SIZE];
-    for (int64_t i = nodes.begin; i < nodes.end; i++)
-        if (batch->model->find_fault(batch, i, name, sizeof name))
-            sweep_note_fault(job, job->end - 1, FAULT_IN_CELL, i);
+    for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++) {
+        const team_range own = team_share(self, kind->roster.cell_count);
+        for (int64_t i = own.begin; i < own.end; i++)
+            if (kind->cells->model->find_fault(kind->cells, i, name, sizeof name))
+                sweep_note_fault(job, job->end - 1, FAULT_IN_CELL,
+                                 census_node(kind->request.census, i));
+    }
 }
 
 myo_status sweep_check_cells(tissue_state *run, myo_error *error)

@@ -6,8 +6,7 @@ enum {
     LEAST_UNIT = 32,     /* whole vectors for every stage */
     WINDOW_NODES = 2048, /* enough for an adaptive step to fill its vectors */
     MOST_TILES_PER_THREAD = 4,
-    WORTHWHILE_DEPTH = 4,
-    VOLTAGE_BYTES = 3 * sizeof(double)
+    WORTHWHILE_DEPTH = 4
 };
 
 /* What a thread can count on, in its core's own cache and in the one that cores share. */
@@ -28,23 +27,17 @@ static int64_t best_depth(double node_bytes, int64_t count, int64_t nodes_per_st
                : greater(depth_in_cache(shared_cache_bytes, node_bytes, nodes_per_step), 1);
 }
 
-tiling tiling_for(const cells *batch, const diffusion_stencil *stencil, int64_t substeps,
-                  const division *work, const machine *use)
+tiling tiling_for(const tiling_request *work, const machine *use)
 {
-    const int64_t count = grid_count(&stencil->grid);
-    /* A cell with an interior is a tile by itself, and its probe looks inside it at every step. */
-    if (batch->interior.field_count > 0 || count == 1 || work->alone < count ||
-        use->sharing != SHARING_AUTOMATIC)
-        return (tiling){0};
-    tiling cut = {.unit = batch->grain * groups_of(LEAST_UNIT, batch->grain), .tiles = 1};
+    const int64_t count = work->count;
+    tiling cut = {.unit = work->grain * groups_of(LEAST_UNIT, work->grain), .tiles = 1};
     cut.units = groups_of(count, cut.unit);
     cut.window = cut.unit * groups_of(WINDOW_NODES, cut.unit);
-    cut.lag = cut.unit * groups_of(stencil->reach, cut.unit);
-    const int64_t nodes_per_step = substeps * cut.lag;
-    const double node_bytes = batch->memory_bytes / (double)count + VOLTAGE_BYTES;
+    cut.lag = cut.unit * groups_of(work->reach, cut.unit);
+    const int64_t nodes_per_step = work->substeps * cut.lag;
     cut.depth = lesser(use->steps_per_pass > 0
                            ? use->steps_per_pass
-                           : best_depth(node_bytes, count, nodes_per_step, work->threads),
+                           : best_depth(work->node_bytes, count, nodes_per_step, work->threads),
                        TILING_MAX_DEPTH);
     if (work->threads == 1)
         return cut;

@@ -2,8 +2,9 @@
 #ifndef TISSUE_TILING_H
 #define TISSUE_TILING_H
 
-#include "grid/diffusion.h"
-#include "tissue/division.h"
+#include <stdint.h>
+
+#include "device/machine.h"
 
 enum { TILING_MAX_DEPTH = 15 };
 
@@ -15,8 +16,15 @@ typedef struct {
     int64_t lag;    /* from one sweep of diffusion to the next */
 } tiling;
 
-tiling tiling_for(const cells *batch, const diffusion_stencil *stencil, int64_t substeps,
-                  const division *work, const machine *use);
+/* What a pass goes over. */
+typedef struct {
+    int64_t count, grain, reach; /* in nodes */
+    int64_t substeps;
+    double node_bytes;
+    int threads;
+} tiling_request;
+
+tiling tiling_for(const tiling_request *work, const machine *use);
 
 /* Where a tile begins. The last one ends at or just after the last node. */
 static inline int64_t tiling_border(const tiling *cut, int64_t tile)

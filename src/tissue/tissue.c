@@ -6,49 +6,14 @@
 #include "base/bounds.h"
 #include "base/hash.h"
 #include "base/nearest.h"
-#include "base/number.h"
-#include "base/pages.h"
 #include "tissue/outcome.h"
+#include "tissue/overview.h"
+#include "tissue/schedule.h"
+#include "tissue/starting.h"
 #include "tissue/sweep.h"
-
-/* Two voltages and the stimulus. */
-enum { NODE_BYTES = 3 * sizeof(double) };
 
 /* One pass may be sampled while the one before it is taken in. */
 _Static_assert(2 * TILING_MAX_DEPTH < PROBE_HELD_SAMPLES, "a probe holds too little");
-
-static void estimate_sizes(tissue_state *run)
-{
-    const tissue_plan *plan = &run->plan;
-    const int64_t nodes = grid_count(&plan->tissue.body.grid);
-    run->head.memory_bytes = plan->cells->memory_bytes + (double)nodes * NODE_BYTES +
-                             activation_map_bytes(nodes) + sights_memory_bytes(plan);
-    run->head.output_bytes = sights_output_bytes(plan);
-    for (int i = 0; i < plan->record.probe_count; i++) {
-        run->head.memory_bytes += probe_memory_bytes(plan, &plan->record.probes[i]);
-        run->head.output_bytes += probe_output_bytes(plan, &plan->record.probes[i]);
-    }
-}
-
-static void describe_size(tissue_state *run)
-{
-    const tissue_plan *plan = &run->plan;
-    const int64_t *size = plan->tissue.body.grid.size, dyads = plan_dyads_per_cell(plan);
-    char count[80] = "one cell", kind[80];
-    if (!plan->single_cell)
-        portable_snprintf(count, sizeof count, "%lld x %lld x %lld cells", (long long)size[0],
-                          (long long)size[1], (long long)size[2]);
-    if (dyads > 0)
-        portable_snprintf(kind, sizeof kind, "of %s dyad%s", number_grouped(dyads).text,
-                          dyads > 1 ? "s" : "");
-    else
-        portable_snprintf(kind, sizeof kind, "(%s)", plan->cells->model->name);
-    run->head.found = plan->cells->found;
-    portable_snprintf(run->head.description, sizeof run->head.description,
-                      "%s %s, for %s ms in %s step%s", count, kind,
-                      number_exact(timeline_ms(&plan->time, plan->time.steps)).text,
-                      number_grouped(plan->time.steps).text, plan->time.steps > 1 ? "s" : "");
-}
 
 static void close_run(solver *self)
 {
@@ -59,8 +24,9 @@ static void close_run(solver *self)
     sights_close(&run->sights);
     activation_map_free(&run->map);
     free(run->probe_order);
-    free(run->voltages);
+    schedule_free(run);
     free(run->stimulus_A_per_F);
+    text_free(&run->found);
     plan_free(&run->plan);
     free(run);
 }
@@ -73,25 +39,18 @@ static myo_status open_run(const solver_request *request, bool single_cell, solv
     if (!run)
         return FAIL_NO_MEMORY(error);
     const tissue_plan *plan = &run->plan;
-    const myo_status status = plan_read(request, single_cell, &run->plan, error);
+    myo_status status = plan_read(request, single_cell, &run->plan, error);
+    run->isa = request->machine.isa;
+    run->head =
+        (solver){.time = plan->time, .precision = plan->precision, .size_key = plan->size_key};
+    if (status == MYO_OK)
+        status = schedule_choose(run, &request->machine, error);
+    if (status == MYO_OK)
+        status = overview_write(run, error);
     if (status != MYO_OK) {
         close_run(&run->head);
         return status;
     }
-    const grid *box = &plan->tissue.body.grid;
-    run->work = division_for(plan->cells, grid_count(box), &request->machine);
-    run->isa = request->machine.isa;
-    const diffusion_tensor D = geometry_tensor_at(&plan->tissue, 0);
-    diffusion_stencil_make(&run->stencil, box, &D,
-                           plan->time.dt_ms / (double)plan->diffusion_substeps, run->isa);
-    run->tiling = tiling_for(plan->cells, &run->stencil, plan->diffusion_substeps, &run->work,
-                             &request->machine);
-    run->head = (solver){.time = plan->time,
-                         .threads = run->work.threads,
-                         .precision = plan->precision,
-                         .size_key = plan->size_key};
-    estimate_sizes(run);
-    describe_size(run);
     *out = &run->head;
     return MYO_OK;
 }
@@ -106,26 +65,9 @@ static myo_status open_tissue(const solver_request *request, solver **out, myo_e
     return open_run(request, false, out, error);
 }
 
-/* The fields lie at different places within a page, or loads from one would wait for stores to the
- * other. The gaps are the margins of diffusion. */
-static myo_status allocate_voltages(tissue_state *run, int64_t nodes, myo_error *error)
+static int by_node(const void *a, const void *b)
 {
-    enum { PAGE_DOUBLES = 512, GAP = 168 };
-    _Static_assert(GAP >= (int)DIFFUSION_MARGIN && GAP * sizeof(double) % CACHE_LINE == 0, "gap");
-    const int64_t stride = PAGE_DOUBLES * groups_of(nodes, PAGE_DOUBLES) + GAP;
-    const size_t bytes = sizeof(double) * (size_t)(GAP + 2 * stride);
-    run->voltages = pages_allocate(bytes);
-    if (!run->voltages)
-        return FAIL_NO_MEMORY(error);
-    memset(run->voltages, 0, bytes);
-    run->V_mV = run->voltages + GAP;
-    run->spare_mV = run->V_mV + stride;
-    return MYO_OK;
-}
-
-static int by_cell(const void *a, const void *b)
-{
-    const int64_t first = ((const probe_place *)a)->cell, second = ((const probe_place *)b)->cell;
+    const int64_t first = ((const probe_place *)a)->node, second = ((const probe_place *)b)->node;
     return (first > second) - (first < second);
 }
 
@@ -138,22 +80,26 @@ static myo_status start_probes(tissue_state *run, myo_error *error)
         return FAIL_NO_MEMORY(error);
     for (int i = 0; i < record->probe_count; i++) {
         TRY(probe_start(&run->probes[i], &run->plan, &record->probes[i], run->V_mV, error));
-        run->probe_order[i] = (probe_place){run->probes[i].cell, &run->probes[i]};
+        run->probe_order[i] = (probe_place){record->probes[i].index, &run->probes[i]};
     }
-    qsort(run->probe_order, (size_t)record->probe_count, sizeof(probe_place), by_cell);
+    qsort(run->probe_order, (size_t)record->probe_count, sizeof(probe_place), by_node);
     return MYO_OK;
 }
 
 static myo_status start(solver *self, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
-    const tissue_plan *plan = &run->plan;
-    const int64_t nodes = grid_count(&plan->tissue.body.grid);
-    TRY(allocate_voltages(run, nodes, error));
+    tissue_plan *plan = &run->plan;
+    const int64_t nodes = plan->tissue.body.count;
+    TRY(coupling_start(&plan->coupling, plan->time.dt_ms / (double)plan->diffusion_substeps,
+                       error));
+    run->V_mV = run_voltages(run, 0);
     run->stimulus_A_per_F = calloc((size_t)nodes, sizeof(double));
     if (!run->stimulus_A_per_F)
         return FAIL_NO_MEMORY(error);
-    TRY(plan->cells->model->start(plan->cells, run->V_mV, error));
+    TRY(schedule_start(run, error));
+    TRY(starting_cells(plan, run->V_mV, error));
+    TRY(ecg_start(plan->ecg, &plan->coupling, run->V_mV, error));
     TRY(start_probes(run, error));
     TRY(activation_map_start(&run->map, nodes, run->V_mV, error));
     activation_map_use(&run->map, plan->record.levels, run->isa);
@@ -173,6 +119,7 @@ static myo_status record_to(solver *self, const char *folder, myo_error *error)
     tissue_state *run = (tissue_state *)self;
     for (int i = 0; i < run->plan.record.probe_count; i++)
         TRY(probe_record_to(&run->probes[i], folder, error));
+    TRY(ecg_record_to(run->plan.ecg, folder, error));
     TRY(sights_record_to(&run->sights, folder, run->V_mV, error));
     return write_dyads_due(run, error);
 }
@@ -182,7 +129,8 @@ static int64_t next_write(const tissue_state *run)
 {
     const recording *record = &run->plan.record;
     const int64_t step = run->head.step;
-    int64_t next = sights_next_write(&run->sights, step);
+    int64_t next =
+        lesser(sights_next_write(&run->sights, step), ecg_next_write(run->plan.ecg, step));
     for (const probe *each = run->probes; each < run->probes + record->probe_count; each++) {
         if (each->dyads)
             next = lesser(next, timeline_next_multiple(step, each->plan->dyads_every));
@@ -196,7 +144,10 @@ static int64_t next_write(const tissue_state *run)
 static myo_status advance(solver *self, int64_t steps, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
+    const int64_t ecg_is_full = ecg_next_write(run->plan.ecg, self->step);
     TRY(sweep_until(run, lesser(self->step + steps, next_write(run)), error));
+    if (self->step == ecg_is_full)
+        TRY(ecg_flush(run->plan.ecg, error));
     for (int i = 0; i < run->plan.record.probe_count; i++)
         if (run->probes[i].table.held_rows == CSV_HELD_ROWS)
             TRY(csv_flush(&run->probes[i].table, error));
@@ -213,7 +164,7 @@ static myo_status flush(solver *self, myo_error *error)
     tissue_state *run = (tissue_state *)self;
     for (int i = 0; i < run->plan.record.probe_count; i++)
         TRY(csv_flush(&run->probes[i].table, error));
-    return MYO_OK;
+    return ecg_flush(run->plan.ecg, error);
 }
 
 static myo_status finish(solver *self, const char *folder, myo_error *error)
@@ -247,11 +198,19 @@ typedef struct {
 static void hash_share(const team_member *self, void *context)
 {
     hash_job *job = context;
-    const cells *batch = job->run->plan.cells;
     const team_range nodes = team_share(self, job->run->map.count);
     uint64_t sum = 0;
-    for (int64_t i = nodes.begin; i < nodes.end; i++)
-        sum += hash_double(hash_bits((uint64_t)i, batch->model->hash(batch, i)), job->run->V_mV[i]);
+    for (int64_t i = nodes.begin; i < nodes.end; i++) {
+        const cell_kind *kind = plan_kind_at(&job->run->plan, i);
+        if (!kind)
+            continue;
+        const int64_t cell = roster_cell_at(&kind->roster, i);
+        const double *owed_mV = schedule_owed(job->run, kind);
+        const uint64_t of_cell =
+            hash_bits((uint64_t)i, kind->cells->model->hash(kind->cells, cell));
+        sum +=
+            hash_double(owed_mV ? hash_double(of_cell, owed_mV[cell]) : of_cell, job->run->V_mV[i]);
+    }
     job->sum += sum;
 }
 

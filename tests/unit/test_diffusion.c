@@ -19,13 +19,12 @@ static grid random_grid(uint64_t *seed, grid_walls walls)
     return box;
 }
 
-/* Half are diagonal. The rest have fibres in any direction. */
 static diffusion_tensor random_tensor(uint64_t *seed)
 {
-    double fibres[3];
+    diffusion_tensor D = {{0}};
     for (int axis = 0; axis < 3; axis++)
-        fibres[axis] = test_uniform(seed, -1, 1);
-    return test_bits(seed) % 2 ? diagonal : diffusion_tensor_of(0.2, 0.02, fibres);
+        D.diagonal[axis] = test_uniform(seed, 0.02, 0.2);
+    return D;
 }
 
 static bool sweep(const grid *box, const diffusion_tensor *D, double dt_ms, lane_isa isa,
@@ -33,7 +32,7 @@ static bool sweep(const grid *box, const diffusion_tensor *D, double dt_ms, lane
 {
     diffusion_stencil stencil;
     diffusion_stencil_make(&stencil, box, D, dt_ms, isa);
-    return diffusion_sweep(&stencil, from, out, begin, end);
+    return diffusion_sweep(&stencil, from, out + begin, begin, end);
 }
 
 static void fill_randomly(uint64_t *seed, double field[MOST_NODES])
@@ -109,16 +108,6 @@ static void the_longest_step_counts_only_axes_with_more_than_one_node(void **sta
     assert_true(isinf(diffusion_longest_step_ms(&(grid){{1, 1, 1}, 0.5}, &diagonal)));
 }
 
-/* The mean of the differences along `axis` that touch the node and lie in the box. */
-static double plain_slope(const grid *box, int64_t node, int axis)
-{
-    const int64_t at = grid_node_at(box, node).at[axis], stride = grid_stride(box, axis);
-    const int below = at > 0, above = at < box->size[axis] - 1;
-    return below + above == 0
-               ? 0
-               : (from[node + above * stride] - from[node - below * stride]) / (below + above);
-}
-
 /* The scheme as it is defined: one flux through each face, from one voxel into the next. */
 static void plain_sweep(const grid *box, const diffusion_tensor *D, double dt_ms, double *out)
 {
@@ -129,10 +118,6 @@ static void plain_sweep(const grid *box, const diffusion_tensor *D, double dt_ms
             if (at == box->size[axis] - 1)
                 continue;
             double flux = D->diagonal[axis] * (from[next] - from[i]);
-            for (int side = 0; side < 3; side++)
-                if (side != axis)
-                    flux += D->cross[axis + side - 1] *
-                            (plain_slope(box, i, side) + plain_slope(box, next, side)) / 2;
             flux *= dt_ms / (box->spacing_mm * box->spacing_mm);
             const bool halved = box->walls == WALLS_AT_NODES;
             out[i] += halved && at == 0 ? 2 * flux : flux;

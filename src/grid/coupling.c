@@ -1,0 +1,131 @@
+#include "grid/coupling.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/bounds.h"
+#include "base/pages.h"
+
+static diffusion_tensor first_tensor(const coupling_request *request)
+{
+    return request->tensors.at(request->tensors.context, 0);
+}
+
+static bool needs_web(const coupling_request *request)
+{
+    const diffusion_tensor D = first_tensor(request);
+    return !request->is_uniform || diffusion_is_oblique(&request->nodes->grid, &D);
+}
+
+double coupling_opening_bytes(const coupling_request *request)
+{
+    return needs_web(request) ? web_bytes_at_most(request->nodes->count, request->is_double) : 0;
+}
+
+static double squared_spacing_mm2(const coupling *self)
+{
+    return self->request.nodes->grid.spacing_mm * self->request.nodes->grid.spacing_mm;
+}
+
+myo_status coupling_open(coupling *self, const coupling_request *request, myo_error *error)
+{
+    static const web_kernels *const mixed[ISA_COUNT] = {ISA_TABLE(web_kernels_mixed)};
+    static const web_kernels *const doubled[ISA_COUNT] = {ISA_TABLE(web_kernels_double)};
+    const grid *box = &request->nodes->grid;
+    const diffusion_tensor D = first_tensor(request);
+    *self = (coupling){*request, diffusion_longest_step_ms(box, &D)};
+    if (!needs_web(request)) {
+        diffusion_stencil_make(&self->stencil, box, &D, 0, request->isa);
+        self->reach = self->stencil.reach;
+        return MYO_OK;
+    }
+    TRY(web_build(request->nodes, request->tensors, request->is_double, &self->web, error));
+    self->kernels = (request->is_double ? doubled : mixed)[request->isa];
+    self->reach = self->web.reach;
+    /* Rounding in the conductances must not refuse a step that lies just on the limit. */
+    const double decay_mm2_per_ms = self->web.fastest_decay_mm2_per_ms * (1 - 0x1p-21);
+    self->longest_step_ms =
+        decay_mm2_per_ms > 0 ? 2 * squared_spacing_mm2(self) / decay_mm2_per_ms : INFINITY;
+    return MYO_OK;
+}
+
+/* A margin, or a field. They are whole pages and a bit, so that the fields lie at different places
+ * within a page; loads from one would otherwise wait for stores to the other. */
+static size_t room_for(int64_t count, size_t value_bytes)
+{
+    enum { PAGE = 4096, SHIFT = 7 * CACHE_LINE };
+    return PAGE * (size_t)groups_of(count * (int64_t)value_bytes, PAGE) + SHIFT;
+}
+
+static size_t margin_bytes(const coupling *self)
+{
+    return room_for(self->kernels ? self->reach + WEB_MARGIN : DIFFUSION_MARGIN, sizeof(double));
+}
+
+static size_t field_bytes(const coupling *self, size_t value_bytes)
+{
+    return room_for(self->request.nodes->count, value_bytes) + 2 * margin_bytes(self);
+}
+
+static size_t all_field_bytes(const coupling *self)
+{
+    return field_bytes(self, sizeof(double)) +
+           (self->kernels ? 2 * field_bytes(self, web_real_bytes(&self->web))
+                          : field_bytes(self, sizeof(double)));
+}
+
+double coupling_bytes(const coupling *self)
+{
+    return web_bytes(&self->web) + (double)all_field_bytes(self);
+}
+
+myo_status coupling_start(coupling *self, double step_ms, myo_error *error)
+{
+    self->step_ms = step_ms;
+    self->memory = pages_allocate(all_field_bytes(self));
+    if (!self->memory)
+        return FAIL_NO_MEMORY(error);
+    char *first = (char *)memset(self->memory, 0, all_field_bytes(self)) + margin_bytes(self);
+    char *second = first + field_bytes(self, sizeof(double));
+    self->V[0] = (double *)first;
+    self->V[1] = (double *)(self->kernels ? first : second);
+    if (self->kernels) {
+        self->copies[0] = second;
+        self->copies[1] = second + field_bytes(self, web_real_bytes(&self->web));
+        return MYO_OK;
+    }
+    const diffusion_tensor D = first_tensor(&self->request);
+    diffusion_stencil_make(&self->stencil, &self->request.nodes->grid, &D, step_ms,
+                           self->request.isa);
+    return MYO_OK;
+}
+
+void coupling_close(coupling *self)
+{
+    web_free(&self->web);
+    free(self->memory);
+}
+
+bool coupling_sweep(const coupling *self, int64_t turn, int64_t begin, int64_t end)
+{
+    const int from = (int)(turn & 1), to = !from;
+    if (!self->kernels)
+        return diffusion_sweep(&self->stencil, self->V[from], self->V[to] + begin, begin, end);
+    self->kernels->sweep(&self->web, self->step_ms / squared_spacing_mm2(self), self->copies[from],
+                         self->copies[to], self->V[0], begin, end);
+    return true;
+}
+
+void coupling_rates(const coupling *self, const double *V, int64_t begin, int64_t end,
+                    double *rates)
+{
+    if (self->kernels) {
+        self->kernels->rates(&self->web, 1 / squared_spacing_mm2(self), V, begin, end, rates);
+        return;
+    }
+    (void)diffusion_sweep(&self->stencil, V, rates, begin, end);
+    const double per_ms = 1 / self->step_ms;
+    for (int64_t i = begin; i < end; i++)
+        rates[i - begin] = (rates[i - begin] - V[i]) * per_ms;
+}

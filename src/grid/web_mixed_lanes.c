@@ -1,0 +1,2 @@
+/* The kernels of a web in single precision. */
+#include "grid/web_sweep.h"

@@ -1,0 +1,219 @@
+#include "tissue/reaction.h"
+
+#include <string.h>
+
+#include "base/pages.h"
+#include "tissue/schedule.h"
+
+/* What is gathered at a time. */
+enum { BUFFER_CELLS = 2 * ROSTER_MAX_BLOCK, DEALT_BUFFER_CELLS = 64 };
+
+static double *voltages_before(const tissue_state *run, int64_t step)
+{
+    return run_voltages(run, step * run_sweeps_per_step(run));
+}
+
+static bool is_stimulated(const tissue_state *run, team_range nodes)
+{
+    return nodes.begin < run->stimulated.end && run->stimulated.begin < nodes.end;
+}
+
+/* Those of the kind's own steps that begin in the tissue's. */
+static void take_own_steps(const cell_kind *kind, const team_member *self, int64_t step,
+                           team_range own, double *V_mV, const double *stimulus_A_per_F)
+{
+    const int64_t end = kind_steps_before(kind, step + 1);
+    for (int64_t own_step = kind_steps_before(kind, step); own_step < end; own_step++)
+        kind->cells->model->advance(kind->cells, self, own_step, own.begin, own.end - own.begin,
+                                    V_mV, stimulus_A_per_F);
+}
+
+static void advance_ordinary(const tissue_state *run, const cell_kind *kind,
+                             const team_member *self, int64_t step, team_range nodes)
+{
+    const team_range spans = roster_spans_at(&kind->roster, nodes);
+    if (spans.begin == spans.end)
+        return;
+    const roster_span *first = kind->roster.spans + spans.begin,
+                      *end = kind->roster.spans + spans.end;
+    const team_range own = {first->cell, end->cell};
+    double *V_mV = voltages_before(run, step);
+    const double *stimulus_A_per_F = is_stimulated(run, nodes) ? run->stimulus_A_per_F : NULL;
+    bool is_in_place = true;
+    for (const roster_span *span = first; span < end && is_in_place; span++)
+        is_in_place = span->length == kind->roster.block &&
+                      span->node - span->cell == first->node - first->cell;
+    if (is_in_place) {
+        take_own_steps(kind, self, step, own, V_mV + first->node,
+                       stimulus_A_per_F ? stimulus_A_per_F + first->node : NULL);
+        return;
+    }
+    _Alignas(CACHE_LINE) double own_mV[BUFFER_CELLS], own_A_per_F[BUFFER_CELLS];
+    roster_gather(first, own, V_mV, own_mV);
+    if (stimulus_A_per_F)
+        roster_gather(first, own, stimulus_A_per_F, own_A_per_F);
+    take_own_steps(kind, self, step, own, own_mV, stimulus_A_per_F ? own_A_per_F : NULL);
+    roster_scatter(first, own, own_mV, V_mV);
+}
+
+/* The stimulus is added here, so that a pulse keeps its charge wherever it falls in a cell's step.
+ */
+static void pay_what_is_owed(const tissue_state *run, const cell_kind *kind, int64_t step,
+                             team_range nodes)
+{
+    const team_range spans = roster_spans_at(&kind->roster, nodes);
+    const double *owed_mV = schedule_owed(run, kind), dt_ms = run->plan.time.dt_ms;
+    double *V_mV = voltages_before(run, step);
+    for (const roster_span *span = kind->roster.spans + spans.begin;
+         span < kind->roster.spans + spans.end; span++)
+        for (int64_t i = 0; i < span->length; i++)
+            V_mV[span->node + i] +=
+                owed_mV[span->cell + i] + run->stimulus_A_per_F[span->node + i] * dt_ms;
+}
+
+void react_at_nodes(const tissue_state *run, const team_member *self, int64_t step,
+                    team_range nodes)
+{
+    const cell_kind *kinds = run->plan.kinds;
+    if (run_has_one_batch(run)) {
+        react_directly(run, kinds[0].cells, self, step, voltages_before(run, step), nodes);
+        return;
+    }
+    for (int64_t begin = nodes.begin; begin < nodes.end; begin += BUFFER_CELLS) {
+        const team_range part = {begin, lesser(begin + BUFFER_CELLS, nodes.end)};
+        for (const cell_kind *kind = kinds; kind < kinds + run->plan.kind_count; kind++)
+            if (!kind->model->is_resolved)
+                advance_ordinary(run, kind, self, step, part);
+            else if (kind_is_slow(kind))
+                pay_what_is_owed(run, kind, step, part);
+    }
+}
+
+int64_t react_next_deal(const tissue_state *run, int64_t step)
+{
+    if (run_has_one_batch(run))
+        return run->dealt_count > 0 ? step : INT64_MAX;
+    int64_t next = INT64_MAX;
+    for (int i = 0; i < run->dealt_count; i++)
+        next = lesser(next, kind_next_due(run->dealt[i].kind, step));
+    return next;
+}
+
+/* Cells of a dealt kind, between the field and their step. */
+typedef struct {
+    const dealt_kind *dealt;
+    const roster_span *span;
+    team_range own;
+    double before_mV[DEALT_BUFFER_CELLS], V_mV[DEALT_BUFFER_CELLS],
+        stimulus_A_per_F[DEALT_BUFFER_CELLS];
+} hand;
+
+static void pick_up(const tissue_state *run, const dealt_kind *dealt, int64_t step, team_range own,
+                    hand *held)
+{
+    held->dealt = dealt;
+    held->span = roster_span_of(&dealt->kind->roster, own.begin);
+    held->own = own;
+    roster_gather(held->span, own, voltages_before(run, step), held->V_mV);
+    roster_gather(held->span, own, run->stimulus_A_per_F, held->stimulus_A_per_F);
+    memcpy(held->before_mV, held->V_mV, sizeof(double) * (size_t)(own.end - own.begin));
+}
+
+static void put_down(const tissue_state *run, int64_t step, const hand *held)
+{
+    const cell_kind *kind = held->dealt->kind;
+    if (!kind_is_slow(kind)) {
+        roster_scatter(held->span, held->own, held->V_mV, voltages_before(run, step));
+        return;
+    }
+    const double parts = (double)(kind_next_due(kind, step + 1) - step);
+    for (int64_t i = 0; i < held->own.end - held->own.begin; i++)
+        held->dealt->owed_mV[held->own.begin + i] =
+            (held->V_mV[i] - held->before_mV[i] - held->stimulus_A_per_F[i] * kind->dt_ms) / parts;
+}
+
+static void finish_nodes(sweep *job, int64_t step, team_range nodes)
+{
+    stage_hand_over(job, step, nodes);
+    stage_check(job, step, voltages_before(job->run, step), nodes);
+}
+
+static void advance_tile(sweep *job, const dealt_kind *dealt, const team_member *self, int64_t step,
+                         int64_t tile)
+{
+    const tissue_state *run = job->run;
+    const team_range all = division_tile(&dealt->work, tile);
+    if (run_has_one_batch(run)) {
+        react_directly(run, dealt->kind->cells, self, step, voltages_before(run, step), all);
+        finish_nodes(job, step, all);
+        return;
+    }
+    hand held;
+    for (int64_t begin = all.begin; begin < all.end; begin += DEALT_BUFFER_CELLS) {
+        pick_up(run, dealt, step, (team_range){begin, lesser(begin + DEALT_BUFFER_CELLS, all.end)},
+                &held);
+        take_own_steps(dealt->kind, self, step, held.own, held.V_mV, held.stimulus_A_per_F);
+        put_down(run, step, &held);
+    }
+}
+
+/* The whole team advances one cell, and the member of rank 0 has its voltage. */
+static void advance_shared(sweep *job, const dealt_kind *dealt, const team_member *self,
+                           int64_t step, int64_t cell)
+{
+    tissue_state *run = job->run;
+    const cell_kind *kind = dealt->kind;
+    const int64_t node = census_node(kind->request.census, cell);
+    double *V_mV = voltages_before(run, step) + node;
+    const double before_mV = self->rank == 0 ? *V_mV : 0;
+    const int64_t first = kind_steps_before(kind, step), end = kind_steps_before(kind, step + 1);
+    for (int64_t own_step = first; own_step < end; own_step++)
+        kind->cells->model->advance_together(kind->cells, self, own_step, cell, V_mV,
+                                             run->stimulus_A_per_F[node]);
+    if (self->rank > 0)
+        return;
+    if (run_has_one_batch(run)) {
+        finish_nodes(job, step, (team_range){node, node + 1});
+    } else if (kind_is_slow(kind)) {
+        const hand held = {dealt,       NULL,    {cell, cell + 1},
+                           {before_mV}, {*V_mV}, {run->stimulus_A_per_F[node]}};
+        put_down(run, step, &held);
+        *V_mV = before_mV;
+    }
+}
+
+static bool is_due(const tissue_state *run, const dealt_kind *dealt, int64_t step)
+{
+    return run_has_one_batch(run) || kind_next_due(dealt->kind, step) == step;
+}
+
+/* Tiles are numbered through all the kinds that are due. */
+static void advance_numbered_tile(sweep *job, const team_member *self, int64_t step, int64_t tile)
+{
+    for (const dealt_kind *dealt = job->run->dealt;; dealt++) {
+        const int64_t tiles = is_due(job->run, dealt, step) ? dealt->work.tiles : 0;
+        if (tile < tiles) {
+            advance_tile(job, dealt, self, step, tile);
+            return;
+        }
+        tile -= tiles;
+    }
+}
+
+void react_in_deal(sweep *job, const team_member *self, int64_t step)
+{
+    const tissue_state *run = job->run;
+    team_deal deal = {self};
+    for (const dealt_kind *dealt = run->dealt; dealt < run->dealt + run->dealt_count; dealt++) {
+        if (!is_due(run, dealt, step))
+            continue;
+        for (int64_t cell = dealt->work.alone; cell < dealt->kind->roster.cell_count; cell++)
+            advance_shared(job, dealt, self, step, cell);
+        deal.count += dealt->work.tiles;
+    }
+    if (deal.count > self->size)
+        for (int64_t tile = team_deal_next(&deal); tile >= 0; tile = team_deal_next(&deal))
+            advance_numbered_tile(job, self, step, tile);
+    else if (self->rank < deal.count)
+        advance_numbered_tile(job, self, step, self->rank);
+}

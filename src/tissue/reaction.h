@@ -1,0 +1,31 @@
+/* The cells' part of a step, for any mixture of kinds.
+ *
+ * Ordinary cells are advanced by whichever thread sweeps their nodes. Resolved cells are dealt out
+ * by count, before that. One whose step outlasts the tissue's does not change the voltage at once,
+ * but in equal parts over the steps until its next. */
+#ifndef TISSUE_REACTION_H
+#define TISSUE_REACTION_H
+
+#include "tissue/stages.h"
+
+/* For a batch that has a cell at every node. */
+static inline void react_directly(const tissue_state *run, cells *batch, const team_member *self,
+                                  int64_t step, double *V_mV, team_range nodes)
+{
+    const bool is_on = nodes.begin < run->stimulated.end && run->stimulated.begin < nodes.end;
+    batch->model->advance(batch, self, step, nodes.begin, nodes.end - nodes.begin,
+                          V_mV + nodes.begin, is_on ? run->stimulus_A_per_F + nodes.begin : NULL);
+}
+
+/* All that is not done in a deal, for a range of whole blocks. */
+void react_at_nodes(const tissue_state *run, const team_member *self, int64_t step,
+                    team_range nodes);
+
+/* The first step, from `step` on, that has a deal; INT64_MAX if there is none. */
+int64_t react_next_deal(const tissue_state *run, int64_t step);
+
+/* Called by the whole team, between barriers. With one batch it also hands the voltages over to
+ * diffusion, and checks them. */
+void react_in_deal(sweep *job, const team_member *self, int64_t step);
+
+#endif

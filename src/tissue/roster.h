@@ -1,0 +1,64 @@
+/* Which node each cell of a batch stands at, where a batch has only some of the nodes.
+ *
+ * Cells are in the order of their nodes. The nodes are cut into blocks, and a batch that works on
+ * whole vectors gets spare cells at the end of each, so that any range of blocks is a range of
+ * whole vectors. A spare cell follows the voltage of the last real one, and acts on nothing. */
+#ifndef TISSUE_ROSTER_H
+#define TISSUE_ROSTER_H
+
+#include "cells/cells.h"
+#include "tissue/geometry.h"
+
+enum { ROSTER_MAX_BLOCK = 1024 };
+
+/* Consecutive cells at consecutive nodes of one block. */
+typedef struct {
+    int64_t node, cell, length;
+} roster_span;
+
+typedef struct {
+    cell_census census;
+    int64_t cell_count; /* the spare ones included */
+    roster_span *spans; /* and an empty one after the last; NULL if cell i stands at node i */
+    int64_t span_count;
+    int64_t block;
+    int64_t *block_spans; /* the first of each block, and then span_count */
+} roster;
+
+/* In nodes. It depends on nothing but the body, and is a power of two. */
+int64_t roster_block(const body *nodes);
+
+static inline roster roster_of_all(int64_t count)
+{
+    return (roster){.cell_count = count};
+}
+
+/* For the muscle that has the cell of a region, or with -1 that of the study. It needs roster_free
+ * also after a failure. */
+myo_status roster_build(const geometry *tissue, int region_index, bool has_spares, roster *out,
+                        myo_error *error);
+
+/* The spans of the blocks that hold these nodes. Both ends must be those of blocks. */
+static inline team_range roster_spans_at(const roster *self, team_range nodes)
+{
+    return (team_range){self->block_spans[nodes.begin / self->block],
+                        self->block_spans[(nodes.end - 1) / self->block + 1]};
+}
+
+/* The span that holds a cell, or that a spare one follows. */
+const roster_span *roster_span_of(const roster *self, int64_t cell);
+
+/* -1 if the node has no cell of this batch. */
+int64_t roster_cell_at(const roster *self, int64_t node);
+
+/* Between a field by node, and values[0], values[1], ... for a range of cells. `span` is that of
+ * the first. */
+void roster_gather(const roster_span *span, team_range cell_range, const double *field,
+                   double *values);
+void roster_scatter(const roster_span *span, team_range cell_range, const double *values,
+                    double *field);
+
+double roster_bytes(const roster *self);
+void roster_free(roster *self);
+
+#endif

@@ -1,0 +1,95 @@
+#include "tissue/schedule.h"
+
+#include <stdlib.h>
+
+/* Of one node, besides its cell and its coupling. */
+static const double previous_voltage_bytes = sizeof(double);
+static const double web_sweep_seconds = 1e-9;
+
+static void deal_out(tissue_state *run, const cell_kind *kind, const machine *use)
+{
+    const division work = division_for(kind->cells, kind->roster.cell_count, use);
+    run->dealt[run->dealt_count++] = (dealt_kind){kind, work};
+    run->head.threads = (int)greater(run->head.threads, work.threads);
+}
+
+/* The work that goes by the nodes: ordinary cells, and diffusion. */
+static tiling_request swept_work(const tissue_plan *plan, const machine *use)
+{
+    const int64_t count = plan->tissue.body.count;
+    double bytes = coupling_bytes(&plan->coupling);
+    double seconds =
+        plan->coupling.kernels ? web_sweep_seconds * (double)(count * plan->diffusion_substeps) : 0;
+    for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++)
+        if (!kind->model->is_resolved) {
+            bytes += kind->cells->memory_bytes;
+            seconds += kind->cells->step_seconds * (double)(kind->node_count * kind->own_steps);
+        }
+    const cell_kind *first = plan->kinds;
+    return (tiling_request){count,
+                            first->roster.spans ? first->roster.block : first->cells->grain,
+                            plan->coupling.reach,
+                            plan->diffusion_substeps,
+                            bytes / (double)count + previous_voltage_bytes,
+                            division_threads(seconds, use)};
+}
+
+static void choose_for_one_batch(tissue_state *run, const machine *use)
+{
+    const cell_kind *only = run->plan.kinds;
+    tiling_request work = swept_work(&run->plan, use);
+    deal_out(run, only, use);
+    /* A cell with an interior is a tile by itself, and its probe looks inside it at every step. */
+    if (only->cells->interior.field_count > 0 || work.count == 1 ||
+        run->dealt[0].work.alone < work.count || use->sharing != SHARING_AUTOMATIC)
+        return;
+    work.threads = run->head.threads;
+    run->tiling = tiling_for(&work, use);
+    run->dealt_count = run->tiling.depth == 0;
+}
+
+myo_status schedule_choose(tissue_state *run, const machine *use, myo_error *error)
+{
+    const tissue_plan *plan = &run->plan;
+    run->dealt = calloc((size_t)plan->kind_count, sizeof *run->dealt);
+    if (!run->dealt)
+        return FAIL_NO_MEMORY(error);
+    if (run_has_one_batch(run)) {
+        choose_for_one_batch(run, use);
+        return MYO_OK;
+    }
+    const tiling_request work = swept_work(plan, use);
+    run->head.threads = work.threads;
+    for (int i = 0; i < plan->kind_count; i++)
+        if (plan->kinds[i].model->is_resolved)
+            deal_out(run, &plan->kinds[i], use);
+    if (use->sharing == SHARING_AUTOMATIC && work.count > 1)
+        run->tiling = tiling_for(&work, use);
+    return MYO_OK;
+}
+
+myo_status schedule_start(tissue_state *run, myo_error *error)
+{
+    for (dealt_kind *dealt = run->dealt; dealt < run->dealt + run->dealt_count; dealt++)
+        if (kind_is_slow(dealt->kind)) {
+            dealt->owed_mV = calloc((size_t)dealt->kind->roster.cell_count, sizeof(double));
+            if (!dealt->owed_mV)
+                return FAIL_NO_MEMORY(error);
+        }
+    return MYO_OK;
+}
+
+void schedule_free(tissue_state *run)
+{
+    for (int i = 0; i < run->dealt_count; i++)
+        free(run->dealt[i].owed_mV);
+    free(run->dealt);
+}
+
+const double *schedule_owed(const tissue_state *run, const cell_kind *kind)
+{
+    for (int i = 0; i < run->dealt_count; i++)
+        if (run->dealt[i].kind == kind)
+            return run->dealt[i].owed_mV;
+    return NULL;
+}

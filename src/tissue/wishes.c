@@ -1,0 +1,53 @@
+#include "tissue/wishes.h"
+
+#include <math.h>
+
+#include "tissue/tuning.h"
+
+static const cell_kind *commonest_kind(const tissue_plan *plan, int region_index)
+{
+    const geometry *tissue = &plan->tissue;
+    int64_t counts[UINT8_MAX + 1] = {0};
+    for (int64_t node = 0; region_index >= 0 && tissue->cell_of && node < tissue->body.count;
+         node++)
+        counts[tissue->cell_of[node]] +=
+            geometry_is_muscle(tissue, node) && tissue->cell_of[node] == 1 + region_index;
+    for (int i = 0; region_index < 0 && i < plan->kind_count; i++)
+        counts[1 + plan->kinds[i].region] = plan->kinds[i].node_count;
+    const cell_kind *commonest = plan->kinds;
+    for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++)
+        if (counts[1 + kind->region] > counts[1 + commonest->region])
+            commonest = kind;
+    return commonest;
+}
+
+static activation_levels levels_of(const cell_model *model)
+{
+    activation_levels levels = ACTIVATION_USUAL_LEVELS;
+    if (model->has_levels && !isnan(model->activation_mV))
+        levels.activation_mV = model->activation_mV;
+    if (model->has_levels && !isnan(model->repolarisation_mV))
+        levels.repolarisation_mV = model->repolarisation_mV;
+    return levels;
+}
+
+myo_status wishes_grant(tissue_plan *plan, cells_request common, myo_error *error)
+{
+    geometry *tissue = &plan->tissue;
+    for (const velocity_wish *wish = tissue->wishes; wish < tissue->wishes + tissue->wish_count;
+         wish++) {
+        const cell_kind *kind = commonest_kind(plan, wish->region_index);
+        const cells_request own = kind_request(kind, common, tissue);
+        const tuning_request request = {
+            wish->key,
+            wish->cm_per_s,
+            tissue->body.grid.spacing_mm,
+            kind->key,
+            &own,
+            &kind->prepace,
+            groups_of(plan->diffusion_substeps * kind->tissue_steps, kind->own_steps),
+            levels_of(kind->model)};
+        TRY(tuning_find(&request, wish->D_mm2_per_ms, error));
+    }
+    return MYO_OK;
+}

@@ -1,0 +1,10 @@
+/* Diffusivities that a study gives as conduction velocities. */
+#ifndef TISSUE_WISHES_H
+#define TISSUE_WISHES_H
+
+#include "tissue/plan.h"
+
+/* Tunes each with the kind of cell that most of its nodes have. The steps must be settled. */
+myo_status wishes_grant(tissue_plan *plan, cells_request common, myo_error *error);
+
+#endif
