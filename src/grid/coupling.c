@@ -34,7 +34,8 @@ myo_status coupling_open(coupling *self, const coupling_request *request, myo_er
     static const web_kernels *const doubled[ISA_COUNT] = {ISA_TABLE(web_kernels_double)};
     const grid *box = &request->nodes->grid;
     const diffusion_tensor D = first_tensor(request);
-    *self = (coupling){*request, diffusion_longest_step_ms(box, &D)};
+    const double usual_ms = request->is_uniform ? diffusion_longest_step_ms(box, &D) : 0;
+    *self = (coupling){*request, usual_ms, usual_ms};
     if (!needs_web(request)) {
         diffusion_stencil_make(&self->stencil, box, &D, 0, request->isa);
         self->reach = self->stencil.reach;
@@ -43,8 +44,7 @@ myo_status coupling_open(coupling *self, const coupling_request *request, myo_er
     TRY(web_build(request->nodes, request->tensors, request->is_double, &self->web, error));
     self->kernels = (request->is_double ? doubled : mixed)[request->isa];
     self->reach = self->web.reach;
-    /* Rounding in the conductances must not refuse a step that lies just on the limit. */
-    const double decay_mm2_per_ms = self->web.fastest_decay_mm2_per_ms * (1 - 0x1p-21);
+    const double decay_mm2_per_ms = self->web.fastest_decay_mm2_per_ms;
     self->longest_step_ms =
         decay_mm2_per_ms > 0 ? 2 * squared_spacing_mm2(self) / decay_mm2_per_ms : INFINITY;
     return MYO_OK;

@@ -18,6 +18,7 @@ typedef struct {
 typedef struct coupling {
     coupling_request request;
     double longest_step_ms; /* that is stable */
+    double usual_step_ms;   /* h^2 / (2 trace D) in a uniform box, and else 0 */
     int64_t reach;          /* no node reads one that is further from it in index */
     double step_ms;
     diffusion_stencil stencil;

@@ -118,7 +118,8 @@ myo_status stepping_choose(doc_node *root, double dt_ms, double shortest_ms, tis
 static myo_status check_stability(const doc_node *dt_key, const tissue_plan *plan, myo_error *error)
 {
     const double dt_ms = plan->time.dt_ms;
-    const double substep_ms = plan->coupling.longest_step_ms * (1 + 1e-12);
+    const double substep_ms =
+        fmax(plan->coupling.longest_step_ms, plan->coupling.usual_step_ms) * (1 + 1e-12);
     const double longest_ms = substep_ms * (double)plan->diffusion_substeps,
                  needed = ceil(dt_ms / substep_ms);
     if (dt_ms <= longest_ms)
@@ -149,10 +150,13 @@ static void warn_of_long_reaction(doc_node *adaptive, const cell_kind *kind,
                  shortest_ms, own_ms);
 }
 
-myo_status stepping_check(doc_node *root, const tissue_plan *plan, myo_error *error)
+myo_status stepping_check(doc_node *root, tissue_plan *plan, myo_error *error)
 {
     doc_node *adaptive = doc_find(root, "adaptive");
     TRY(check_stability(doc_find(root, "dt"), plan, error));
+    /* Oblique fibres make the corners of a box with `walls: nodes` stiffer than its inside. */
+    const double needed = ceil(plan->time.dt_ms / plan->coupling.longest_step_ms * (1 - 1e-11));
+    plan->diffusion_substeps = greater(plan->diffusion_substeps, (int64_t)needed);
     for (int i = 0; i < plan->kind_count; i++)
         warn_of_long_reaction(adaptive, &plan->kinds[i], plan);
     /* Near the limit, long steps of diffusion speed the sheet of Sato et al. up by a tenth. */

@@ -12,7 +12,7 @@ myo_status stepping_choose(doc_node *root, double dt_ms, double shortest_ms, tis
                            myo_error *error);
 
 /* Refuses substeps of diffusion that are not stable, and warns of steps too long to trust. */
-myo_status stepping_check(doc_node *root, const tissue_plan *plan, myo_error *error);
+myo_status stepping_check(doc_node *root, tissue_plan *plan, myo_error *error);
 
 void stepping_describe(text *out);
 

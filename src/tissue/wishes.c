@@ -11,7 +11,7 @@ static const cell_kind *commonest_kind(const tissue_plan *plan, int region_index
     for (int64_t node = 0; region_index >= 0 && tissue->cell_of && node < tissue->body.count;
          node++)
         counts[tissue->cell_of[node]] +=
-            geometry_is_muscle(tissue, node) && tissue->cell_of[node] == 1 + region_index;
+            geometry_is_muscle(tissue, node) && geometry_region_holds(tissue, region_index, node);
     for (int i = 0; region_index < 0 && i < plan->kind_count; i++)
         counts[1 + plan->kinds[i].region] = plan->kinds[i].node_count;
     const cell_kind *commonest = plan->kinds;
