@@ -2,25 +2,144 @@
 
 #include <stdlib.h>
 
+#include "anatomy/budget.h"
+#include "anatomy/depth.h"
+#include "anatomy/landmarks.h"
 #include "anatomy/pieces.h"
+#include "anatomy/sources.h"
 #include "anatomy/ventricles.h"
+#include "formats/named_file.h"
 
-static const char *const species_names[] = {"rabbit", "human", NULL};
-static const key_spec built_in_table[] = {
-    {"ventricles", KEY_CHOICE, offsetof(ventricles_request, species), .choices = species_names,
-     .help = "An idealised pair of ventricles."},
-    {"scale", KEY_NUMBER, offsetof(ventricles_request, scale), NULL, "1", KEY_BETWEEN,
-     "Multiplies their lengths.", 0.01, 100},
-};
+#define BUILT_IN_SPACING_MM 0.25
+#define SMALLEST_HEART_MM 2
+#define LARGEST_HEART_MM 300
+
+myo_status anatomy_allocate(anatomy *self, int64_t count, bool has_fibres, bool has_sheets,
+                            bool has_depth, myo_error *error)
+{
+    const size_t room = (size_t)count + 1;
+    if (!(self->labels = calloc(room, sizeof *self->labels)) ||
+        (has_fibres && !(self->fibres = calloc(room, sizeof *self->fibres))) ||
+        (has_sheets && !(self->sheets = calloc(room, sizeof *self->sheets))) ||
+        (has_depth && !(self->depth = calloc(room, sizeof *self->depth))))
+        return FAIL_NO_MEMORY(error);
+    return MYO_OK;
+}
+
+myo_status anatomy_trim(const doc_node *blamed, triple corner, triple extent_mm, body *nodes,
+                        anatomy *self, myo_error *error)
+{
+    if (nodes->count == 0)
+        return DOC_FAIL(blamed, error,
+                        "is %.3g x %.3g x %.3g mm, and has no node at a spacing of %g mm; check "
+                        "the units, or use a finer spacing",
+                        extent_mm.at[0], extent_mm.at[1], extent_mm.at[2], nodes->grid.spacing_mm);
+    grid_node low;
+    TRY(body_trim(nodes, &low, error));
+    triple_store(triple_plus(corner, nodes->grid.spacing_mm, TRIPLE_OF(low.at)), self->corner_mm);
+    return MYO_OK;
+}
+
+static myo_status count_pieces(doc_node *key, const body *nodes, anatomy *self, myo_error *error)
+{
+    const int64_t before = self->pieces;
+    TRY(pieces_count(nodes, &self->pieces, error));
+    if (self->pieces > before)
+        doc_warn(key,
+                 "falls into %lld pieces at a spacing of %g mm, where it had %lld; no wave passes "
+                 "between them. A finer spacing keeps thin walls whole",
+                 (long long)self->pieces, nodes->grid.spacing_mm, (long long)before);
+    return MYO_OK;
+}
+
+static void warn_of_size(doc_node *key, const grid *box)
+{
+    const double x = grid_length_mm(box, 0), y = grid_length_mm(box, 1), z = grid_length_mm(box, 2);
+    const double longest = fmax(x, fmax(y, z));
+    if (longest < SMALLEST_HEART_MM || longest > LARGEST_HEART_MM)
+        doc_warn(key, "is %.4g x %.4g x %.4g mm, which is very %s for a heart; check its units", x,
+                 y, z, longest < SMALLEST_HEART_MM ? "small" : "large");
+}
+
+static myo_status check_end(doc_node *key, const double *point_mm, const grid *box,
+                            myo_error *error)
+{
+    for (int axis = 0; key && axis < 3; axis++) {
+        const double length = grid_length_mm(box, axis), margin = length / 4 + box->spacing_mm;
+        if (point_mm[axis] < -margin || point_mm[axis] > length + margin)
+            return DOC_FAIL(key, error,
+                            "is far outside the tissue, whose %c runs from 0 to %g mm; points "
+                            "count from its low corner",
+                            "xyz"[axis], length);
+    }
+    return MYO_OK;
+}
+
+static myo_status find_long_axis(const anatomy_keys *keys, const body *nodes, anatomy *self,
+                                 myo_error *error)
+{
+    TRY(check_end(keys->apex, keys->apex_mm, &nodes->grid, error));
+    TRY(check_end(keys->base, keys->base_mm, &nodes->grid, error));
+    TRY(landmarks_find(nodes, keys->apex ? keys->apex_mm : NULL, keys->base ? keys->base_mm : NULL,
+                       self, error));
+    if (triple_length(landmarks_upward(self)) == 0)
+        return DOC_FAIL(keys->key, error, "has its apex and its base at the same point");
+    return MYO_OK;
+}
+
+static myo_status square_sheets(const anatomy_keys *keys, const body *nodes, anatomy *self,
+                                myo_error *error)
+{
+    int64_t parallel = 0;
+    for (int64_t node = 0; node < nodes->count; node++) {
+        const triple fibre = TRIPLE_OF(self->fibres[node]), sheet = TRIPLE_OF(self->sheets[node]);
+        parallel += fabs(triple_dot(fibre, sheet)) > 0.999;
+        triple_store_floats(triple_across(sheet, fibre), self->sheets[node]);
+    }
+    if (2 * parallel > nodes->count)
+        return DOC_FAIL(
+            keys->sheets.key ? keys->sheets.key : keys->key, error,
+            "has sheet directions that lie along the fibres; they must lie across them");
+    return MYO_OK;
+}
+
+static myo_status read_file(anatomy_keys *keys, const anatomy_request *request, body *nodes,
+                            anatomy *out, myo_error *error)
+{
+    file_path path;
+    TRY(named_file_path(keys->file, &path, error));
+    if (mesh_is_named_by(path.text)) {
+        TRY(named_file_pin(keys->file, path.text, error));
+        TRY(anatomy_from_mesh(keys, path.text, request->spacing_mm, nodes, out, error));
+    } else {
+        TRY(anatomy_from_image(keys, request->spacing_mm, nodes, out, error));
+    }
+    warn_of_size(keys->key, &nodes->grid);
+    TRY(find_long_axis(keys, nodes, out, error));
+    TRY(anatomy_keys_settle_rules(keys, request, out, error));
+    if (keys->rules.fibres.is_used || keys->rules.sheets.is_used) {
+        TRY(anatomy_need_depth(out, nodes, keys->key, error));
+        TRY(fibre_rules_fill(&keys->rules, nodes, out, error));
+    }
+    return out->sheets ? square_sheets(keys, nodes, out, error) : MYO_OK;
+}
 
 myo_status anatomy_read(doc_node *key, const anatomy_request *request, body *nodes, anatomy *out,
                         myo_error *error)
 {
-    ventricles_request wish = {.spacing_mm = request->spacing_mm > 0 ? request->spacing_mm : 0.25,
-                               .rules = {{true, 60, -60}, {request->wants_sheets, -65, 25}}};
-    TRY(keys_read(key, (key_table)KEY_TABLE(built_in_table), &wish, error));
-    TRY(ventricles_build(key, &wish, nodes, out, error));
-    return pieces_count(nodes, &out->pieces, error);
+    anatomy_keys keys;
+    TRY(anatomy_keys_read(key, request, &keys, error));
+    if (keys.file) {
+        TRY(read_file(&keys, request, nodes, out, error));
+    } else {
+        TRY(anatomy_keys_settle_rules(&keys, request, out, error));
+        const ventricles_request wish = {
+            keys.species, keys.scale,
+            request->spacing_mm > 0 ? request->spacing_mm : BUILT_IN_SPACING_MM, keys.rules};
+        TRY(ventricles_build(key, &wish, nodes, out, error));
+        out->pieces = 1;
+    }
+    return count_pieces(key, nodes, out, error);
 }
 
 myo_status anatomy_need_depth(anatomy *self, const body *nodes, const doc_node *blamed,
@@ -28,27 +147,12 @@ myo_status anatomy_need_depth(anatomy *self, const body *nodes, const doc_node *
 {
     if (self->depth)
         return MYO_OK;
-    const int64_t *size = nodes->grid.size;
-    int thinnest = -1;
-    for (int axis = 0; axis < 3; axis++)
-        if (size[axis] > 1 && (thinnest < 0 || size[axis] <= size[thinnest]))
-            thinnest = axis;
-    if (thinnest < 0)
+    if (nodes->count == 1)
         return DOC_FAIL(blamed, error, "needs a depth in the wall, which a single node lacks");
+    TRY(anatomy_budget_nodes(blamed, nodes->grid.spacing_mm, (double)nodes->count, error));
     if (!(self->depth = calloc((size_t)nodes->count, sizeof *self->depth)))
         return FAIL_NO_MEMORY(error);
-    for (int64_t node = 0; node < nodes->count; node++)
-        self->depth[node] =
-            (float)(grid_position_mm(&nodes->grid, body_place_of(nodes, node).at[thinnest]) /
-                    grid_length_mm(&nodes->grid, thinnest));
-    return MYO_OK;
-}
-
-myo_status anatomy_read_field(const anatomy *self, const body *nodes, doc_node *map,
-                              const bool *is_wanted, float *values, myo_error *error)
-{
-    (void)self, (void)nodes, (void)is_wanted, (void)values;
-    return DOC_FAIL(map, error, "names an image, which cannot be read yet");
+    return depth_find(nodes, landmarks_upward(self), self->depth, error);
 }
 
 double anatomy_bytes(const anatomy *self, const body *nodes)
@@ -66,9 +170,4 @@ void anatomy_free(anatomy *self)
     free(self->sheets);
     free(self->depth);
     *self = (anatomy){0};
-}
-
-void anatomy_describe(text *out)
-{
-    keys_describe((key_table)KEY_TABLE(built_in_table), "tissue.anatomy.", out);
 }

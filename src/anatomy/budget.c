@@ -6,7 +6,7 @@
 #include "base/number.h"
 
 /* Labels, fibres, sheets and depth take 32 bytes; the rest is for finding the depth. */
-#define BYTES_PER_NODE 80
+#define BYTES_PER_NODE 96
 #define MAX_NODES 2e9
 #define MAX_VOXELS 1e10 /* each is looked at once */
 #define MAX_ROWS 1e8

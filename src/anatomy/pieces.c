@@ -3,6 +3,8 @@
 
 #include <stdlib.h>
 
+#include "anatomy/element_hull.h"
+
 static int64_t root_of(int64_t *parents, int64_t run)
 {
     while (parents[run] != run)
@@ -47,6 +49,30 @@ myo_status pieces_count(const body *nodes, int64_t *count, myo_error *error)
             *count -= join_rows(nodes, row, row - 1, parents);
         if (row >= size[1])
             *count -= join_rows(nodes, row, row - size[1], parents);
+    }
+    free(parents);
+    return MYO_OK;
+}
+
+myo_status pieces_count_mesh(const mesh *file, const bool *is_chosen, int64_t *count,
+                             myo_error *error)
+{
+    /* Point i is entry i + 1, and 0 marks one that no element has used yet. */
+    int64_t *parents = calloc((size_t)file->point_count + 1, sizeof *parents);
+    if (!parents)
+        return FAIL_NO_MEMORY(error);
+    *count = 0;
+    for (int64_t index = 0; index < file->element_count; index++) {
+        const mesh_element *element = &file->elements[index];
+        for (int i = 0; is_chosen[index] && i < element_point_count(element->type); i++) {
+            const int64_t entry = element->points[i] + 1;
+            if (!parents[entry])
+                parents[entry] = entry, ++*count;
+            const int64_t root = root_of(parents, entry);
+            const int64_t first = root_of(parents, element->points[0] + 1);
+            *count -= root != first;
+            parents[root] = first;
+        }
     }
     free(parents);
     return MYO_OK;

@@ -3,6 +3,7 @@
 #include <stdlib.h>
 
 #include "anatomy/budget.h"
+#include "anatomy/walk.h"
 
 /* In mm. The long axis of the left ventricle is the z axis, and its equator lies at z = 0. */
 typedef struct {
@@ -140,11 +141,8 @@ myo_status ventricles_build(const doc_node *blamed, const ventricles_request *re
     if (!out->labels || !out->depth)
         return FAIL_NO_MEMORY(error);
     TRY(fibre_rules_prepare(&request->rules, nodes->count, out, error));
-    for (int64_t index = 0; index < nodes->run_count; index++) {
-        body_run run = body_run_at(nodes, index);
-        for (int64_t i = 0; i < run.length; i++, run.start.at[0]++)
-            describe_node(&laid, &request->rules, run.start, run.first + i, out);
-    }
+    FOR_EACH_NODE (walk, nodes)
+        describe_node(&laid, &request->rules, walk.place, walk.node, out);
     triple_store(triple_times(-request->scale, laid.corner), out->apex_mm);
     triple_store(TRIPLE_OF(out->apex_mm), out->base_mm);
     out->apex_mm[2] = 0;
