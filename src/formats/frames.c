@@ -5,6 +5,7 @@
 
 #include "base/file.h"
 #include "base/number.h"
+#include "formats/frame_array.h"
 #include "formats/xml.h"
 
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
@@ -15,13 +16,15 @@
 
 #define VTK_FILE(type)                                                                             \
     "<?xml version=\"1.0\"?>\n<VTKFile type=\"" type                                               \
-    "\" version=\"1.0\" byte_order=\"" VTK_BYTE_ORDER "\" header_type=\"UInt64\">\n"
+    "\" version=\"1.0\" byte_order=\"" VTK_BYTE_ORDER "\" header_type=\"UInt64\""
+
+enum { OFFSET_ROOM = 22 };
 
 /* Any file takes at least a block of the disk, and about as long to write as this many bytes. */
 static const double smallest_file_bytes = 4096;
 
 struct frames {
-    frame_grid grid;
+    frame_grid points;
     file_path index_path, folder;
     text name;  /* escaped */
     text index; /* but for its closing tags */
@@ -29,15 +32,10 @@ struct frames {
     double unlisted_bytes; /* in the frames that the index on disk lacks */
 };
 
-static int64_t point_count(const frame_grid *grid)
-{
-    return grid->size[0] * grid->size[1] * grid->size[2];
-}
-
-static void add_extent(text *out, const char *attribute, const frame_grid *grid)
+static void add_extent(text *out, const char *attribute, const frame_grid *points)
 {
     text_printf(out, " %s=\"0 %" PRId64 " 0 %" PRId64 " 0 %" PRId64 "\"", attribute,
-                grid->size[0] - 1, grid->size[1] - 1, grid->size[2] - 1);
+                points->size[0] - 1, points->size[1] - 1, points->size[2] - 1);
 }
 
 static void add_vector(text *out, const char *attribute, const double vector[3])
@@ -46,28 +44,41 @@ static void add_vector(text *out, const char *attribute, const double vector[3])
                 number_exact(vector[1]).text, number_exact(vector[2]).text);
 }
 
-static void add_point_data(text *out, const frame_grid *grid, const frame_array *arrays, int count)
+/* What an image file holds. */
+typedef struct {
+    const frame_grid *points;
+    const double *time_ms; /* or NULL */
+    const frame_array *arrays;
+    int count;
+    uint64_t *offsets; /* of each array in the appended data */
+} image_file;
+
+static void add_point_data(text *out, const image_file *file)
 {
-    const uint64_t block_bytes = sizeof(uint64_t) + (uint64_t)point_count(grid) * sizeof(float);
     text_add(out, "      <PointData Scalars=\"");
-    xml_add(out, count > 0 ? arrays[0].name : "");
+    xml_add(out, file->count > 0 ? file->arrays[0].name : "");
     text_add(out, "\">\n");
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < file->count; i++) {
+        char offset[32];
+        portable_snprintf(offset, sizeof offset, "\"%" PRIu64 "\"", file->offsets[i]);
         text_add(out, "        <DataArray type=\"Float32\" Name=\"");
-        xml_add(out, arrays[i].name);
-        text_printf(out, "\" format=\"appended\" offset=\"%" PRIu64 "\"/>\n",
-                    (uint64_t)i * block_bytes);
+        xml_add(out, file->arrays[i].name);
+        text_printf(out, "\"%s format=\"appended\" offset=%-*s/>\n",
+                    file->arrays[i].is_vector ? " NumberOfComponents=\"3\"" : "",
+                    frame_is_compressed(file->points) ? OFFSET_ROOM : 0, offset);
     }
     text_add(out, "      </PointData>\n");
 }
 
-static void add_header(text *out, const frame_grid *grid, const double *time_ms,
-                       const frame_array *arrays, int count)
+static void add_header(text *out, const image_file *file)
 {
-    text_add(out, VTK_FILE("ImageData") "  <ImageData");
-    add_extent(out, "WholeExtent", grid);
-    add_vector(out, "Origin", grid->origin);
-    add_vector(out, "Spacing", grid->spacing);
+    const frame_grid *points = file->points;
+    const double *time_ms = file->time_ms;
+    text_printf(out, VTK_FILE("ImageData") "%s>\n  <ImageData",
+                frame_is_compressed(points) ? " compressor=\"vtkZLibDataCompressor\"" : "");
+    add_extent(out, "WholeExtent", points);
+    add_vector(out, "Origin", points->origin);
+    add_vector(out, "Spacing", points->spacing);
     text_add(out, ">\n");
     if (time_ms)
         text_printf(out,
@@ -75,65 +86,80 @@ static void add_header(text *out, const frame_grid *grid, const double *time_ms,
                     "NumberOfTuples=\"1\" format=\"ascii\">%s</DataArray>\n    </FieldData>\n",
                     number_exact(*time_ms).text);
     text_add(out, "    <Piece");
-    add_extent(out, "Extent", grid);
+    add_extent(out, "Extent", points);
     text_add(out, ">\n");
-    add_point_data(out, grid, arrays, count);
+    add_point_data(out, file);
     text_add(out, "    </Piece>\n  </ImageData>\n  <AppendedData encoding=\"raw\">\n_");
 }
 
-static void write_values(FILE *stream, const frame_array *array, int64_t count)
-{
-    const uint64_t bytes = (uint64_t)count * sizeof(float);
-    (void)fwrite(&bytes, sizeof bytes, 1, stream);
-    if (array->floats) {
-        (void)fwrite(array->floats, sizeof(float), (size_t)count, stream);
-        return;
-    }
-    float block[4096];
-    for (int64_t done = 0; done < count;) {
-        int filled = 0;
-        while (filled < COUNT_OF(block) && done < count)
-            block[filled++] = (float)array->doubles[done++];
-        (void)fwrite(block, sizeof(float), (size_t)filled, stream);
-    }
-}
-
-/* Writes a text, then the arrays as raw blocks, then a closing text. */
-static myo_status write_file(const char *path, const text *head, const frame_array *arrays,
-                             int array_count, int64_t points, const char *tail, myo_error *error)
-{
-    TRY(text_status(head, error));
-    file_draft draft;
-    TRY(file_begin(&draft, path, error));
-    (void)fputs(text_string(head), draft.stream);
-    for (int i = 0; i < array_count; i++)
-        write_values(draft.stream, &arrays[i], points);
-    (void)fputs(tail, draft.stream);
-    return file_commit(&draft, error);
-}
-
-static myo_status write_image(const char *path, const frame_grid *grid, const double *time_ms,
-                              const frame_array *arrays, int array_count, myo_error *error)
+static myo_status write_header(FILE *stream, const image_file *file, myo_error *error)
 {
     text header = {0};
-    add_header(&header, grid, time_ms, arrays, array_count);
-    const myo_status status = write_file(path, &header, arrays, array_count, point_count(grid),
-                                         "\n  </AppendedData>\n</VTKFile>\n", error);
+    add_header(&header, file);
+    (void)fputs(text_string(&header), stream);
+    const myo_status status = text_status(&header, error);
     text_free(&header);
     return status;
 }
 
-myo_status frame_write(const char *path, const frame_grid *grid, const frame_array *arrays,
-                       int array_count, myo_error *error)
+/* Where compressed arrays begin is known only afterwards, so their header is written twice. */
+static myo_status write_content(FILE *stream, const image_file *file, myo_error *error)
 {
-    return write_image(path, grid, NULL, arrays, array_count, error);
+    for (int i = 1; i < file->count; i++)
+        file->offsets[i] = file->offsets[i - 1] + sizeof(uint64_t) +
+                           frame_array_bytes(file->points, &file->arrays[i - 1]);
+    TRY(write_header(stream, file, error));
+    const off_t first = ftello(stream);
+    for (int i = 0; i < file->count; i++) {
+        file->offsets[i] = (uint64_t)(ftello(stream) - first);
+        TRY(frame_array_write(stream, file->points, &file->arrays[i], error));
+    }
+    (void)fputs("\n  </AppendedData>\n</VTKFile>\n", stream);
+    /* A seek fails only if the flush within it does, which the stream remembers. */
+    if (frame_is_compressed(file->points) && fseeko(stream, 0, SEEK_SET) == 0)
+        return write_header(stream, file, error);
+    return MYO_OK;
 }
 
-double frame_bytes(const frame_grid *grid, int array_count)
+static myo_status write_draft(const char *path, const image_file *file, myo_error *error)
 {
-    const double points = (double)grid->size[0] * (double)grid->size[1] * (double)grid->size[2];
+    file_draft draft;
+    TRY(file_begin(&draft, path, error));
+    const myo_status status = write_content(draft.stream, file, error);
+    if (status == MYO_OK)
+        return file_commit(&draft, error);
+    (void)fclose(draft.stream);
+    (void)remove(draft.temporary.text);
+    return status;
+}
+
+static myo_status write_image(const char *path, const frame_grid *points, const double *time_ms,
+                              const frame_array *arrays, int array_count, myo_error *error)
+{
+    const image_file file = {points, time_ms, arrays, array_count,
+                             calloc((size_t)array_count + 1, sizeof(uint64_t))};
+    const myo_status status =
+        file.offsets ? write_draft(path, &file, error) : FAIL_NO_MEMORY(error);
+    free(file.offsets);
+    return status;
+}
+
+myo_status frame_write(const char *path, const frame_grid *points, const frame_array *arrays,
+                       int array_count, myo_error *error)
+{
+    return write_image(path, points, NULL, arrays, array_count, error);
+}
+
+double frame_bytes(const frame_grid *points, int array_count)
+{
+    const double total =
+        (double)points->size[0] * (double)points->size[1] * (double)points->size[2];
     const double markup = 600, markup_per_array = 100;
-    return markup + array_count * (markup_per_array + points * sizeof(float));
+    /* Values hardly shrink, and the empty space around them does to about this share. */
+    const double empty_share = 0.01;
+    const double values = points->nodes ? (double)points->nodes->count : total;
+    return markup + array_count * (markup_per_array +
+                                   (values + empty_share * (total - values)) * sizeof(float));
 }
 
 static myo_status begin_series(frames *series, const char *folder, const char *name,
@@ -143,18 +169,18 @@ static myo_status begin_series(frames *series, const char *folder, const char *n
     TRY(file_path_printf(&series->folder, error, "%s/%s", folder, name));
     xml_add(&series->name, name);
     TRY(text_status(&series->name, error));
-    text_add(&series->index, VTK_FILE("Collection") "  <Collection>\n");
+    text_add(&series->index, VTK_FILE("Collection") ">\n  <Collection>\n");
     return file_make_folder(series->folder.text, error);
 }
 
-myo_status frames_open(const char *folder, const char *name, const frame_grid *grid, frames **out,
+myo_status frames_open(const char *folder, const char *name, const frame_grid *points, frames **out,
                        myo_error *error)
 {
     *out = NULL;
     frames *series = calloc(1, sizeof *series);
     if (!series)
         return FAIL_NO_MEMORY(error);
-    series->grid = *grid;
+    series->points = *points;
     const myo_status status = begin_series(series, folder, name, error);
     if (status == MYO_OK)
         *out = series;
@@ -168,13 +194,13 @@ myo_status frames_add(frames *series, double time_ms, const frame_array *arrays,
 {
     file_path path;
     TRY(file_path_printf(&path, error, "%s/%06" PRId64 ".vti", series->folder.text, series->count));
-    TRY(write_image(path.text, &series->grid, &time_ms, arrays, array_count, error));
+    TRY(write_image(path.text, &series->points, &time_ms, arrays, array_count, error));
     text_printf(&series->index, "    <DataSet timestep=\"%s\" file=\"%s/%06" PRId64 ".vti\"/>\n",
                 number_exact(time_ms).text, text_string(&series->name), series->count);
     series->count++;
 
     /* Rewriting a long index for each small frame would take quadratic time. */
-    series->unlisted_bytes += smallest_file_bytes + frame_bytes(&series->grid, array_count);
+    series->unlisted_bytes += smallest_file_bytes + frame_bytes(&series->points, array_count);
     if (series->unlisted_bytes < (double)series->index.length)
         return MYO_OK;
     return frames_flush(series, error);
@@ -184,8 +210,12 @@ myo_status frames_flush(frames *series, myo_error *error)
 {
     if (!series || series->unlisted_bytes == 0)
         return MYO_OK;
-    TRY(write_file(series->index_path.text, &series->index, NULL, 0, 0,
-                   "  </Collection>\n</VTKFile>\n", error));
+    TRY(text_status(&series->index, error));
+    file_draft draft;
+    TRY(file_begin(&draft, series->index_path.text, error));
+    (void)fputs(text_string(&series->index), draft.stream);
+    (void)fputs("  </Collection>\n</VTKFile>\n", draft.stream);
+    TRY(file_commit(&draft, error));
     series->unlisted_bytes = 0;
     return MYO_OK;
 }

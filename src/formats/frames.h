@@ -6,31 +6,41 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "grid/body.h"
 
 typedef struct {
     int64_t size[3];
     double origin[3], spacing[3]; /* of the points that hold the values */
+
+    /* If there is a body, arrays have an entry for each of its nodes, and the other points are NaN.
+     * Unless it is a box, the file is compressed. Both are borrowed, and may be NULL. */
+    const body *nodes;
+    const uint8_t *is_blank; /* for each node: if not 0, it is NaN too */
 } frame_grid;
 
-/* One value for each point, x fastest. Give `floats` or `doubles`, and leave the other NULL. */
+/* An entry for each point, x fastest. Give one of `floats`, `doubles` and `compute`. */
 typedef struct {
     const char *name; /* with its unit: "V_mV" */
     const float *floats;
     const double *doubles;
+    void (*compute)(const void *context, int64_t node, float *entry);
+    const void *context;
+    bool is_vector; /* an entry is three values */
+    bool is_whole;  /* it has blank nodes' entries too, and 0 in place of NaN outside the body */
 } frame_array;
 
 /* Writes one image that has no time, such as a map. The file's folder must exist. */
-myo_status frame_write(const char *path, const frame_grid *grid, const frame_array *arrays,
+myo_status frame_write(const char *path, const frame_grid *points, const frame_array *arrays,
                        int array_count, myo_error *error);
 
-/* About how much one frame takes on disk. */
-double frame_bytes(const frame_grid *grid, int array_count);
+/* About how much one frame takes on disk. A vector counts as three arrays. */
+double frame_bytes(const frame_grid *points, int array_count);
 
 typedef struct frames frames;
 
 /* Begins FOLDER/NAME.pvd, whose frames are FOLDER/NAME/000000.vti and so on, and makes the
  * folders. On failure *out is NULL. */
-myo_status frames_open(const char *folder, const char *name, const frame_grid *grid, frames **out,
+myo_status frames_open(const char *folder, const char *name, const frame_grid *points, frames **out,
                        myo_error *error);
 
 /* Writes a frame. The index is replaced whole, and only ever names complete frames. It is renewed

@@ -48,15 +48,27 @@ double movie_default_every_ms(double duration_ms)
     return shortest_ms <= 1 ? 1 : 2 * ceil(shortest_ms / 2);
 }
 
+static myo_status begin(voltage_movie *self, voltage_scale units, double every_ms, myo_error *error)
+{
+    self->every_ms = every_ms;
+    self->low = voltage_level(units, lowest_mV);
+    self->high = voltage_level(units, highest_mV);
+    self->levels = malloc(frame_bytes(self) * MOVIE_MAX_FRAMES + 1);
+    return self->levels ? MYO_OK : FAIL_NO_MEMORY(error);
+}
+
 myo_status movie_start(voltage_movie *self, const grid *box, voltage_scale units, double every_ms,
                        myo_error *error)
 {
     *self = laid_out(box);
-    self->every_ms = every_ms;
-    self->low = voltage_level(units, lowest_mV);
-    self->high = voltage_level(units, highest_mV);
-    self->levels = malloc(frame_bytes(self) * MOVIE_MAX_FRAMES);
-    return self->levels ? MYO_OK : FAIL_NO_MEMORY(error);
+    return begin(self, units, every_ms, error);
+}
+
+myo_status movie_start_nodes(voltage_movie *self, const int64_t *nodes, int count,
+                             voltage_scale units, double every_ms, myo_error *error)
+{
+    *self = (voltage_movie){.nodes = nodes, .columns = count, .rows = 1, .looks_per_frame = 1};
+    return begin(self, units, every_ms, error);
 }
 
 static void drop_every_other_frame(voltage_movie *self)
@@ -77,20 +89,24 @@ static int64_t offset_of(const voltage_movie *self, int side, int pixel)
     return (node < last ? node : last) * self->view.stride[side];
 }
 
-static void fill_frame(const voltage_movie *self, const double *V_mV, uint8_t *levels)
+static uint8_t level_of(double steps)
+{
+    const double floored = steps + 0.5 > 0 ? steps + 0.5 : 0;
+    return (uint8_t)(2 * (int)(floored < TOP_STEP ? floored : TOP_STEP));
+}
+
+static void fill_frame(const voltage_movie *self, const double *V_mV, uint8_t *restrict levels)
 {
     const double low = self->low, per_mV = TOP_STEP / (self->high - low);
-    int64_t offsets[LONGEST_SIDE];
+    int64_t in_row[LONGEST_SIDE];
     const int columns = self->columns;
-    for (int i = 0; i < columns; i++)
-        offsets[i] = offset_of(self, 0, i);
+    for (int i = 0; i < columns && !self->nodes; i++)
+        in_row[i] = offset_of(self, 0, i);
+    const int64_t *offsets = self->nodes ? self->nodes : in_row;
     for (int j = 0; j < self->rows; j++) {
         const double *row = V_mV + self->view.first + offset_of(self, 1, j);
-        for (int i = 0; i < columns; i++) {
-            const double level = (row[offsets[i]] - low) * per_mV + 0.5;
-            const double floored = level > 0 ? level : 0;
-            *levels++ = (uint8_t)(2 * (int)(floored < TOP_STEP ? floored : TOP_STEP));
-        }
+        for (int i = 0; i < columns; i++)
+            *levels++ = level_of((row[offsets[i]] - low) * per_mV);
     }
 }
 

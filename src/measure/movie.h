@@ -13,8 +13,9 @@ enum { MOVIE_MAX_FRAMES = 402, MOVIE_TOP_LEVEL = 254 };
 typedef struct {
     grid box;
     grid_plane view;
-    int64_t merged[2]; /* nodes to a pixel */
-    int columns, rows; /* a cable has one row */
+    const int64_t *nodes; /* if not NULL, a frame is one row of just these, and has no view */
+    int64_t merged[2];    /* nodes to a pixel */
+    int columns, rows;    /* a cable has one row */
     int count;
     double every_ms;
     double low, high; /* the voltages of level 0 and of MOVIE_TOP_LEVEL */
@@ -29,6 +30,10 @@ double movie_default_every_ms(double duration_ms);
 
 myo_status movie_start(voltage_movie *self, const grid *box, voltage_scale units, double every_ms,
                        myo_error *error);
+
+/* The same for chosen nodes of a body. The list outlives the movie. */
+myo_status movie_start_nodes(voltage_movie *self, const int64_t *nodes, int count,
+                             voltage_scale units, double every_ms, myo_error *error);
 
 /* Takes the whole box's voltages. Call it at t = 0 and at each multiple of the interval. */
 void movie_add(voltage_movie *self, const double *V_mV);

@@ -28,6 +28,24 @@ static inline grid_plane plane_across(const grid *box, int normal)
                         {grid_stride(box, across), grid_stride(box, up)}};
 }
 
+static inline grid_node plane_place(const grid_plane *view, int64_t i, int64_t j)
+{
+    grid_node place = {{0}};
+    place.at[view->axes[0]] = i;
+    place.at[view->axes[1]] = j;
+    place.at[view->normal] = view->layer;
+    return place;
+}
+
+/* The same plane, for values that have been gathered from it row by row. */
+static inline grid_plane plane_packed(grid_plane view)
+{
+    view.first = 0;
+    view.stride[0] = 1;
+    view.stride[1] = view.size[0];
+    return view;
+}
+
 static inline grid_plane plane_of(const grid *box)
 {
     int thinnest = 2;

@@ -13,92 +13,131 @@ enum {
 /* A front heads one way if that way has this share of grad t . D grad t. */
 static const double least_share = 0.99;
 
+/* A front moves at about sqrt(D / tau), and no membrane answers faster than this. */
+static const double shortest_tau_ms = 0.01;
+
 typedef enum { ALONG_FIBRES, ACROSS_FIBRES, OBLIQUE } bearing;
 
 typedef struct {
     double t_ms, ms_per_mm;
+    double fastest_mm_per_ms; /* anything faster is nodes firing together, and not a wave */
     bearing way;
     double on_axis_ms_per_mm; /* if it headed exactly that way, as speed goes with sqrt(D) */
 } slowness;
 
-/* NaN unless the wave activated the node. */
-static double arrival_ms(const wave_record *wave, grid_node node)
+static double largest_diagonal(const diffusion_tensor *D)
 {
-    const double t_ms = wave->activation_ms[grid_index(&wave->grid, node)];
+    return fmax(D->diagonal[0], fmax(D->diagonal[1], D->diagonal[2]));
+}
+
+/* The node so many steps along an axis; -1 if that is no muscle. */
+static int64_t muscle_beside(const wave_record *wave, grid_node place, int axis, int steps)
+{
+    place.at[axis] += steps;
+    const int64_t node = body_find(wave->nodes, place);
+    if (node < 0 || !isnan(wave->activation_ms[node]))
+        return node;
+    const diffusion_tensor D = wave->tensor_at(wave->context, node);
+    return largest_diagonal(&D) > 0 ? node : -1;
+}
+
+/* NaN unless the wave activated the node. */
+static double arrival_ms(const wave_record *wave, int64_t node)
+{
+    const double t_ms = wave->activation_ms[node];
     return isnan(t_ms) || wave->is_forced(wave->context, node, t_ms) ? NAN : t_ms;
 }
 
 /* A central difference, or one-sided at a wall. */
-static double slope_ms_per_mm(const wave_record *wave, grid_node node, int axis)
+static double slope_ms_per_mm(const wave_record *wave, int64_t node, grid_node place, int axis)
 {
-    grid_node below = node, above = node;
-    below.at[axis] -= node.at[axis] > 0;
-    above.at[axis] += node.at[axis] < wave->grid.size[axis] - 1;
-    const double apart_mm = (double)(above.at[axis] - below.at[axis]) * wave->grid.spacing_mm;
-    return apart_mm > 0 ? (arrival_ms(wave, above) - arrival_ms(wave, below)) / apart_mm : 0;
+    const int64_t below = muscle_beside(wave, place, axis, -1);
+    const int64_t above = muscle_beside(wave, place, axis, 1);
+    const double apart_mm = ((below >= 0) + (above >= 0)) * wave->nodes->grid.spacing_mm;
+    const double later_ms =
+        arrival_ms(wave, above < 0 ? node : above) - arrival_ms(wave, below < 0 ? node : below);
+    return apart_mm > 0 ? later_ms / apart_mm : 0;
 }
 
-/* Of the tensor D = across I + (along - across) f f'. */
-typedef struct {
-    double along, across;
-} diffusivities;
-
-/* Less its mean, the tensor has the eigenvalues (2, -1, -1) (along - across) / 3. */
-static diffusivities diffusivities_of(const double D[3][3])
+/* In descending order, by the trigonometric solution of the cubic (Smith 1961). */
+static void find_eigenvalues(const diffusion_tensor *D, double out[3])
 {
-    const double mean = (D[0][0] + D[1][1] + D[2][2]) / 3;
-    const double x = D[0][0] - mean, y = D[1][1] - mean, z = D[2][2] - mean;
-    const double xy = D[0][1], xz = D[0][2], yz = D[1][2];
+    const double mean = (D->diagonal[0] + D->diagonal[1] + D->diagonal[2]) / 3;
+    const double x = D->diagonal[0] - mean, y = D->diagonal[1] - mean, z = D->diagonal[2] - mean;
+    const double xy = D->cross[0], xz = D->cross[1], yz = D->cross[2];
     const double determinant =
         x * (y * z - yz * yz) - xy * (xy * z - yz * xz) + xz * (xy * yz - y * xz);
-    const double squares = x * x + y * y + z * z + 2 * (xy * xy + xz * xz + yz * yz);
-    const double third = copysign(sqrt(squares / 6), determinant);
-    return (diffusivities){mean + 2 * third, mean - third};
+    const double size = sqrt((x * x + y * y + z * z + 2 * (xy * xy + xz * xz + yz * yz)) / 6);
+    const double cosine = size > 0 ? determinant / (2 * size * size * size) : 1;
+    /* Where two are equal but for rounding, acos would pull them apart. */
+    const double angle = acos(fabs(cosine) > 1 - 1e-6 ? copysign(1, cosine) : cosine) / 3;
+    for (int i = 0; i < 3; i++)
+        out[i] = mean + 2 * size * cos(angle - 2 * M_PI * i / 3);
 }
 
-static void find_bearing(const wave_record *wave, const double slope[3], slowness *out)
+static double dot(const double a[3], const double b[3])
 {
-    const diffusivities D = diffusivities_of(wave->D_mm2_per_ms);
+    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
+}
+
+static void find_bearing(const diffusion_tensor *D, const double slope[3], slowness *out)
+{
+    double values[3];
+    find_eigenvalues(D, values);
+    /* The fibres have the largest, unless it comes twice: then they conduct worse than the rest. */
+    const bool is_reversed = values[0] - values[1] < 1e-6 * (values[1] - values[2]);
+    const double along = values[is_reversed ? 2 : 0], across = values[1];
+    const double normal = values[is_reversed ? 0 : 2];
     out->way = OBLIQUE;
-    if (fabs(D.along - D.across) <= 1e-9 * D.along)
+    if (fabs(along - across) <= 1e-6 * along)
         return;
-    double total = 0, squared = 0;
-    for (int i = 0; i < 3; i++) {
-        squared += slope[i] * slope[i];
-        for (int j = 0; j < 3; j++)
-            total += slope[i] * wave->D_mm2_per_ms[i][j] * slope[j];
-    }
-    const double along = D.along * (total - D.across * squared) / (D.along - D.across);
-    const bool is_along = along > total / 2;
-    if ((is_along ? along : total - along) > least_share * total) {
-        out->way = is_along ? ALONG_FIBRES : ACROSS_FIBRES;
-        out->on_axis_ms_per_mm = sqrt(total / (is_along ? D.along : D.across));
+    const double *d = D->diagonal, *c = D->cross;
+    const double flux[3] = {dot((double[]){d[0], c[0], c[1]}, slope),
+                            dot((double[]){c[0], d[1], c[2]}, slope),
+                            dot((double[]){c[1], c[2], d[2]}, slope)};
+    const double total = dot(slope, flux), squared = dot(slope, slope);
+    /* (D - across)(D - normal) keeps only what lies along the fibres. */
+    const double squared_along =
+        (dot(flux, flux) - (across + normal) * total + across * normal * squared) /
+        ((along - across) * (along - normal));
+    const double part = along * squared_along;
+    if (part > least_share * total) {
+        out->way = ALONG_FIBRES;
+        out->on_axis_ms_per_mm = sqrt(total / along);
+    } else if (total - part > least_share * total) {
+        out->way = ACROSS_FIBRES;
+        out->on_axis_ms_per_mm = sqrt(total * (squared - squared_along) / (total - part));
     }
 }
 
 /* Returns false beside a stimulus, a node that was not activated, or a wall ahead or behind. */
-static bool slowness_at(const wave_record *wave, grid_node node, slowness *out)
+static bool slowness_at(const wave_record *wave, int64_t node, slowness *out)
 {
     out->t_ms = arrival_ms(wave, node);
     if (isnan(out->t_ms))
         return false;
+    const grid_node place = body_place_of(wave->nodes, node);
     double slope[3];
     int heading = 0;
     for (int axis = 0; axis < 3; axis++) {
-        slope[axis] = slope_ms_per_mm(wave, node, axis);
+        slope[axis] = slope_ms_per_mm(wave, node, place, axis);
         if (fabs(slope[axis]) > fabs(slope[heading]))
             heading = axis;
     }
-    find_bearing(wave, slope, out);
-    out->ms_per_mm = sqrt(slope[0] * slope[0] + slope[1] * slope[1] + slope[2] * slope[2]);
-    return !isnan(out->ms_per_mm) && node.at[heading] >= WALL_MARGIN &&
-           node.at[heading] < wave->grid.size[heading] - WALL_MARGIN;
+    for (int steps = -WALL_MARGIN; steps <= WALL_MARGIN; steps++)
+        if (muscle_beside(wave, place, heading, steps) < 0)
+            return false;
+    const diffusion_tensor D = wave->tensor_at(wave->context, node);
+    find_bearing(&D, slope, out);
+    out->ms_per_mm = sqrt(dot(slope, slope));
+    out->fastest_mm_per_ms = sqrt(largest_diagonal(&D) / shortest_tau_ms);
+    return !isnan(out->ms_per_mm);
 }
 
 /* Takes every activated node, or an even scatter of them if they are many. */
 static int gather(const wave_record *wave, slowness *samples)
 {
-    const int64_t nodes = grid_count(&wave->grid);
+    const int64_t nodes = wave->nodes->count;
     uint64_t activated = 0;
     for (int64_t i = 0; i < nodes; i++)
         activated += !isnan(wave->activation_ms[i]);
@@ -106,7 +145,7 @@ static int gather(const wave_record *wave, slowness *samples)
     int count = 0;
     for (int64_t i = 0; i < nodes && count < MOST_SAMPLES; i++)
         if (hash_mix((uint64_t)i) % one_in == 0)
-            count += slowness_at(wave, grid_node_at(&wave->grid, i), &samples[count]);
+            count += slowness_at(wave, i, &samples[count]);
     return count;
 }
 
@@ -132,17 +171,19 @@ static slowness *middle_half(slowness *samples, int *count, int (*by)(const void
 }
 
 /* Reorders the samples. */
-static double typical_speed(const wave_record *wave, slowness *samples, int count)
+static double typical_speed(slowness *samples, int count)
 {
     slowness *settled = middle_half(samples, &count, by_time);
     const slowness *typical = middle_half(settled, &count, by_slowness);
-    double sum_ms_per_mm = 0;
-    for (int i = 0; i < count; i++)
+    double sum_ms_per_mm = 0, sum_over_least = 0;
+    for (int i = 0; i < count; i++) {
         sum_ms_per_mm += typical[i].ms_per_mm;
-    return count < sum_ms_per_mm * wave->fastest_mm_per_ms ? count / sum_ms_per_mm : NAN;
+        sum_over_least += typical[i].ms_per_mm * typical[i].fastest_mm_per_ms;
+    }
+    return count < sum_over_least ? count / sum_ms_per_mm : NAN;
 }
 
-static double speed_heading(const wave_record *wave, slowness *samples, int count, bearing way)
+static double speed_heading(slowness *samples, int count, bearing way)
 {
     int chosen = 0;
     for (int i = 0; i < count; i++) {
@@ -153,7 +194,7 @@ static double speed_heading(const wave_record *wave, slowness *samples, int coun
             samples[chosen++] = sample;
         }
     }
-    return typical_speed(wave, samples, chosen);
+    return typical_speed(samples, chosen);
 }
 
 myo_status conduction_velocity(const wave_record *wave, wave_speeds *out, myo_error *error)
@@ -162,9 +203,9 @@ myo_status conduction_velocity(const wave_record *wave, wave_speeds *out, myo_er
     if (!samples)
         return FAIL_NO_MEMORY(error);
     const int count = gather(wave, samples);
-    out->overall = typical_speed(wave, samples, count);
-    out->along_fibres = speed_heading(wave, samples, count, ALONG_FIBRES);
-    out->across_fibres = speed_heading(wave, samples, count, ACROSS_FIBRES);
+    out->overall = typical_speed(samples, count);
+    out->along_fibres = speed_heading(samples, count, ALONG_FIBRES);
+    out->across_fibres = speed_heading(samples, count, ACROSS_FIBRES);
     free(samples);
     return MYO_OK;
 }

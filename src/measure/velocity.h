@@ -3,18 +3,17 @@
 #define MEASURE_VELOCITY_H
 
 #include "base/error.h"
-#include "grid/grid.h"
+#include "grid/body.h"
+#include "grid/diffusion.h"
 
 typedef struct {
-    grid grid;
+    const body *nodes;
     const double *activation_ms; /* NaN where there was none */
-    double fastest_mm_per_ms;    /* anything faster is nodes firing together, and not a wave */
 
     /* Whether a stimulus, and not the wave, may have activated the node at that time. */
-    bool (*is_forced)(const void *context, grid_node node, double t_ms);
+    bool (*is_forced)(const void *context, int64_t node, double t_ms);
+    diffusion_tensor (*tensor_at)(const void *context, int64_t node); /* 0 if it is no muscle */
     const void *context;
-
-    double D_mm2_per_ms[3][3]; /* the same in all directions across the fibres */
 } wave_record;
 
 /* In mm/ms. Each is NaN if no wave travelled that way, and the last two if there are no fibres. */

@@ -12,6 +12,7 @@ typedef struct {
 static const spiral spirals[] = {
     [REPORT_BLUE_TO_YELLOW] = {{0.30, 0.92}, {300, 102}, {0.13, 0.12, -0.015, 0.20, 0.17}},
     [REPORT_BLACK_TO_FIRE] = {{0.16, 0.97}, {275, 465}, {0.03, 0.20, 0.20, 0.20, 0.07}},
+    [REPORT_BLUE_TO_FIRE] = {{0.48, 0.94}, {255, 458}, {0.11, 0.15, 0.24, 0.15, 0.13}},
     [REPORT_PALE_GREYS] = {{0.97, 0.82}, {260, 260}, {0.004, 0.006, 0.008, 0.01, 0.012}}};
 
 static double between(const double ends[2], double t)

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "report/ground.h"
 #include "report/isolines.h"
 #include "report/raster.h"
 
@@ -23,8 +24,7 @@ typedef struct {
     text picture, bar; /* data URIs */
 } coloured_image;
 
-static void draw_picture(canvas *sheet, const char *role, const panel *area, const text *uri,
-                         bool smooth)
+void image_draw(canvas *sheet, const char *role, const panel *area, const text *uri, bool smooth)
 {
     const char *const blocky =
         "image-rendering=\"optimizeSpeed\" style=\"image-rendering:pixelated\" ";
@@ -35,6 +35,14 @@ static void draw_picture(canvas *sheet, const char *role, const panel *area, con
     text_add(&sheet->svg, text_string(uri));
     text_add(&sheet->svg, "\"/>\n");
     sheet->svg.failed |= uri->failed;
+}
+
+void image_draw_key(canvas *sheet, double left, const char *colour, const char *meaning)
+{
+    canvas_rectangle(sheet, left, sheet->height + 2, BAR_WIDTH, BAR_WIDTH, colour);
+    canvas_text(sheet, left + BAR_WIDTH + 6, sheet->height + 8, ALIGN_START,
+                sheet->width - left - BAR_WIDTH - 6, meaning);
+    sheet->height += CANVAS_LINE;
 }
 
 static panel lay_out(const canvas *sheet, const coloured_image *coloured)
@@ -62,11 +70,12 @@ static void paint_image(canvas *sheet, const void *content)
     const report_image *image = coloured->image;
     const panel area = lay_out(sheet, coloured);
     sheet->height = area.top + fmax(area.height + CANVAS_BOTTOM, SHORTEST_BAR + CANVAS_LINE / 2.0);
-    draw_picture(sheet, "picture", &area, &coloured->picture,
-                 image->to_scale && image->size[0] >= FEWEST_SMOOTHED &&
-                     image->size[1] >= FEWEST_SMOOTHED);
+    image_draw(sheet, "picture", &area, &coloured->picture,
+               image->to_scale && image->size[0] >= FEWEST_SMOOTHED &&
+                   image->size[1] >= FEWEST_SMOOTHED);
     if (image->isolines)
         isolines_draw(sheet, &area, image, &coloured->colour);
+    const bool has_inert = ground_draw(sheet, &area, &image->ground);
     canvas_x_axis(sheet, &area, &image->x);
     canvas_y_axis(sheet, &area, &image->y, SIDE_LEFT);
     canvas_marks(sheet, &area, image->marks, image->mark_count);
@@ -74,21 +83,19 @@ static void paint_image(canvas *sheet, const void *content)
     if (coloured->has_values && !image->without_bar) {
         const panel bar = {area.left + area.width + CANVAS_BAR - BAR_WIDTH, area.top, BAR_WIDTH,
                            fmax(area.height, SHORTEST_BAR), .y = coloured->colour};
-        draw_picture(sheet, "colour-bar", &bar, &coloured->bar, false);
+        image_draw(sheet, "colour-bar", &bar, &coloured->bar, false);
         canvas_y_axis(sheet, &bar, &image->colour, SIDE_RIGHT);
     }
-    if (coloured->has_gaps) {
-        canvas_rectangle(sheet, area.left, sheet->height + 2, BAR_WIDTH, BAR_WIDTH,
-                         RASTER_MISSING_COLOUR);
-        canvas_text(sheet, area.left + BAR_WIDTH + 6, sheet->height + 8, ALIGN_START,
-                    sheet->width - area.left, image->missing ? image->missing : "no data");
-        sheet->height += CANVAS_LINE;
-    }
+    if (coloured->has_gaps)
+        image_draw_key(sheet, area.left, RASTER_MISSING_COLOUR,
+                       image->missing ? image->missing : "no data");
+    if (has_inert)
+        image_draw_key(sheet, area.left, RASTER_INERT_COLOUR, "scar or fibrosis");
     if (coloured->overlay)
         coloured->overlay->paint(sheet, &area, coloured->overlay->content);
 }
 
-static void add_colour_bar(text *out, report_colours map)
+void image_add_colour_bar(text *out, report_colours map)
 {
     float ramp[255];
     for (int i = 0; i < COUNT_OF(ramp); i++)
@@ -107,7 +114,7 @@ static void colour_in(coloured_image *coloured, const raster *picture)
     coloured->has_values = range.low <= range.high;
     coloured->colour = scale_fit(&image->colour, range, 6, false);
     raster_add_png(&coloured->picture, picture, &coloured->colour, image->colours);
-    add_colour_bar(&coloured->bar, image->colours);
+    image_add_colour_bar(&coloured->bar, image->colours);
 }
 
 void image_add(report *page, const report_image *image, const image_overlay *overlay)

@@ -4,7 +4,7 @@
 #include <stdlib.h>
 #include <zlib.h>
 
-enum { LEVELS = 255, MISSING = LEVELS };
+enum { LEVELS = RASTER_TOP_LEVEL + 1, MISSING = RASTER_MISSING };
 
 static const srgb missing_colour = {0xd0, 0xd4, 0xd9};
 
@@ -119,22 +119,27 @@ static void warn_quietly(png_structp png, png_const_charp message)
     (void)message;
 }
 
-/* Levels vary smoothly, so unlike most indices into a palette they gain from a filter. */
+/* Levels vary smoothly, so unlike most indices into a palette they gain from a filter. Without a
+ * palette they are tints. */
 static void write_png(png_structp png, png_infop info, const uint8_t *levels, int columns, int rows,
                       const raster_palette *palette)
 {
-    png_color colours[COUNT_OF(palette->colours)];
-    for (int i = 0; i < COUNT_OF(colours); i++)
-        colours[i] = (png_color){palette->colours[i].red, palette->colours[i].green,
-                                 palette->colours[i].blue};
-    png_set_IHDR(png, info, (png_uint_32)columns, (png_uint_32)rows, 8, PNG_COLOR_TYPE_PALETTE,
-                 PNG_INTERLACE_NONE, PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
-    png_set_PLTE(png, info, colours, COUNT_OF(colours));
+    png_set_IHDR(png, info, (png_uint_32)columns, (png_uint_32)rows, 8,
+                 palette ? PNG_COLOR_TYPE_PALETTE : PNG_COLOR_TYPE_GRAY_ALPHA, PNG_INTERLACE_NONE,
+                 PNG_COMPRESSION_TYPE_DEFAULT, PNG_FILTER_TYPE_DEFAULT);
+    if (palette) {
+        png_color colours[COUNT_OF(palette->colours)];
+        for (int i = 0; i < COUNT_OF(colours); i++)
+            colours[i] = (png_color){palette->colours[i].red, palette->colours[i].green,
+                                     palette->colours[i].blue};
+        png_set_PLTE(png, info, colours, COUNT_OF(colours));
+    }
     png_set_filter(png, PNG_FILTER_TYPE_BASE, PNG_FILTER_PAETH);
     png_set_compression_strategy(png, Z_RLE);
     png_write_info(png, info);
+    const size_t row_bytes = png_get_rowbytes(png, info);
     for (int row = rows - 1; row >= 0; row--)
-        png_write_row(png, levels + (ptrdiff_t)row * columns);
+        png_write_row(png, levels + (size_t)row * row_bytes);
     png_write_end(png, info);
 }
 
@@ -167,6 +172,11 @@ void raster_add_levels(text *out, const uint8_t *levels, int columns, int rows,
         out->failed = true;
     }
     text_free(&file);
+}
+
+void raster_add_tints(text *out, const raster_tint *tints, int columns, int rows)
+{
+    raster_add_levels(out, (const uint8_t *)tints, columns, rows, NULL);
 }
 
 void raster_add_png(text *out, const raster *picture, const scale *ruler, report_colours map)

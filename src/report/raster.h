@@ -7,6 +7,9 @@
 #include "report/scale.h"
 
 #define RASTER_MISSING_COLOUR "#d0d4d9"
+#define RASTER_INERT_COLOUR "#8c8c8c"
+
+enum { RASTER_TOP_LEVEL = 254, RASTER_MISSING = 255, RASTER_INERT_GREY = 0x8c };
 
 /* Rows from the bottom up; a missing value is NaN. */
 typedef struct {
@@ -27,6 +30,14 @@ raster_palette raster_palette_of(report_colours map);
 /* Adds a picture of levels, rows from the bottom up, as a data URI. */
 void raster_add_levels(text *out, const uint8_t *levels, int columns, int rows,
                        const raster_palette *palette);
+
+/* A grey that is laid over a picture. */
+typedef struct {
+    uint8_t grey, opacity;
+} raster_tint;
+
+/* The same for a picture of those. */
+void raster_add_tints(text *out, const raster_tint *tints, int columns, int rows);
 
 /* Adds the picture as a data URI. The scale's limits take the two ends of the colour map. */
 void raster_add_png(text *out, const raster *picture, const scale *ruler, report_colours map);

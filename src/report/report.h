@@ -125,8 +125,18 @@ void report_add_plot(report *page, const report_plot *plot);
 typedef enum {
     REPORT_BLUE_TO_YELLOW, /* for times and most other things */
     REPORT_BLACK_TO_FIRE,  /* for signals on a dark ground, as in a microscope */
+    REPORT_BLUE_TO_FIRE,   /* for signals on a shaded surface, where black would hide the shape */
     REPORT_PALE_GREYS      /* for a ground on which lines are drawn */
 } report_colours;
+
+typedef enum { GROUND_MUSCLE, GROUND_INERT, GROUND_OUTSIDE } report_ground_kind;
+
+/* What lies under an image, on a grid of its own that spans it: rows from the bottom up. What is
+ * not muscle hides the image, and there is a line wherever the zone changes. */
+typedef struct {
+    const uint8_t *kinds, *zones; /* either may be NULL */
+    int64_t size[2];
+} report_ground;
 
 /* The value in column i and row j is values[i * stride[0] + j * stride[1]]. Row 0 is at the
  * bottom. The limits of x and y are the outer edges of the pixels, and must be given. */
@@ -143,6 +153,7 @@ typedef struct {
     const report_mark *marks;
     int mark_count;
     bool without_bar;
+    report_ground ground;
 } report_image;
 
 void report_add_image(report *page, const report_image *image);

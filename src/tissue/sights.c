@@ -1,28 +1,37 @@
 #include "tissue/sights.h"
 
-#include "base/bounds.h"
+#include <stdlib.h>
 
-frame_grid sights_frame_grid(const grid *box)
+#include "base/bounds.h"
+#include "tissue/tissue_maps.h"
+
+frame_grid sights_frame_grid(const geometry *tissue)
 {
+    const grid *box = &tissue->body.grid;
     const double first_mm = grid_position_mm(box, 0), h_mm = box->spacing_mm;
     return (frame_grid){{box->size[0], box->size[1], box->size[2]},
                         {first_mm, first_mm, first_mm},
-                        {h_mm, h_mm, h_mm}};
+                        {h_mm, h_mm, h_mm},
+                        &tissue->body,
+                        tissue->matter};
 }
 
 double sights_memory_bytes(const tissue_plan *plan)
 {
     const grid *box = &plan->tissue.body.grid;
-    return (double)plan->tissue.body.count * sizeof(float) +
+    const grid_plane view = plane_of(box);
+    const double per_point = slice_is_needed(&plan->tissue) ? 2 * SLICE_BYTES_PER_POINT + 12 : 0;
+    return (double)plan->tissue.body.count * 2 * sizeof(float) +
+           per_point * (double)view.size[0] * (double)view.size[1] +
            (plan->record.tips_every > 0 ? tips_bytes(box) : 0) +
            (plan->record.movie_every > 0 ? movie_bytes(box) : 0);
 }
 
 double sights_output_bytes(const tissue_plan *plan)
 {
-    const frame_grid points = sights_frame_grid(&plan->tissue.body.grid);
+    const frame_grid points = sights_frame_grid(&plan->tissue);
     const double frame_count = (double)recording_count(&plan->time, plan->record.fields_every);
-    return frame_count * frame_bytes(&points, 1) + frame_bytes(&points, 2);
+    return frame_count * frame_bytes(&points, 1) + tissue_maps_bytes(&plan->tissue);
 }
 
 /* A voltage that starts near 0 is scaled, unless it must rise by many mV to activate. */
@@ -36,29 +45,69 @@ static voltage_scale scale_at_start(const tissue_plan *plan, double V_mV)
                                                : VOLTAGE_IN_MV;
 }
 
+static myo_status start_slice(sights *self, myo_error *error)
+{
+    const geometry *tissue = &self->plan->tissue;
+    if (!slice_is_needed(tissue))
+        return MYO_OK;
+    const grid_plane view = plane_of(&tissue->body.grid);
+    TRY(slice_make(tissue, &view, &self->slice, error));
+    self->plane_mV = malloc(sizeof(double) * (size_t)(view.size[0] * view.size[1]));
+    return self->plane_mV ? MYO_OK : FAIL_NO_MEMORY(error);
+}
+
+/* Points further than `reach` nodes from muscle are NaN. */
+static const double *watched_mV(sights *self, const double *V_mV, int reach)
+{
+    if (!self->plane_mV)
+        return V_mV;
+    slice_gather(&self->slice, V_mV, reach, self->plane_mV);
+    return self->plane_mV;
+}
+
+/* Tips are followed across specks of fibrosis, but none is found within an obstacle. */
+static void look_for_tips(sights *self, const double *V_mV)
+{
+    tips_add(&self->tips, watched_mV(self, V_mV, 1));
+}
+
+static void add_to_movie(sights *self, const double *V_mV)
+{
+    movie_add(&self->movie, watched_mV(self, V_mV, SLICE_FAR));
+}
+
 myo_status sights_start(sights *self, const tissue_plan *plan, const double *V_mV, myo_error *error)
 {
     self->plan = plan;
-    self->units = scale_at_start(plan, V_mV[0]);
+    int64_t first = 0;
+    while (first + 1 < plan->tissue.body.count && !geometry_is_muscle(&plan->tissue, first))
+        first++;
+    self->units = scale_at_start(plan, V_mV[first]);
+    TRY(start_slice(self, error));
     if (plan->record.tips_every == 0)
         return MYO_OK;
     TRY(tips_start(&self->tips, &plan->tissue.body.grid, self->units,
                    timeline_ms(&plan->time, plan->record.tips_every), error));
-    tips_add(&self->tips, V_mV);
+    if (self->plane_mV)
+        self->tips.finder.view = plane_packed(self->tips.finder.view);
+    look_for_tips(self, V_mV);
     return MYO_OK;
 }
 
 myo_status sights_record_to(sights *self, const char *folder, const double *V_mV, myo_error *error)
 {
     const tissue_plan *plan = self->plan;
-    const frame_grid points = sights_frame_grid(&plan->tissue.body.grid);
+    const frame_grid points = sights_frame_grid(&plan->tissue);
     if (plan->record.fields_every > 0)
         TRY(frames_open(folder, "fields", &points, &self->fields, error));
     if (plan->record.movie_every > 0) {
         TRY(movie_start(&self->movie, &plan->tissue.body.grid, self->units,
                         timeline_ms(&plan->time, plan->record.movie_every), error));
-        movie_add(&self->movie, V_mV);
+        if (self->plane_mV)
+            self->movie.view = plane_packed(self->movie.view);
+        add_to_movie(self, V_mV);
     }
+    TRY(tissue_maps_write_makeup(&plan->tissue, folder, error));
     return sights_write(self, 0, V_mV, error);
 }
 
@@ -83,9 +132,9 @@ void sights_look(sights *self, const team_member *member, int64_t step, const do
     if (member->rank > 0)
         return;
     if (timeline_is_due(step, self->plan->record.tips_every))
-        tips_add(&self->tips, V_mV);
+        look_for_tips(self, V_mV);
     if (timeline_is_due(step, movie_every(self)))
-        movie_add(&self->movie, V_mV);
+        add_to_movie(self, V_mV);
 }
 
 myo_status sights_write(sights *self, int64_t step, const double *V_mV, myo_error *error)
@@ -106,4 +155,6 @@ void sights_close(sights *self)
     frames_close(self->fields);
     tips_free(&self->tips);
     movie_free(&self->movie);
+    slice_free(&self->slice);
+    free(self->plane_mV);
 }

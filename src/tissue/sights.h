@@ -6,6 +6,7 @@
 #include "measure/movie.h"
 #include "measure/tips.h"
 #include "tissue/plan.h"
+#include "tissue/slice.h"
 
 /* Zero is the empty one. */
 typedef struct {
@@ -14,6 +15,10 @@ typedef struct {
     frames *fields;      /* NULL unless they are written */
     tip_tracker tips;    /* all zero if it is off */
     voltage_movie movie; /* likewise, and in a run that has no folder */
+
+    /* In any tissue but a plain box, the plane that those two watch is gathered first. */
+    tissue_slice slice;
+    double *plane_mV;
 } sights;
 
 /* These count the maps and the report's pictures too. */
@@ -38,6 +43,6 @@ myo_status sights_flush(sights *self, myo_error *error);
 void sights_close(sights *self);
 
 /* Where the nodes stand in field files, in mm. */
-frame_grid sights_frame_grid(const grid *box);
+frame_grid sights_frame_grid(const geometry *tissue);
 
 #endif

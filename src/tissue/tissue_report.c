@@ -1,6 +1,8 @@
 /* The report of a cell or tissue run: its headline numbers and the order of it all. */
 #include "tissue/tissue_report.h"
 
+#include <string.h>
+
 static number_text myocytes_text(double myocytes)
 {
     if (!(myocytes >= 100 && myocytes < 1e12))
@@ -44,8 +46,8 @@ static void add_beat_facts(const tissue_results *results, report *page)
     if (results->single_cell)
         add_beat_fact(page, "Peak voltage", which, "mV",
                       report_number(shown->V_peak_mV, fabs(shown->V_peak_mV) < 10 ? 2 : 1));
-    const int calcium = tissue_report_measure(results->cells, "Cai_peak_uM");
-    if (calcium >= 0 && (results->single_cell || results->dyads_per_cell > 0))
+    const int calcium = tissue_report_measure(probe->cells, "Cai_peak_uM");
+    if (calcium >= 0 && (results->single_cell || cells_dyads(probe->cells) > 0))
         add_beat_fact(page, "Peak calcium", which, "µM",
                       report_number(shown->measures[calcium], 2));
 }
@@ -79,8 +81,7 @@ static void add_facts(const tissue_results *results, report *page)
         add_beat_facts(results, page);
     if (!results->single_cell && !has_spirals(results)) {
         char total[48];
-        portable_snprintf(total, sizeof total, "of %s",
-                          number_grouped(grid_count(&results->grid)).text);
+        portable_snprintf(total, sizeof total, "of %s", number_grouped(results->muscle_nodes).text);
         report_fact(page, "Nodes activated", total, "%s",
                     number_grouped(results->nodes_activated).text);
     }
@@ -123,6 +124,29 @@ static void warn_of_unnatural_voltage(const tissue_results *results, report *pag
                       report_number(farthest_mV, 0).text);
 }
 
+static void add_regions(const tissue_results *results, report *page)
+{
+    static const report_column columns[] = {{"Region", .is_text = true},
+                                            {"Own cell", .is_text = true},
+                                            {"Muscle nodes"},
+                                            {"Activated"},
+                                            {"First activation", "ms"},
+                                            {"Mean activation", "ms"},
+                                            {"Mean APD", "ms"}};
+    report_section(page, "Regions");
+    report_table(page, columns, COUNT_OF(columns));
+    for (int i = 0; i < results->region_count; i++) {
+        const region_results *part = &results->regions[i];
+        report_cell(page, "%s", part->name);
+        report_cell(page, "%s", part->cells ? part->cells->model->name : "–");
+        report_cell(page, "%s", number_grouped(part->nodes).text);
+        report_cell(page, "%s", number_grouped(part->nodes_activated).text);
+        report_number_cell(page, part->first_activation_ms, 2);
+        report_number_cell(page, part->mean_activation_ms, 2);
+        report_number_cell(page, part->mean_APD_ms, 1);
+    }
+}
+
 /* Widths are chosen so that the rows come out full. */
 static myo_status add_tissue(const tissue_results *results, report *page, myo_error *error)
 {
@@ -138,15 +162,41 @@ static myo_status add_tissue(const tissue_results *results, report *page, myo_er
     TRY(tissue_report_maps(results, page, pictures == 3 ? REPORT_THIRD : REPORT_HALF, error));
     if (results->dyads_per_cell > 0)
         add_node_size(results, page);
+    TRY(ecg_report(results->ecg, page, error));
+    if (results->region_count > 0)
+        add_regions(results, page);
     return MYO_OK;
+}
+
+static const char *caution_of(const cells *batch)
+{
+    return batch->caution;
+}
+
+static const char *findings_of(const cells *batch)
+{
+    return batch->found;
+}
+
+static bool is_first_to_say(const tissue_results *results, int kind,
+                            const char *(*words_of)(const cells *))
+{
+    const char *words = words_of(results->kinds[kind].cells);
+    for (int i = 0; words && i < kind; i++) {
+        const char *earlier = words_of(results->kinds[i].cells);
+        if (earlier && strcmp(earlier, words) == 0)
+            return false;
+    }
+    return words;
 }
 
 myo_status tissue_report(const tissue_results *results, report *page, myo_error *error)
 {
     add_facts(results, page);
     warn_of_unnatural_voltage(results, page);
-    if (results->cells->caution)
-        report_notice(page, REPORT_NOTE, "%s", results->cells->caution);
+    for (int i = 0; i < results->kind_count; i++)
+        if (is_first_to_say(results, i, caution_of))
+            report_notice(page, REPORT_NOTE, "%s", results->kinds[i].cells->caution);
 
     if (grid_count(&results->grid) > 1) {
         TRY(add_tissue(results, page, error));
@@ -155,14 +205,18 @@ myo_status tissue_report(const tissue_results *results, report *page, myo_error 
         tissue_report_voltage(results, page, REPORT_FULL);
     }
     if (results->probe_count > 0) {
-        tissue_report_traces(results, page);
+        TRY(tissue_report_traces(results, page, error));
         TRY(tissue_report_beats(results, page, error));
     } else {
         report_paragraph(page, "The study has no probes, so there are no traces and no beats.");
     }
-    if (results->cells->found) {
-        report_section(page, "Cell model");
-        report_preformatted(page, results->cells->found);
+    for (int i = 0; i < results->kind_count; i++) {
+        if (!is_first_to_say(results, i, findings_of))
+            continue;
+        const cell_kind *kind = &results->kinds[i];
+        report_section(page, "Cell model%s%s", kind->region < 0 ? "" : " of ",
+                       kind->region < 0 ? "" : results->regions[kind->region].name);
+        report_preformatted(page, kind->cells->found);
     }
     return MYO_OK;
 }

@@ -23,8 +23,8 @@ myo_status tissue_report_spirals(const tissue_results *results, report *page, my
 /* The probes' voltages, as one figure. */
 void tissue_report_voltage(const tissue_results *results, report *page, report_width width);
 
-/* The sections on calcium, currents and concentrations, as far as the model has them. */
-void tissue_report_traces(const tissue_results *results, report *page);
+/* The sections on calcium, currents and concentrations, for each model that has a probe. */
+myo_status tissue_report_traces(const tissue_results *results, report *page, myo_error *error);
 
 /* The section on beats: how they change, and their table. */
 myo_status tissue_report_beats(const tissue_results *results, report *page, myo_error *error);
@@ -41,6 +41,11 @@ typedef struct {
 
 /* For a slab it says which plane is shown. */
 plane_title tissue_report_title(const char *what, const grid *box, const grid_plane *view);
+
+static inline int64_t tissue_report_nodes(const tissue_results *results)
+{
+    return results->tissue ? results->tissue->body.count : grid_count(&results->grid);
+}
 
 static inline report_axis tissue_report_time(const tissue_results *results)
 {

@@ -58,13 +58,18 @@ static bool is_measured(const tissue_results *results, const beat_quantity *quan
 {
     if (quantity->is_unpaced)
         return has_unpaced_cycle(results);
-    return !quantity->key || tissue_report_measure(results->cells, quantity->key) >= 0;
+    for (int i = 0; quantity->key && i < results->probe_count; i++)
+        if (tissue_report_measure(results->probes[i].cells, quantity->key) >= 0)
+            return true;
+    return !quantity->key;
 }
 
 static double value_of(const cells *batch, const beat_quantity *quantity, const beat *measured)
 {
-    if (quantity->key)
-        return measured->measures[tissue_report_measure(batch, quantity->key)];
+    if (quantity->key) {
+        const int index = tissue_report_measure(batch, quantity->key);
+        return index < 0 ? NAN : measured->measures[index];
+    }
     double value;
     memcpy(&value, (const char *)measured + quantity->offset, sizeof value);
     return value;
@@ -108,7 +113,7 @@ static myo_status add_trend(const tissue_results *results, report *page,
         const probe_results *probe = &results->probes[i];
         double *row = values + i * most;
         for (int64_t n = 0; n < probe->beat_count; n++)
-            row[n] = value_of(results->cells, quantity, &probe->beats[n]);
+            row[n] = value_of(probe->cells, quantity, &probe->beats[n]);
         series[i] = (report_series){probe_label(results, i),
                                     probe->beat_count,
                                     .x_first = 1,
@@ -159,7 +164,7 @@ static void add_row(const tissue_results *results, report *page, const probe_res
     report_number_cell(page, measured->start_ms + measured->t_up_ms, 2);
     for (int i = 0; i < COUNT_OF(quantities); i++)
         if (is_measured(results, &quantities[i]))
-            report_number_cell(page, value_of(results->cells, &quantities[i], measured),
+            report_number_cell(page, value_of(probe->cells, &quantities[i], measured),
                                quantities[i].decimals);
 }
 

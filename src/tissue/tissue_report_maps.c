@@ -1,6 +1,7 @@
 /* The maps of activation, repolarisation and APD of a cable, a sheet or a slab. */
 #include <stdlib.h>
 
+#include "tissue/slice.h"
 #include "tissue/tissue_report.h"
 
 enum { MOST_MARKS = 32, MOST_LABELS = 12 };
@@ -40,13 +41,22 @@ plane_title tissue_report_title(const char *what, const grid *box, const grid_pl
     return title;
 }
 
+/* NaN where there is no node. */
+static float time_at(const map_view *view, grid_node place)
+{
+    const tissue_results *results = view->results;
+    const int64_t node = results->tissue ? body_find(&results->tissue->body, place)
+                                         : grid_index(&results->grid, place);
+    return node < 0 ? NAN : view->map.ms[node];
+}
+
 /* Widens the colour scale to the times in a cut. */
 static void include_cut(map_view *view, int normal)
 {
     const grid_plane cut = plane_across(&view->results->grid, normal);
     for (int64_t j = 0; j < cut.size[1]; j++) {
         for (int64_t i = 0; i < cut.size[0]; i++) {
-            const double t_ms = view->map.ms[cut.first + i * cut.stride[0] + j * cut.stride[1]];
+            const double t_ms = time_at(view, plane_place(&cut, i, j));
             /* Not fmin and fmax, whose reduction crashes GCC 12 for AArch64. */
             view->time.low = t_ms < view->time.low ? t_ms : view->time.low;
             view->time.high = t_ms > view->time.high ? t_ms : view->time.high;
@@ -89,7 +99,31 @@ static const char *mark_label(const tissue_results *results, int probe)
     return results->probe_count <= MOST_LABELS ? results->probes[probe].name : NULL;
 }
 
-static void add_cut(const map_view *view, int normal, report_width width, const char *caption)
+/* Takes the image's values from the nodes of a cut, and shows what else lies in it. */
+static myo_status add_sliced(const map_view *view, const grid_plane *cut, report_image image,
+                             myo_error *error)
+{
+    tissue_slice slice = {0};
+    const int64_t points = cut->size[0] * cut->size[1];
+    float *values = malloc(sizeof *values * (size_t)points);
+    const myo_status status =
+        values ? slice_make(view->results->tissue, cut, &slice, error) : FAIL_NO_MEMORY(error);
+    if (status == MYO_OK) {
+        for (int64_t i = 0; i < points; i++)
+            values[i] = slice.nodes[i] < 0 ? NAN : view->map.ms[slice.nodes[i]];
+        image.values = values;
+        image.stride[0] = 1;
+        image.stride[1] = cut->size[0];
+        image.ground = slice_ground(&slice);
+        report_add_image(view->page, &image);
+    }
+    slice_free(&slice);
+    free(values);
+    return status;
+}
+
+static myo_status add_cut(const map_view *view, int normal, report_width width, const char *caption,
+                          myo_error *error)
 {
     const tissue_results *results = view->results;
     const grid *box = &results->grid;
@@ -107,19 +141,22 @@ static void add_cut(const map_view *view, int normal, report_width width, const 
                                  position_mm(view, probe->node, up)};
     }
     const bool is_activation = view->map.ms == results->activation_ms;
-    report_add_image(view->page,
-                     &(report_image){{name, title.text, caption, width},
-                                     .x = tissue_report_axis(box, across),
-                                     .y = tissue_report_axis(box, up),
-                                     .colour = view->time,
-                                     .values = view->map.ms + cut.first,
-                                     .size = {cut.size[0], cut.size[1]},
-                                     .stride = {cut.stride[0], cut.stride[1]},
-                                     .to_scale = true,
-                                     .isolines = view->map.ms != results->APD_ms,
-                                     .missing = is_activation ? "not activated" : "no whole beat",
-                                     .marks = marks,
-                                     .mark_count = marked_probes(results)});
+    report_image image = {{name, title.text, caption, width},
+                          .x = tissue_report_axis(box, across),
+                          .y = tissue_report_axis(box, up),
+                          .colour = view->time,
+                          .size = {cut.size[0], cut.size[1]},
+                          .stride = {cut.stride[0], cut.stride[1]},
+                          .to_scale = true,
+                          .isolines = view->map.ms != results->APD_ms,
+                          .missing = is_activation ? "not activated" : "no whole beat",
+                          .marks = marks,
+                          .mark_count = marked_probes(results)};
+    if (slice_is_needed(results->tissue))
+        return add_sliced(view, &cut, image, error);
+    image.values = view->map.ms + cut.first;
+    report_add_image(view->page, &image);
+    return MYO_OK;
 }
 
 /* The time along the longest axis, with the probes that lie on that line. */
@@ -133,7 +170,7 @@ static myo_status add_profile(const map_view *view, const report_figure *figure,
         return FAIL_NO_MEMORY(error);
     grid_node node = view->middle;
     for (node.at[axis] = 0; node.at[axis] < box->size[axis]; node.at[axis]++)
-        times_ms[node.at[axis]] = view->map.ms[grid_index(box, node)];
+        times_ms[node.at[axis]] = time_at(view, node);
 
     report_mark marks[MOST_MARKS];
     int mark_count = 0;
@@ -162,10 +199,8 @@ static myo_status add_profile(const map_view *view, const report_figure *figure,
 
 static myo_status add_map(const map_view *view, report_width width, myo_error *error)
 {
-    if (view->dimensions > 1) {
-        add_cut(view, view->axes[2], width, view->map.meaning);
-        return MYO_OK;
-    }
+    if (view->dimensions > 1)
+        return add_cut(view, view->axes[2], width, view->map.meaning, error);
     char title[64];
     portable_snprintf(title, sizeof title, "%s along the cable", view->map.label);
     return add_profile(view, &(report_figure){view->map.name, title, view->map.meaning, width},
@@ -179,7 +214,7 @@ static number_text level_text(double mV)
 
 int tissue_report_map_count(const tissue_results *results)
 {
-    for (int64_t i = 0; results->APD_ms && i < grid_count(&results->grid); i++)
+    for (int64_t i = 0; results->APD_ms && i < tissue_report_nodes(results); i++)
         if (!isnan(results->APD_ms[i]))
             return 3;
     return 1;
@@ -205,8 +240,9 @@ myo_status tissue_report_maps(const tissue_results *results, report *page, repor
     }
     if (activation.dimensions < 3)
         return MYO_OK;
-    add_cut(&activation, activation.axes[1], REPORT_THIRD, "Probes are projected onto each cut.");
-    add_cut(&activation, activation.axes[0], REPORT_THIRD, NULL);
+    TRY(add_cut(&activation, activation.axes[1], REPORT_THIRD,
+                "Probes are projected onto each cut.", error));
+    TRY(add_cut(&activation, activation.axes[0], REPORT_THIRD, NULL, error));
     return add_profile(&activation,
                        &(report_figure){"activation-profile", "Activation along the centre line",
                                         NULL, REPORT_THIRD},

@@ -1,5 +1,6 @@
 /* The probes' traces: the voltage, calcium, the currents and the concentrations. */
 #include <ctype.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "measure/voltage_scale.h"
@@ -33,6 +34,22 @@ static const trace_choice current_traces[] = {
     {"IK1", "Inward rectifier", "I", "K1"}};
 
 static const double least_marked_A_per_F = 1;
+
+/* Calcium and currents are drawn from results that hold only the probes of one model. */
+static const cells *batch_of(const tissue_results *results)
+{
+    return results->probes[0].cells;
+}
+
+static void add_heading(const tissue_results *results, report *page, const char *heading)
+{
+    bool is_mixed = false;
+    for (int i = 1; i < results->kind_count; i++)
+        is_mixed |=
+            strcmp(results->kinds[i].cells->model->name, results->kinds[0].cells->model->name) != 0;
+    report_section(page, "%s%s%s", heading, is_mixed ? ": " : "",
+                   is_mixed ? batch_of(results)->model->name : "");
+}
 
 static int find_variable(const cells *batch, const char *name)
 {
@@ -98,14 +115,14 @@ static report_mark inward_peak(const tissue_results *results, int curve)
 static void add_variable(const tissue_results *results, report *page, int index,
                          const trace_choice *choice, report_width width)
 {
-    const cell_variable *variable = &results->cells->variables[index];
+    const cell_variable *variable = &batch_of(results)->variables[index];
     report_plot plot = {{variable->name, choice->title, NULL, width},
                         choice->brief ? upstroke_or_whole_run(results)
                                       : tissue_report_time(results),
                         .y = {choice->symbol, variable->unit, .subscript = choice->subscript,
                               .least_span = choice->least_span}};
     /* Slow variables are not sampled at every step, and so may miss the peak. */
-    const bool has_peak = choice->brief && index < results->cells->quick_variable_count;
+    const bool has_peak = choice->brief && index < batch_of(results)->quick_variable_count;
     report_mark peak = has_peak ? inward_peak(results, 1 + index) : (report_mark){0};
     char label[64];
     if (peak.y < -least_marked_A_per_F) {
@@ -120,7 +137,7 @@ static void add_variable(const tissue_results *results, report *page, int index,
 
 static void add_choice(const tissue_results *results, report *page, const trace_choice *choice)
 {
-    const int index = find_variable(results->cells, choice->name);
+    const int index = find_variable(batch_of(results), choice->name);
     if (index >= 0)
         add_variable(results, page, index, choice, REPORT_THIRD);
 }
@@ -146,7 +163,7 @@ static void add_line_scan(const tissue_results *results, report *page, int index
 {
     const probe_results *probe = &results->probes[index];
     const line_history *scan = probe->scan;
-    const cell_variable *field = &results->cells->interior.fields[0];
+    const cell_variable *field = &batch_of(results)->interior.fields[0];
     const double line_ms = (double)scan->every_steps * results->dt_ms;
     char name[96], title[128] = "Calcium line scan", caption[192];
     portable_snprintf(name, sizeof name, "line-scan-%s", probe->name);
@@ -174,9 +191,9 @@ static void add_calcium(const tissue_results *results, report *page)
     while (scans < results->probe_count && scans < MOST_LINE_SCANS && results->probes[scans].scan &&
            results->probes[scans].scan->count > 1)
         scans++;
-    if (scans == 0 && !has_any(results->cells, calcium_traces, COUNT_OF(calcium_traces)))
+    if (scans == 0 && !has_any(batch_of(results), calcium_traces, COUNT_OF(calcium_traces)))
         return;
-    report_section(page, "Calcium");
+    add_heading(results, page, "Calcium");
     for (int i = 0; i < scans; i++)
         add_line_scan(results, page, i, scans == 1 ? REPORT_FULL : REPORT_HALF);
     for (int i = 0; i < COUNT_OF(calcium_traces); i++)
@@ -190,12 +207,12 @@ static void add_calcium(const tissue_results *results, report *page)
 
 static void add_currents(const tissue_results *results, report *page)
 {
-    if (!has_any(results->cells, current_traces, COUNT_OF(current_traces)))
+    if (!has_any(batch_of(results), current_traces, COUNT_OF(current_traces)))
         return;
-    report_section(page, "Currents");
+    add_heading(results, page, "Currents");
     for (int i = 0; i < COUNT_OF(current_traces); i++)
         add_choice(results, page, &current_traces[i]);
-    if (results->dyads_per_cell < FEW_DYADS)
+    if (cells_dyads(batch_of(results)) < FEW_DYADS)
         report_paragraph(page, "With so few dyads, the random openings of single channels show as "
                                "noise in the L-type current.");
 }
@@ -226,7 +243,7 @@ static const char *subscript_of(const cell_variable *variable)
 
 static void add_own_variable(const tissue_results *results, report *page, int index)
 {
-    const cell_variable *variable = &results->cells->variables[index];
+    const cell_variable *variable = &batch_of(results)->variables[index];
     const char *subscript = subscript_of(variable);
     /* A long name would not fit beside the axis. */
     const char *symbol = subscript ? "I" : is_current(variable) ? "Current" : "Concentration";
@@ -246,12 +263,12 @@ static void add_kind(const tissue_results *results, report *page, const char *he
                      bool (*is_of_kind)(const cell_variable *), int most)
 {
     int count = 0;
-    for (int i = 0; i < results->cells->variable_count; i++) {
-        const cell_variable *variable = &results->cells->variables[i];
+    for (int i = 0; i < batch_of(results)->variable_count; i++) {
+        const cell_variable *variable = &batch_of(results)->variables[i];
         if (!is_of_kind(variable) || count++ >= most)
             continue;
         if (count == 1)
-            report_section(page, "%s", heading);
+            add_heading(results, page, heading);
         add_own_variable(results, page, i);
     }
     if (count > most)
@@ -259,19 +276,50 @@ static void add_kind(const tissue_results *results, report *page, const char *he
                          most, count);
 }
 
-void tissue_report_traces(const tissue_results *results, report *page)
+static void add_model(const tissue_results *results, report *page)
 {
-    if (results->dyads_per_cell > 0) {
+    if (cells_dyads(batch_of(results)) > 0) {
         add_calcium(results, page);
         add_currents(results, page);
         return;
     }
-    const int calcium = find_variable(results->cells, "Cai");
+    const int calcium = find_variable(batch_of(results), "Cai");
     if (calcium >= 0) {
-        report_section(page, "Calcium");
+        add_heading(results, page, "Calcium");
         add_variable(results, page, calcium,
                      &(trace_choice){"Cai", "Cytosolic calcium", "[Ca]", "i", 0.1}, REPORT_FULL);
     }
     add_kind(results, page, "Currents", is_current, MOST_CURRENTS);
     add_kind(results, page, "Concentrations", is_concentration, MOST_CONCENTRATIONS);
+}
+
+static bool have_same_variables(const cells *a, const cells *b)
+{
+    bool same = a->variable_count == b->variable_count;
+    for (int i = 0; same && i < a->variable_count; i++)
+        same = strcmp(a->variables[i].column, b->variables[i].column) == 0;
+    return same;
+}
+
+myo_status tissue_report_traces(const tissue_results *results, report *page, myo_error *error)
+{
+    probe_results *alike = malloc(sizeof *alike * (size_t)results->probe_count);
+    if (!alike)
+        return FAIL_NO_MEMORY(error);
+    tissue_results part = *results;
+    part.probes = alike;
+    for (int first = 0; first < results->probe_count; first++) {
+        part.probe_count = 0;
+        for (int i = 0; i < results->probe_count; i++) {
+            if (!have_same_variables(results->probes[first].cells, results->probes[i].cells))
+                continue;
+            if (i < first)
+                break;
+            alike[part.probe_count++] = results->probes[i];
+        }
+        if (part.probe_count > 0)
+            add_model(&part, page);
+    }
+    free(alike);
+    return MYO_OK;
 }

@@ -37,7 +37,8 @@ static report_image image_of_frame(const tissue_results *results, const float *V
                           .size = {movie->columns, movie->rows},
                           .stride = {1, movie->columns},
                           .colours = REPORT_BLACK_TO_FIRE,
-                          .to_scale = true};
+                          .to_scale = true,
+                          .ground = results->ground};
 }
 
 /* The last frame if waves still turn in it, or else the one with the most contrast. */
@@ -130,7 +131,10 @@ static myo_status add_space_time(const tissue_results *results, report *page, my
                                      .values = V_mV,
                                      .size = {movie->count, movie->columns},
                                      .stride = {movie->columns, 1},
-                                     .colours = REPORT_BLACK_TO_FIRE});
+                                     .colours = REPORT_BLACK_TO_FIRE,
+                                     .ground = {results->ground.kinds,
+                                                results->ground.zones,
+                                                {1, results->ground.size[0]}}});
     free(V_mV);
     return MYO_OK;
 }
@@ -159,7 +163,8 @@ static report_image ground_of_paths(const tissue_results *results, const float *
                            .colour = {.low = 0, .high = 1},
                            .values = &blank,
                            .size = {1, 1},
-                           .to_scale = true};
+                           .to_scale = true,
+                           .ground = results->ground};
     if (V_mV)
         ground = image_of_frame(results, V_mV);
     ground.colours = REPORT_PALE_GREYS;

@@ -10,6 +10,9 @@
 #include "measure/movie.h"
 #include "measure/tips.h"
 #include "report/report.h"
+#include "tissue/ecg.h"
+#include "tissue/geometry.h"
+#include "tissue/kinds.h"
 
 enum { VOLTAGE_CURVE = 0 };
 
@@ -27,30 +30,51 @@ typedef struct {
     /* The model's first interior field along x, through the middle of the cell; NULL if the model
      * has no interior. Lines are scan->every_steps * dt_ms apart, from t = 0. */
     const line_history *scan;
+
+    const cells *cells; /* the batch that holds its cell */
 } probe_results;
+
+/* Over the muscle of a region. Times are NaN if there was none. */
+typedef struct {
+    char name[80];
+    int64_t nodes, nodes_activated;
+    double first_activation_ms, mean_activation_ms, mean_APD_ms;
+    const cells *cells; /* NULL unless it has a cell of its own */
+    double dt_ms;
+} region_results;
 
 typedef struct {
     bool single_cell; /* `kind: cell`, which has one node, no spacing, no map and no velocity */
     grid grid;
+    const geometry *tissue; /* NULL will do for a plain box */
+    int64_t muscle_nodes;
     double dt_ms, time_ms; /* the step, and the time reached */
 
-    /* The model's name, variables, beat measures, interior and caution. */
-    const cells *cells;
+    /* The first is the study's own, unless regions leave it no node. */
+    const cell_kind *kinds;
+    int kind_count;
+
+    const region_results *regions;
+    int region_count;
 
     const probe_results *probes;
     int probe_count;
 
-    /* For each node, x fastest; NaN where there was none. The last two may be NULL. */
+    /* For each node of the body; NaN where there was none. The last two may be NULL. */
     const float *activation_ms, *repolarisation_ms, *APD_ms;
     activation_levels levels;
     int64_t nodes_activated;
+    double last_activation_ms, dominant_frequency_Hz;     /* NaN if there is none */
+    const float *frequency_Hz;                            /* for each pixel of the movie; or NULL */
     double conduction_velocity_cm_per_s;                  /* NaN if no wave travelled */
     double along_fibres_cm_per_s, across_fibres_cm_per_s; /* NaN unless it travelled that way */
-    int64_t dyads_per_cell;                               /* 0 for a model that has none */
-    double myocytes_per_node;                             /* of a model that has dyads */
+    int64_t dyads_per_cell;                               /* of the first kind that has any, or 0 */
+    double myocytes_per_node;                             /* of that kind */
 
     const voltage_movie *movie; /* NULL unless it has two frames or more */
+    report_ground ground;       /* of the plane in which both look */
     const tip_tracker *tips;    /* NULL if they were not looked for */
+    const ecg *ecg;             /* or NULL */
 } tissue_results;
 
 /* Adds the solver's own sections to the page. The title, the status, the warnings, the time per

@@ -14,11 +14,11 @@ static void arrays_follow_their_lengths_at_the_stated_offsets(void **state)
     static double doubles[POINTS];
     for (int i = 0; i < POINTS; i++)
         doubles[i] = floats[i] = (float)i / 8;
-    const frame_grid grid = {{5, 29, 31}, {0.25, 0, -1}, {0.5, 0.1, 2}};
+    const frame_grid points = {{5, 29, 31}, {0.25, 0, -1}, {0.5, 0.1, 2}};
     const frame_array arrays[] = {{"a<b", floats}, {"c", .doubles = doubles}};
     scratch *place = *state;
     myo_error error;
-    assert_ok(frame_write(scratch_path(place, "map.vti").text, &grid, arrays, 2, &error));
+    assert_ok(frame_write(scratch_path(place, "map.vti").text, &points, arrays, 2, &error));
 
     const char *file = scratch_read(place, "map.vti");
     assert_contains(file,
@@ -30,7 +30,7 @@ static void arrays_follow_their_lengths_at_the_stated_offsets(void **state)
         assert_memory_equal(block, &(uint64_t){BYTES}, 8);
         assert_memory_equal(block + 8, floats, BYTES);
     }
-    assert_near(frame_bytes(&grid, 2), (double)place->content.length, 400);
+    assert_near(frame_bytes(&points, 2), (double)place->content.length, 400);
 }
 
 static int listed_frames(scratch *place)

@@ -18,14 +18,17 @@ static void a_plain_model_that_never_stepped_has_only_an_empty_voltage_plot(void
     myo_error error;
     trace_history traces;
     assert_ok(trace_history_start(&traces, 1, &error));
-    const probe_results probe = {"cell", .activation_ms = NAN, .traces = &traces};
-    const tissue_results results = {.single_cell = true,
-                                    .grid = {{1, 1, 1}},
-                                    .dt_ms = 0.01,
-                                    .cells = &(cells){.caution = "Mind the model."},
-                                    .probes = &probe,
-                                    .probe_count = 1,
-                                    .conduction_velocity_cm_per_s = NAN};
+    const probe_results probe = {"cell", .activation_ms = NAN, .traces = &traces,
+                                 .cells = &(cells){0}};
+    const tissue_results results = {
+        .single_cell = true,
+        .grid = {{1, 1, 1}},
+        .dt_ms = 0.01,
+        .kinds = &(cell_kind){.cells = &(cells){.caution = "Mind the model."}},
+        .kind_count = 1,
+        .probes = &probe,
+        .probe_count = 1,
+        .conduction_velocity_cm_per_s = NAN};
     const char *html = report_of(*state, &results, "report.html");
     trace_history_free(&traces);
     assert_int_equal(count_parts(html, "<figure"), 1);
@@ -42,10 +45,8 @@ static void each_cut_of_a_slab_passes_through_its_middle(void **state)
     float activation_ms[4 * 3 * 5];
     for (int i = 0; i < COUNT_OF(activation_ms); i++)
         activation_ms[i] = grid_node_at(&box, i).at[1] == 1 ? (float)i : NAN;
-    const tissue_results results = {.grid = box,
-                                    .cells = &(cells){0},
-                                    .activation_ms = activation_ms,
-                                    .myocytes_per_node = 3288};
+    const tissue_results results = {
+        .grid = box, .activation_ms = activation_ms, .myocytes_per_node = 3288};
     const char *largest = report_of(*state, &results, "figures/activation-xz.svg");
     assert_contains(largest, "Activation map at y = 0.75 mm");
     assert_int_equal(count_parts(largest, "not activated"), 0);
@@ -71,8 +72,7 @@ static void a_movie_of_noise_leaves_the_report_under_ten_megabytes(void **state)
     assert_ok(movie_start(&movie, &box, VOLTAGE_IN_MV, 0.5, &error));
     for (int frame = 0; frame < MOVIE_MAX_FRAMES; frame++)
         movie_add(&movie, V_mV);
-    const tissue_results results = {
-        .grid = box, .cells = &(cells){0}, .activation_ms = activation_ms, .movie = &movie};
+    const tissue_results results = {.grid = box, .activation_ms = activation_ms, .movie = &movie};
     const char *html = report_of(*state, &results, "report.html");
     movie_free(&movie);
     assert_in_range(strlen(html), 3000000, 10000000);

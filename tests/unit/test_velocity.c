@@ -9,10 +9,21 @@ enum { SIDE = 160 };
 static const grid sheet = {{SIDE, SIDE, 1}, 0.25};
 static const double speed = 0.6;
 
-static bool is_in_first_columns(const void *columns, grid_node node, double t_ms)
+typedef struct {
+    int forced_columns;
+    diffusion_tensor D;
+} made_up_sheet;
+
+static bool is_in_first_columns(const void *context, int64_t node, double t_ms)
 {
     (void)t_ms;
-    return node.at[0] < *(const int *)columns;
+    return node % SIDE < ((const made_up_sheet *)context)->forced_columns;
+}
+
+static diffusion_tensor uniform_tensor(const void *context, int64_t node)
+{
+    (void)node;
+    return ((const made_up_sheet *)context)->D;
 }
 
 static wave_speeds speeds_of(double (*arrival_ms)(double x_mm, double y_mm), int forced_columns,
@@ -23,14 +34,10 @@ static wave_speeds speeds_of(double (*arrival_ms)(double x_mm, double y_mm), int
         const grid_node node = grid_node_at(&sheet, i);
         map[i] = arrival_ms(sheet.spacing_mm * node.at[0], sheet.spacing_mm * node.at[1]);
     }
-    const double more = D_along - 0.1, c = cos(angle), s = sin(angle);
-    const wave_record wave = {
-        sheet,
-        map,
-        5,
-        is_in_first_columns,
-        &forced_columns,
-        {{0.1 + more * c * c, more * c * s}, {more * c * s, 0.1 + more * s * s}, {0, 0, 0.1}}};
+    const body nodes = body_of_box(sheet);
+    const made_up_sheet tissue = {
+        forced_columns, diffusion_tensor_of(D_along, 0.1, (double[]){cos(angle), sin(angle), 0})};
+    const wave_record wave = {&nodes, map, is_in_first_columns, uniform_tensor, &tissue};
     wave_speeds found;
     myo_error error;
     assert_ok(conduction_velocity(&wave, &found, &error));
