@@ -62,6 +62,7 @@ static void each_cell_of_a_gradient_is_the_single_cell_with_its_value(void **sta
         {"{model: luo-rudy-1991, scale: {IK: %s, Isi: 0.5}}", "", 0, 4},
         {"{model: luo-rudy-1991, set: {ions: {Ko: %s}}}", "mM", 3, 8},
         {"{model: luo-rudy-1991, set: {f: %s}}", "", 0.25, 1},
+        {"{model: ten-tusscher-2006, set: {T: %s}}", "K", 250, 330},
         {"{model: bueno-orovio-2008, set: {tau_w_plus: %s}}", "ms", 50, 300}};
     for (int i = 0; i < COUNT_OF(cases); i++)
         check_gradient(cases[i], (cells_request){.dt_ms = 0.02}, 60, 1e-4);
