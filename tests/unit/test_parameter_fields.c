@@ -62,7 +62,6 @@ static void each_cell_of_a_gradient_is_the_single_cell_with_its_value(void **sta
         {"{model: luo-rudy-1991, scale: {IK: %s, Isi: 0.5}}", "", 0, 4},
         {"{model: luo-rudy-1991, set: {ions: {Ko: %s}}}", "mM", 3, 8},
         {"{model: luo-rudy-1991, set: {f: %s}}", "", 0.25, 1},
-        {"{model: ten-tusscher-2006, set: {T: %s}}", "K", 250, 330},
         {"{model: bueno-orovio-2008, set: {tau_w_plus: %s}}", "ms", 50, 300}};
     for (int i = 0; i < COUNT_OF(cases); i++)
         check_gradient(cases[i], (cells_request){.dt_ms = 0.02}, 60, 1e-4);
@@ -75,6 +74,8 @@ static void held_terms_and_adaptive_steps_see_the_cells_own_value(void **state)
 {
     (void)state;
     check_gradient((gradient_case){"{model: ten-tusscher-2006, set: {Nao: %s}}", "mM", 80, 160},
+                   (cells_request){.dt_ms = 0.1, .most_substeps = 10}, 3, 1e-4);
+    check_gradient((gradient_case){"{model: ten-tusscher-2006, set: {T: %s}}", "K", 250, 330},
                    (cells_request){.dt_ms = 0.1, .most_substeps = 10}, 3, 1e-4);
 }
 
