@@ -49,6 +49,7 @@ typedef struct {
     int64_t steps;               /* in the whole run */
     int64_t first_stimulus_step; /* negative if the study has no stimulus */
     uint64_t seed;
+    uint64_t stream; /* 0 in a run; another gives other random numbers, but the same maps */
     cells_precision precision;
     machine machine;
     field_reader *fields;      /* as in cell_model_use */

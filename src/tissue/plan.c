@@ -117,6 +117,7 @@ static cells_request common_request(const solver_request *request, const study_k
 {
     return (cells_request){.most_substeps = plan->most_reaction_substeps,
                            .steps = plan->time.steps,
+                           .first_stimulus_step = stimuli_first_step(&plan->stimuli),
                            .seed = (uint64_t)keys->seed,
                            .precision = (cells_precision)keys->precision,
                            .machine = request->machine};
@@ -160,8 +161,7 @@ static const doc_node *size_key_of(const study_keys *keys, int64_t nodes)
 static myo_status configure_cells(const solver_request *request, const study_keys *keys,
                                   tissue_plan *plan, myo_error *error)
 {
-    cells_request common = common_request(request, keys, plan);
-    common.first_stimulus_step = stimuli_first_step(&plan->stimuli);
+    const cells_request common = common_request(request, keys, plan);
     bool all_force_double = true;
     for (cell_kind *kind = plan->kinds; kind->key; kind++) {
         TRY(kind_configure(kind, common, &plan->tissue, error));
@@ -205,12 +205,12 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
     plan->size_key = size_key_of(&keys, plan->tissue.body.count);
     TRY(load_models(request, &keys, plan, error));
     TRY(stepping_choose(root, keys.dt_ms, keys.shortest_ms, plan, error));
-    TRY(wishes_grant(plan, common_request(request, &keys, plan), error));
-    TRY(open_coupling(request, &keys, plan, error));
-    TRY(stepping_check(root, plan, error));
     TRY(timeline_steps(&plan->time, doc_find(root, "duration"), keys.duration_ms, TIME_LENGTH,
                        &plan->time.steps, error));
     TRY(read_stimuli(root, plan->kinds[0].model, plan, error));
+    TRY(wishes_grant(plan, common_request(request, &keys, plan), error));
+    TRY(open_coupling(request, &keys, plan, error));
+    TRY(stepping_check(root, plan, error));
     TRY(configure_cells(request, &keys, plan, error));
     TRY(read_recording(root, plan, error));
     return single_cell
