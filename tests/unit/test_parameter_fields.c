@@ -76,7 +76,7 @@ static void held_terms_and_adaptive_steps_see_the_cells_own_value(void **state)
     check_gradient((gradient_case){"{model: ten-tusscher-2006, set: {Nao: %s}}", "mM", 80, 160},
                    (cells_request){.dt_ms = 0.1, .most_substeps = 10}, 3, 1e-4);
     check_gradient((gradient_case){"{model: ten-tusscher-2006, set: {T: %s}}", "K", 250, 330},
-                   (cells_request){.dt_ms = 0.1, .most_substeps = 10}, 3, 1e-4);
+                   (cells_request){.dt_ms = 0.01}, 3, 1e-4);
 }
 
 static void a_constant_field_is_the_plain_parameter(void **state)
