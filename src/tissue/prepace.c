@@ -3,6 +3,8 @@
 #include <math.h>
 
 #include "base/bounds.h"
+#include "base/hash.h"
+#include "measure/activation.h"
 #include "solver/solver.h"
 #include "tissue/delegates.h"
 
@@ -228,9 +230,11 @@ myo_status prepace_cells(const prepacing *pacing, doc_node *cell, const cells_re
     const cell_model *model = request->model;
     if (!batch->model->copy_cell)
         return DOC_FAIL(pacing->key, error, "cannot be used with the model %.80s", model->name);
+    const activation_levels usual = ACTIVATION_USUAL_LEVELS;
     prepace_job job = {pacing,
-                       .activation_mV = level_or(model, model->activation_mV, 0),
-                       .repolarisation_mV = level_or(model, model->repolarisation_mV, -70),
+                       .activation_mV = level_or(model, model->activation_mV, usual.activation_mV),
+                       .repolarisation_mV =
+                           level_or(model, model->repolarisation_mV, usual.repolarisation_mV),
                        .batch = batch,
                        .batch_count = request->count,
                        .batch_mV = V_mV};
@@ -243,6 +247,7 @@ myo_status prepace_cells(const prepacing *pacing, doc_node *cell, const cells_re
     alone.census = &job.chosen.census;
     alone.steps = pacing->beats * job.period;
     alone.first_stimulus_step = pacing->strength_A_per_F > 0 ? 0 : -1;
+    alone.stream = hash_mix(request->stream + 1);
     TRY(model->configure(cell, &alone, &job.lone, error));
     const myo_status status = pace(&job, request, error);
     job.lone->model->close(job.lone);
