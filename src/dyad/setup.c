@@ -134,7 +134,7 @@ myo_status dyad_design_read(doc_node *cell, const cells_request *request, dyad_d
         TRY(dyad_maps_read(given.maps, &out->grid, request->seed, out->maps, error));
     out->start = (dyad_start)given.start;
     out->dt = request->dt_ms;
-    out->seed = request->seed;
+    out->seed = request->seed ^ request->stream;
     out->recovery_ms = request->first_stimulus_step < 0
                            ? 45
                            : fmax(0, (double)request->first_stimulus_step * out->dt - 5);
