@@ -113,14 +113,13 @@ static bool touches_muscle(const geometry *tissue, lead_point point)
 static myo_status read_electrode(doc_node *key, const geometry *tissue, ecg_plan *plan,
                                  myo_error *error)
 {
-    static const key_spec place = {.type = KEY_NUMBERS, .unit = "mm", .length = 3};
     lead_point *point = &plan->points[plan->electrode_count];
-    TRY(key_read_value(key, &place, point->mm, error));
+    TRY(geometry_read_point(tissue, key, point->mm, error));
     for (int axis = 0; axis < 3; axis++)
         if (point->mm[axis] < -farthest_mm ||
             point->mm[axis] > grid_length_mm(&tissue->body.grid, axis) + farthest_mm)
-            return DOC_FAIL(key, error, "has %c = %.80s, more than %g m from the tissue",
-                            "xyz"[axis], doc_text(doc_at(key, axis)), farthest_mm / 1000);
+            return DOC_FAIL(key, error, "has %c = %g mm, more than %g m from the tissue",
+                            "xyz"[axis], point -> mm[axis], farthest_mm / 1000);
     if (touches_muscle(tissue, *point))
         doc_warn(key, "is in the muscle or within a spacing of it, so its signal is a local "
                       "electrogram whose size depends on the grid");
@@ -145,7 +144,7 @@ static void place_standard_electrodes(doc_node *key, const geometry *tissue, ecg
             plan->electrode_names[plan->electrode_count++] = standard_electrode_names[i];
         }
     const bool knows_left = heart->to_left[0] || heart->to_left[1] || heart->to_left[2];
-    if (plan->electrode_count > given && heart->pieces > 0 && !knows_left)
+    if (plan->electrode_count > given && tissue->has_anatomy && !knows_left)
         doc_warn(key, "places the standard electrodes without knowing which side of the heart is "
                       "its left; see their places in summary.json, or give ecg.electrodes");
 }
