@@ -83,6 +83,21 @@ static void prepaced_dyad_cells_start_alike_on_any_team_and_then_part(void **sta
     batch_close(&other);
 }
 
+static void prepacing_does_not_use_the_random_numbers_of_the_run(void **state)
+{
+    (void)state;
+    myo_error error;
+    const char *study =
+        "cell: {model: dyad, dyads: [16, 1, 1]}\nprepace: {period: 20 ms, beats: 1}";
+    const cells_request request = {.count = 1, .dt_ms = 0.05, .steps = 400};
+    assert_ok(prepace(&rig, study, request, &error));
+    assert_ok(batch_open(&other, study, request, &error));
+    batch_beat(&other, 20);
+    assert_true(rig.V_mV[0] > 0 && other.V_mV[0] > 0 && rig.V_mV[0] != other.V_mV[0]);
+    batch_close(&rig);
+    batch_close(&other);
+}
+
 static void odd_prepacing_is_warned_of_or_refused(void **state)
 {
     (void)state;
@@ -224,6 +239,7 @@ int main(void)
         cmocka_unit_test(prepaced_cells_are_a_cell_that_was_paced),
         cmocka_unit_test(along_a_gradient_each_cell_gets_a_state_like_its_own),
         cmocka_unit_test(prepaced_dyad_cells_start_alike_on_any_team_and_then_part),
+        cmocka_unit_test(prepacing_does_not_use_the_random_numbers_of_the_run),
         cmocka_unit_test(odd_prepacing_is_warned_of_or_refused),
         cmocka_unit_test(a_tuned_wave_has_the_wanted_velocity),
         cmocka_unit_test(tuning_takes_the_mean_of_a_field_and_the_prepaced_state),
