@@ -53,7 +53,9 @@ myo_status fibrosis_read(doc_node *map, uint64_t seed, fibrosis_plan *out, myo_e
 
 static uint64_t hash_of_site(uint64_t seed, int64_t x, int64_t y, int64_t z)
 {
-    return hash_bits(hash_bits(hash_bits(seed, (uint64_t)z), (uint64_t)y), (uint64_t)x);
+    /* Each row is a SplitMix64 sequence of its own. */
+    const uint64_t row = hash_bits(hash_bits(seed, (uint64_t)z), (uint64_t)y);
+    return hash_mix(row + (uint64_t)x * 0x9e3779b97f4a7c15u);
 }
 
 /* One of the points along the fibre at which a node samples the noise. It keeps the lattice values

@@ -255,7 +255,6 @@ static void the_two_surfaces_are_the_skin_without_the_cut_at_the_base(void **sta
         cut += is_top && !is_open;
         taken += is_top && !is_open && is_held;
     }
-    print_message("skin %ld missed %ld cut %ld taken %ld\n", skin, missed, cut, taken);
     assert_true(missed <= skin / 200 && taken <= cut / 4);
 }
 
@@ -337,13 +336,11 @@ static void patches_have_their_size_and_stay_put_at_another_spacing(void **state
         differences +=
             coarse[node] != tissue->matter[(node / 120 * 3 + 1) * 360 + node % 120 * 3 + 1];
     assert_true(differences < 120 * 120 / 200);
-    print_message("diff %d chords %g %g\n", differences, mean_chord_mm(0), mean_chord_mm(1));
     /* Some 300 patches, whose widths vary by about half: a standard error of 3 %. */
     assert_near(mean_chord_mm(0), 2, 0.25);
     assert_near(mean_chord_mm(1), 2, 0.25);
     open_study("tissue: {nodes: [200, 400], spacing: 0.5 mm, fibres: [0, 3, 0]}\n" PATCHY,
                ", length: 8 mm");
-    print_message("chords %g %g\n", mean_chord_mm(0), mean_chord_mm(1));
     assert_near(mean_chord_mm(0), 2, 0.25);
     assert_near(mean_chord_mm(1), 8, 1);
 }
@@ -405,7 +402,7 @@ static void an_image_is_converted_and_checked_only_where_it_is_used(void **state
     assert_true(field->values[0] == 2000 && field->values[1] == 4000 && field->mean == 3000);
     const char *const faults[][3] = {
         {"2", ", unit: nS", "is -1 nS at node [2, 0, 0], which lies at [2.5 mm, 0.5 mm, 0.5 mm]"},
-        {"3", ", unit: nS", "[3, 0, 0]"},
+        {"3", ", unit: nS", "voxel (3, 0, 0) is NaN"},
         {"0", "", "lacks the key unit"},
         {"0", ", unit: mV", "g.unit is mV, which cannot be converted to nS"}};
     for (int i = 0; i < COUNT_OF(faults); i++) {
