@@ -19,7 +19,7 @@ const char player_script[] =
     "      marks.push(mark);\n"
     "    }\n"
     "    image.href.baseVal = picture;\n"
-    "    svg.querySelector('.tips').replaceChildren(...marks);\n"
+    "    svg.querySelector('.tips')?.replaceChildren(...marks);\n"
     "    svg.querySelector('.time').textContent = time;\n"
     "  };\n"
     "  const show = async index => {\n"

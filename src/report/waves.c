@@ -1,4 +1,5 @@
 /* The movie, and the paths of spiral tips. */
+#include "report/film.h"
 #include "report/image.h"
 #include "report/raster.h"
 #include "report/style.h"
@@ -36,24 +37,12 @@ static void draw_key(canvas *sheet, const panel *area,
     sheet->height += CANVAS_LINE;
 }
 
-/* Enough to tell frames apart. */
-static int time_decimals(double every_ms)
-{
-    int decimals = 0;
-    double scaled = every_ms;
-    for (; decimals < 6 && fabs(scaled - round(scaled)) > 1e-6 * scaled; decimals++)
-        scaled *= 10;
-    return decimals;
-}
-
 static void paint_still(canvas *sheet, const panel *area, const void *content)
 {
-    const report_movie *movie = content;
-    text_printf(&sheet->svg,
-                "<text class=\"time\" x=\"%.1f\" y=\"%d\" text-anchor=\"end\">%s ms</text>\n<defs>",
-                fmin(fmax(area->left + area->width, canvas_title_width(sheet) + 80), sheet->width),
-                CANVAS_TITLE + 5,
-                report_number(movie->still * movie->every_ms, time_decimals(movie->every_ms)).text);
+    const film *frames = content;
+    const report_movie *movie = frames->content;
+    film_draw_time(sheet, area->left + area->width, frames);
+    text_add(&sheet->svg, "<defs>");
     draw_tip(sheet, 0, 0, false);
     draw_tip(sheet, 0, 0, true);
     text_add(&sheet->svg, "</defs><g class=\"tips\">");
@@ -72,58 +61,33 @@ static long thousandths(const report_axis *axis, double value)
     return lrint(1000 * (value - axis->low) / (axis->high - axis->low));
 }
 
-/* Adds one frame in `skip`, as JSON. Returns how far it came, as a fraction, before they took too
- * much room. */
-static double add_frames(text *out, const report_movie *movie, int skip)
+static void add_picture(text *out, const void *content, int frame)
 {
-    const report_image *image = &movie->image;
-    const int columns = (int)image->size[0], rows = (int)image->size[1];
-    const raster_palette palette = raster_palette_of(image->colours);
-    int64_t next_tip = 0;
-    for (int frame = 0; frame < movie->count; frame += skip) {
-        if (out->length > MOST_MOVIE_BYTES)
-            return (double)frame / movie->count;
-        text_add(out, frame == 0 ? "[\"" : ",\n[\"");
-        raster_add_levels(out, movie->levels + (ptrdiff_t)frame * columns * rows, columns, rows,
-                          &palette);
-        text_add(out, "\"");
-        for (int listed = 0; next_tip < movie->tip_count && movie->tips[next_tip].group <= frame;
-             next_tip++) {
-            const report_tip *tip = &movie->tips[next_tip];
-            if (tip->group == frame && listed++ < MOST_TIPS_IN_A_FRAME)
-                text_printf(out, ",%ld,%ld,%d", thousandths(&image->x, tip->x),
-                            thousandths(&image->y, tip->y), tip->clockwise);
-        }
-        text_add(out, "]");
-    }
-    return 1;
+    const report_movie *movie = content;
+    const int columns = (int)movie->image.size[0], rows = (int)movie->image.size[1];
+    const raster_palette palette = raster_palette_of(movie->image.colours);
+    raster_add_levels(out, movie->levels + (ptrdiff_t)frame * columns * rows, columns, rows,
+                      &palette);
 }
 
-static void add_player(text *out, const report_movie *movie)
+static void add_tips(text *out, const void *content, int frame)
 {
-    text frames = {0};
-    int skip = 1;
-    for (double done; (done = add_frames(&frames, movie, skip)) < 1; text_free(&frames))
-        skip = (int)ceil(skip / done);
-    const double every_ms = skip * movie->every_ms;
-    text_printf(out,
-                "<div class=\"player\" hidden><button type=\"button\">Play</button>"
-                "<input type=\"range\" aria-label=\"Time\" autocomplete=\"off\" max=\"%d\" "
-                "value=\"%d\"><output aria-live=\"off\"></output><script type=\"application/json\">"
-                "{\"every\":%s,\"decimals\":%d,\"frames\":[\n",
-                (movie->count - 1) / skip, movie->still / skip, number_exact(every_ms).text,
-                time_decimals(every_ms));
-    text_add(out, text_string(&frames));
-    text_add(out, "]}</script></div>");
-    out->failed |= frames.failed;
-    text_free(&frames);
+    const report_movie *movie = content;
+    for (int64_t i = 0, listed = 0; i < movie->tip_count && movie->tips[i].group <= frame; i++) {
+        const report_tip *tip = &movie->tips[i];
+        if (tip->group == frame && listed++ < MOST_TIPS_IN_A_FRAME)
+            text_printf(out, ",%ld,%ld,%d", thousandths(&movie->image.x, tip->x),
+                        thousandths(&movie->image.y, tip->y), tip->clockwise);
+    }
 }
 
 void report_add_movie(report *page, const report_movie *movie)
 {
+    const film frames = {movie->count, movie->still, movie->every_ms, MOST_MOVIE_BYTES,
+                         add_picture,  movie,        add_tips};
     text player = {0};
-    add_player(&player, movie);
-    image_add(page, &movie->image, &(image_overlay){paint_still, movie, &player});
+    film_add_player(&player, &frames);
+    image_add(page, &movie->image, &(image_overlay){paint_still, &frames, &player});
     text_free(&player);
 }
 

@@ -6,9 +6,9 @@ static void measure_region(const geometry *tissue, int index, const activation_m
                            region_results *out)
 {
     double first_ms = INFINITY, activation_ms = 0, APD_ms = 0, repolarised = 0;
-    for (int64_t node = 0; node < map->count; node++) {
-        if (!geometry_is_muscle(tissue, node) ||
-            !(tissue->cell_of && tissue->cell_of[node] == index + 1))
+    for (place_walk walk = {&tissue->regions[index].where, tissue}; place_next(&walk);) {
+        const int64_t node = walk.node;
+        if (!geometry_is_muscle(tissue, node))
             continue;
         out->nodes++;
         const double t_ms = map->activation_ms[node];
@@ -42,12 +42,20 @@ void makeup_measure_regions(const tissue_plan *plan, const activation_map *map, 
         }
     }
     for (int i = 0; i < plan->tissue.region_count; i++) {
-        const doc_node *name = doc_find(plan->tissue.regions[i].key, "name");
+        const char *name = plan->tissue.regions[i].name;
         if (name)
-            portable_snprintf(out[i].name, sizeof out[i].name, "%s", doc_text(name));
+            portable_snprintf(out[i].name, sizeof out[i].name, "%s", name);
         else
             portable_snprintf(out[i].name, sizeof out[i].name, "regions[%d]", i);
     }
+}
+
+int makeup_last_region(const geometry *tissue, int64_t node)
+{
+    int index = tissue->region_count - 1;
+    while (index >= 0 && !geometry_region_holds(tissue, index, node))
+        index--;
+    return index;
 }
 
 void makeup_summarise_model(const tissue_results *results, summary_map out)
@@ -116,7 +124,8 @@ void makeup_summarise(const tissue_results *results, summary_map out)
         (double[]){grid_length_mm(box, 0), grid_length_mm(box, 1), grid_length_mm(box, 2)});
     summary_number(out, "muscle_volume_mm3",
                    (double)results->muscle_nodes * pow(box->spacing_mm, 3));
-    if (tissue->anatomy.pieces > 0) {
+    summary_integer(out, "muscle_pieces", tissue->muscle_pieces);
+    if (tissue->has_anatomy) {
         summary_integer(out, "pieces", tissue->anatomy.pieces);
         summarise_vector(out, "corner_mm", tissue->anatomy.corner_mm);
     }

@@ -5,8 +5,6 @@
 #include "tissue/plan.h"
 #include "tissue/tissue_results.h"
 
-enum { MAKEUP_MOST_REGIONS = UINT8_MAX }; /* as a geometry's `cell_of` is a byte */
-
 static inline double makeup_myocytes_per_node(const grid *box, const cells *batch)
 {
     return box->spacing_mm * box->spacing_mm * box->spacing_mm / batch->cell_volume_mm3;
@@ -15,6 +13,9 @@ static inline double makeup_myocytes_per_node(const grid *box, const cells *batc
 /* Fills an entry for each of the study's regions. */
 void makeup_measure_regions(const tissue_plan *plan, const activation_map *map,
                             region_results *out);
+
+/* The index of the last region that holds a node, or -1. */
+int makeup_last_region(const geometry *tissue, int64_t node);
 
 /* The study's own model. */
 void makeup_summarise_model(const tissue_results *results, summary_map out);

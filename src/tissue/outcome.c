@@ -65,6 +65,9 @@ static myo_status measure_tissue(const tissue_state *run, tissue_results *out, m
     for (int64_t i = 0; i < run->map.count; i++)
         if (run->map.activation_ms[i] > out->last_activation_ms || isnan(out->last_activation_ms))
             out->last_activation_ms = run->map.activation_ms[i];
+    out->filmed = &run->sights.filmed;
+    if (run->sights.frequency.Hz || run->sights.frequency.is_undersampled)
+        out->frequency = run->sights.frequency;
     return MYO_OK;
 }
 
@@ -85,7 +88,7 @@ static myo_status gather(const tissue_state *run, region_results *regions, tissu
                             .probe_count = plan->record.probe_count,
                             .nodes_activated = activation_map_activated(&run->map),
                             .last_activation_ms = NAN,
-                            .dominant_frequency_Hz = NAN,
+                            .frequency.median_Hz = NAN,
                             .conduction_velocity_cm_per_s = NAN,
                             .along_fibres_cm_per_s = NAN,
                             .across_fibres_cm_per_s = NAN,
@@ -189,7 +192,7 @@ myo_status outcome_summarise(const solver *self, double stepping_seconds, summar
                              myo_error *error)
 {
     const tissue_state *run = (const tissue_state *)self;
-    region_results regions[MAKEUP_MOST_REGIONS];
+    region_results regions[REGIONS_MAX];
     tissue_results results;
     TRY(gather(run, regions, &results, error));
     const int64_t dyads = results.dyads_per_cell;
@@ -204,7 +207,7 @@ myo_status outcome_summarise(const solver *self, double stepping_seconds, summar
         summary_number(out, "velocity_along_fibres_cm_per_s", results.along_fibres_cm_per_s);
         summary_number(out, "velocity_across_fibres_cm_per_s", results.across_fibres_cm_per_s);
         summary_number(out, "last_activation_ms", results.last_activation_ms);
-        summary_number(out, "dominant_frequency_Hz", results.dominant_frequency_Hz);
+        summary_number(out, "dominant_frequency_Hz", results.frequency.median_Hz);
         makeup_summarise(&results, out);
     }
     summarise_triggers(&run->plan, out);
@@ -224,9 +227,10 @@ myo_status outcome_summarise(const solver *self, double stepping_seconds, summar
 
 myo_status outcome_write_maps(solver *self, const char *folder, myo_error *error)
 {
-    const tissue_state *run = (const tissue_state *)self;
+    tissue_state *run = (tissue_state *)self;
     if (run->plan.single_cell)
         return MYO_OK;
+    TRY(sights_analyse(&run->sights, &run->map, error));
     TRY(tissue_maps_write_activation(&run->plan.tissue, &run->map, folder, error));
     if (run->sights.tips.looks == 0)
         return MYO_OK;
@@ -238,7 +242,7 @@ myo_status outcome_write_maps(solver *self, const char *folder, myo_error *error
 static myo_status fill_report(const tissue_state *run, probe_results *probes, float *times_ms,
                               report *page, myo_error *error)
 {
-    region_results regions[MAKEUP_MOST_REGIONS];
+    region_results regions[REGIONS_MAX];
     tissue_results results;
     TRY(gather(run, regions, &results, error));
     float *activation_ms = times_ms, *repolarisation_ms = times_ms + run->map.count;

@@ -20,11 +20,15 @@ double sights_memory_bytes(const tissue_plan *plan)
 {
     const grid *box = &plan->tissue.body.grid;
     const grid_plane view = plane_of(box);
+    const bool is_filmed = plan->record.movie_every > 0;
     const double per_point = slice_is_needed(&plan->tissue) ? 2 * SLICE_BYTES_PER_POINT + 12 : 0;
     return (double)plan->tissue.body.count * 2 * sizeof(float) +
            per_point * (double)view.size[0] * (double)view.size[1] +
            (plan->record.tips_every > 0 ? tips_bytes(box) : 0) +
-           (plan->record.movie_every > 0 ? movie_bytes(box) : 0);
+           (portrait_suits(&plan->tissue)
+                ? portrait_bytes(&plan->tissue, is_filmed ? MOVIE_MAX_FRAMES : 0)
+            : is_filmed ? movie_bytes(box)
+                        : 0);
 }
 
 double sights_output_bytes(const tissue_plan *plan)
@@ -73,7 +77,7 @@ static void look_for_tips(sights *self, const double *V_mV)
 
 static void add_to_movie(sights *self, const double *V_mV)
 {
-    movie_add(&self->movie, watched_mV(self, V_mV, SLICE_FAR));
+    movie_add(&self->movie, self->movie.nodes ? V_mV : watched_mV(self, V_mV, SLICE_FAR));
 }
 
 myo_status sights_start(sights *self, const tissue_plan *plan, const double *V_mV, myo_error *error)
@@ -94,6 +98,21 @@ myo_status sights_start(sights *self, const tissue_plan *plan, const double *V_m
     return MYO_OK;
 }
 
+static myo_status start_movie(sights *self, myo_error *error)
+{
+    const geometry *tissue = &self->plan->tissue;
+    const double every_ms = timeline_ms(&self->plan->time, self->plan->record.movie_every);
+    if (portrait_suits(tissue)) {
+        TRY(portrait_make(tissue, PORTRAIT_FOR_MOVIE, &self->filmed, error));
+        return movie_start_nodes(&self->movie, self->filmed.nodes, self->filmed.node_count,
+                                 self->units, every_ms, error);
+    }
+    TRY(movie_start(&self->movie, &tissue->body.grid, self->units, every_ms, error));
+    if (self->plane_mV)
+        self->movie.view = plane_packed(self->movie.view);
+    return MYO_OK;
+}
+
 myo_status sights_record_to(sights *self, const char *folder, const double *V_mV, myo_error *error)
 {
     const tissue_plan *plan = self->plan;
@@ -101,10 +120,7 @@ myo_status sights_record_to(sights *self, const char *folder, const double *V_mV
     if (plan->record.fields_every > 0)
         TRY(frames_open(folder, "fields", &points, &self->fields, error));
     if (plan->record.movie_every > 0) {
-        TRY(movie_start(&self->movie, &plan->tissue.body.grid, self->units,
-                        timeline_ms(&plan->time, plan->record.movie_every), error));
-        if (self->plane_mV)
-            self->movie.view = plane_packed(self->movie.view);
+        TRY(start_movie(self, error));
         add_to_movie(self, V_mV);
     }
     TRY(tissue_maps_write_makeup(&plan->tissue, folder, error));
@@ -150,11 +166,19 @@ myo_status sights_flush(sights *self, myo_error *error)
     return frames_flush(self->fields, error);
 }
 
+myo_status sights_analyse(sights *self, const activation_map *beats, myo_error *error)
+{
+    free(self->frequency.Hz);
+    return frequency_map_make(&self->movie, beats, &self->frequency, error);
+}
+
 void sights_close(sights *self)
 {
+    free(self->frequency.Hz);
     frames_close(self->fields);
     tips_free(&self->tips);
     movie_free(&self->movie);
+    portrait_free(&self->filmed);
     slice_free(&self->slice);
     free(self->plane_mV);
 }

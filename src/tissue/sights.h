@@ -3,9 +3,11 @@
 #define TISSUE_SIGHTS_H
 
 #include "formats/frames.h"
+#include "measure/frequency.h"
 #include "measure/movie.h"
 #include "measure/tips.h"
 #include "tissue/plan.h"
+#include "tissue/portrait.h"
 #include "tissue/slice.h"
 
 /* Zero is the empty one. */
@@ -19,6 +21,9 @@ typedef struct {
     /* In any tissue but a plain box, the plane that those two watch is gathered first. */
     tissue_slice slice;
     double *plane_mV;
+    portrait filmed; /* the movie of a solid anatomy holds its nodes instead */
+
+    frequency_map frequency; /* empty until sights_analyse */
 } sights;
 
 /* These count the maps and the report's pictures too. */
@@ -40,6 +45,10 @@ void sights_look(sights *self, const team_member *member, int64_t step, const do
 /* Writes the frame that is due after `step` steps, if one is. */
 myo_status sights_write(sights *self, int64_t step, const double *V_mV, myo_error *error);
 myo_status sights_flush(sights *self, myo_error *error);
+
+/* Finds the dominant frequencies, once the run has ended. */
+myo_status sights_analyse(sights *self, const activation_map *beats, myo_error *error);
+
 void sights_close(sights *self);
 
 /* Where the nodes stand in field files, in mm. */

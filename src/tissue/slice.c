@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/bounds.h"
+#include "tissue/makeup.h"
 
 static void adopt_if_nearer(tissue_slice *self, int64_t point, int64_t neighbour)
 {
@@ -52,9 +53,9 @@ myo_status slice_make(const geometry *tissue, const grid_plane *view, tissue_sli
         out->kinds[i] = is_muscle ? GROUND_MUSCLE : node >= 0 ? GROUND_INERT : GROUND_OUTSIDE;
     }
     spread_muscle(out);
-    for (int64_t i = 0; tissue->cell_of && i < points; i++)
+    for (int64_t i = 0; tissue->region_count > 0 && i < points; i++)
         if (out->nodes[i] >= 0)
-            out->zones[i] = tissue->cell_of[out->nodes[i]];
+            out->zones[i] = (uint8_t)(1 + makeup_last_region(tissue, out->nodes[i]));
     return MYO_OK;
 }
 

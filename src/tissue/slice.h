@@ -14,13 +14,13 @@ typedef struct {
     int64_t *nodes;     /* the nearest muscle node in the plane; -1 if it has none */
     uint8_t *distances; /* to that, in steps along the axes, up to SLICE_FAR */
     uint8_t *kinds;     /* a report_ground_kind */
-    uint8_t *zones;     /* that node's `cell_of` */
+    uint8_t *zones;     /* 1 + the last region that holds that node */
 } tissue_slice;
 
 /* A plain box, or NULL, can be read in place. */
 static inline bool slice_is_needed(const geometry *tissue)
 {
-    return tissue && (!body_is_box(&tissue->body) || tissue->matter || tissue->cell_of);
+    return tissue && (!body_is_box(&tissue->body) || tissue->region_count > 0);
 }
 
 /* `out` needs slice_free also after a failure. */

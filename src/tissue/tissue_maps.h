@@ -8,7 +8,7 @@
 /* Of both files. */
 double tissue_maps_bytes(const geometry *tissue);
 
-/* tissue.vti, if there is an anatomy or a region. */
+/* tissue.vti, if there is an anatomy, a region or a field. */
 myo_status tissue_maps_write_makeup(const geometry *tissue, const char *folder, myo_error *error);
 
 myo_status tissue_maps_write_activation(const geometry *tissue, const activation_map *map,

@@ -60,7 +60,7 @@ static void add_velocity_fact(report *page, const char *label, double cm_per_s)
 
 static bool has_spirals(const tissue_results *results)
 {
-    return results->tips && results->tips->paths > 0;
+    return results->tips && results->tips->paths > 0 && !portrait_suits(results->tissue);
 }
 
 static void add_facts(const tissue_results *results, report *page)
@@ -70,6 +70,12 @@ static void add_facts(const tissue_results *results, report *page)
         report_fact(page, "Tips at the end", NULL, "%s", number_grouped(totals.at_end).text);
         report_fact(page, "Most at once", NULL, "%s", number_grouped(totals.greatest).text);
     }
+    if (portrait_suits(results->tissue) && results->last_activation_ms > 0)
+        report_fact(page, "Last node reached", "ms", "%s",
+                    three_digits(results->last_activation_ms).text);
+    if (results->frequency.Hz)
+        report_fact(page, "Dominant frequency", "Hz", "%s",
+                    three_digits(results->frequency.median_Hz).text);
     /* Where the front went both ways, the mean over directions says little. */
     if (results->along_fibres_cm_per_s > 0 && results->across_fibres_cm_per_s > 0) {
         add_velocity_fact(page, "Velocity along fibres", results->along_fibres_cm_per_s);
@@ -148,7 +154,7 @@ static void add_regions(const tissue_results *results, report *page)
 }
 
 /* Widths are chosen so that the rows come out full. */
-static myo_status add_tissue(const tissue_results *results, report *page, myo_error *error)
+static myo_status add_planes(const tissue_results *results, report *page, myo_error *error)
 {
     if (has_spirals(results))
         TRY(tissue_report_spirals(results, page, error));
@@ -160,9 +166,20 @@ static myo_status add_tissue(const tissue_results *results, report *page, myo_er
     if (with_movie)
         TRY(tissue_report_movie(results, page, error));
     TRY(tissue_report_maps(results, page, pictures == 3 ? REPORT_THIRD : REPORT_HALF, error));
+    if (results->frequency.Hz && tips_are_possible(&results->grid))
+        tissue_report_frequency(results, page);
+    return ecg_report(results->ecg, page, error);
+}
+
+static myo_status add_tissue(const tissue_results *results, report *page, myo_error *error)
+{
+    TRY(portrait_suits(results->tissue) ? tissue_report_heart(results, page, error)
+                                        : add_planes(results, page, error));
+    if (results->frequency.is_undersampled)
+        report_paragraph(page, "The movie's frames are too far apart for a dominant frequency. "
+                               "fields/activation.vti has each node's mean cycle length.");
     if (results->dyads_per_cell > 0)
         add_node_size(results, page);
-    TRY(ecg_report(results->ecg, page, error));
     if (results->region_count > 0)
         add_regions(results, page);
     return MYO_OK;

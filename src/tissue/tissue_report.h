@@ -42,6 +42,23 @@ typedef struct {
 /* For a slab it says which plane is shown. */
 plane_title tissue_report_title(const char *what, const grid *box, const grid_plane *view);
 
+/* The last frame if waves still turn in it, or else the one with the most contrast. */
+int tissue_report_still_frame(const tissue_results *results);
+
+/* The map of a sheet or a slab, half a row wide; and what a solid anatomy's shares with it. The
+ * axis spans at least a tenth of the median, so that one rhythm looks even. */
+void tissue_report_frequency(const tissue_results *results, report *page);
+plane_title tissue_report_frequency_caption(const tissue_results *results);
+report_axis tissue_report_frequency_axis(const tissue_results *results);
+
+/* The sections on the voltage, the ECG and the maps, for tissue that suits a portrait. */
+myo_status tissue_report_heart(const tissue_results *results, report *page, myo_error *error);
+
+static inline number_text tissue_report_level(double mV)
+{
+    return report_number(mV, mV == round(mV) ? 0 : 2);
+}
+
 static inline int64_t tissue_report_nodes(const tissue_results *results)
 {
     return results->tissue ? results->tissue->body.count : grid_count(&results->grid);

@@ -207,11 +207,6 @@ static myo_status add_map(const map_view *view, report_width width, myo_error *e
                        error);
 }
 
-static number_text level_text(double mV)
-{
-    return report_number(mV, mV == round(mV) ? 0 : 2);
-}
-
 int tissue_report_map_count(const tissue_results *results)
 {
     for (int64_t i = 0; results->APD_ms && i < tissue_report_nodes(results); i++)
@@ -225,9 +220,9 @@ myo_status tissue_report_maps(const tissue_results *results, report *page, repor
 {
     char rise[96], fall[96];
     portable_snprintf(rise, sizeof rise, "When each node first rose through %s mV.",
-                      level_text(results->levels.activation_mV).text);
+                      tissue_report_level(results->levels.activation_mV).text);
     portable_snprintf(fall, sizeof fall, "When it next fell through %s mV.",
-                      level_text(results->levels.repolarisation_mV).text);
+                      tissue_report_level(results->levels.repolarisation_mV).text);
     const time_map maps[] = {
         {"activation", "Activation", rise, results->activation_ms},
         {"repolarisation", "Repolarisation", fall, results->repolarisation_ms},

@@ -41,8 +41,7 @@ static report_image image_of_frame(const tissue_results *results, const float *V
                           .ground = results->ground};
 }
 
-/* The last frame if waves still turn in it, or else the one with the most contrast. */
-static int still_frame(const tissue_results *results)
+int tissue_report_still_frame(const tissue_results *results)
 {
     const voltage_movie *movie = results->movie;
     if (results->tips && tips_totals(results->tips).at_end > 0)
@@ -95,7 +94,7 @@ static int64_t list_tips_by_frame(const tissue_results *results, report_tip *out
 static myo_status add_movie(const tissue_results *results, report *page, myo_error *error)
 {
     const voltage_movie *movie = results->movie;
-    const int still = still_frame(results);
+    const int still = tissue_report_still_frame(results);
     float *V_mV = voltages_of(movie, still, 1);
     report_tip *tips = malloc(sizeof *tips * (size_t)(list_tips_by_frame(results, NULL) + 1));
     const myo_status status = V_mV && tips ? MYO_OK : FAIL_NO_MEMORY(error);
@@ -143,6 +142,41 @@ myo_status tissue_report_movie(const tissue_results *results, report *page, myo_
 {
     return tips_are_possible(&results->grid) ? add_movie(results, page, error)
                                              : add_space_time(results, page, error);
+}
+
+plane_title tissue_report_frequency_caption(const tissue_results *results)
+{
+    plane_title caption;
+    portable_snprintf(caption.text, sizeof caption.text,
+                      "The highest peak in the spectrum of the voltage, sampled every %g ms.",
+                      results->movie->every_ms);
+    return caption;
+}
+
+report_axis tissue_report_frequency_axis(const tissue_results *results)
+{
+    const double median_Hz = results->frequency.median_Hz, least_share = 0.05;
+    report_axis axis = {"Frequency", "Hz", (1 - least_share) * median_Hz,
+                        (1 + least_share) * median_Hz};
+    for (int64_t i = 0; i < frame_pixels(results->movie); i++) {
+        const double Hz = results->frequency.Hz[i];
+        axis.low = Hz < axis.low ? Hz : axis.low;
+        axis.high = Hz > axis.high ? Hz : axis.high;
+    }
+    return axis;
+}
+
+void tissue_report_frequency(const tissue_results *results, report *page)
+{
+    const plane_title caption = tissue_report_frequency_caption(results);
+    const plane_title title =
+        tissue_report_title("Dominant frequency", &results->grid, &results->movie->view);
+    report_image image = image_of_frame(results, results->frequency.Hz);
+    image.figure = (report_figure){"frequency", title.text, caption.text, REPORT_HALF};
+    image.colour = tissue_report_frequency_axis(results);
+    image.colours = REPORT_BLUE_TO_YELLOW;
+    image.missing = "no rhythm";
+    report_add_image(page, &image);
 }
 
 static int by_path_then_time(const void *first, const void *second)

@@ -6,6 +6,7 @@
 #include "grid/grid.h"
 #include "measure/activation.h"
 #include "measure/beat.h"
+#include "measure/frequency.h"
 #include "measure/history.h"
 #include "measure/movie.h"
 #include "measure/tips.h"
@@ -13,6 +14,7 @@
 #include "tissue/ecg.h"
 #include "tissue/geometry.h"
 #include "tissue/kinds.h"
+#include "tissue/portrait.h"
 
 enum { VOLTAGE_CURVE = 0 };
 
@@ -64,14 +66,16 @@ typedef struct {
     const float *activation_ms, *repolarisation_ms, *APD_ms;
     activation_levels levels;
     int64_t nodes_activated;
-    double last_activation_ms, dominant_frequency_Hz;     /* NaN if there is none */
-    const float *frequency_Hz;                            /* for each pixel of the movie; or NULL */
+    double last_activation_ms; /* the latest of the first ones */
+
     double conduction_velocity_cm_per_s;                  /* NaN if no wave travelled */
     double along_fibres_cm_per_s, across_fibres_cm_per_s; /* NaN unless it travelled that way */
     int64_t dyads_per_cell;                               /* of the first kind that has any, or 0 */
     double myocytes_per_node;                             /* of that kind */
 
     const voltage_movie *movie; /* NULL unless it has two frames or more */
+    const portrait *filmed;     /* whose nodes the movie holds, if the tissue suits one */
+    frequency_map frequency;    /* of the movie's pixels */
     report_ground ground;       /* of the plane in which both look */
     const tip_tracker *tips;    /* NULL if they were not looked for */
     const ecg *ecg;             /* or NULL */

@@ -1,0 +1,82 @@
+#include "measure/frequency.h"
+
+#include <stdlib.h>
+
+#include "measure/spectrum.h"
+
+enum {
+    FEWEST_ACTIVATIONS = 3,
+    FEWEST_FRAMES_IN_A_CYCLE = 6,
+    FLAT_LEVELS = 42, /* about 20 mV */
+    BATCH = 32        /* pixels, which are read from the frames together */
+};
+
+/* NaN if there were too few. */
+static double mean_cycle_ms(const activation_map *beats)
+{
+    double nodes = 0, cycles = 0, total_ms = 0;
+    for (int64_t i = 0; i < beats->count; i++) {
+        if (beats->activations[i] >= 1) {
+            nodes++;
+            cycles += beats->activations[i] - 1;
+            total_ms += beats->latest_ms[i] - beats->activation_ms[i];
+        }
+    }
+    return nodes > 0 && cycles >= (FEWEST_ACTIVATIONS - 1) * nodes ? total_ms / cycles : NAN;
+}
+
+static void fill_map(const voltage_movie *movie, spectrum *analyser, float *Hz)
+{
+    const int64_t pixels = (int64_t)movie->columns * movie->rows;
+    float signals[BATCH][MOVIE_MAX_FRAMES];
+    for (int64_t first = 0; first < pixels; first += BATCH) {
+        const int count = pixels - first < BATCH ? (int)(pixels - first) : BATCH;
+        for (int frame = 0; frame < movie->count; frame++)
+            for (int i = 0; i < count; i++)
+                signals[i][frame] = movie->levels[frame * pixels + first + i];
+        for (int i = 0; i < count; i++)
+            Hz[first + i] = (float)spectrum_dominant_Hz(analyser, signals[i], 1, FLAT_LEVELS);
+    }
+}
+
+static int by_value(const void *first, const void *second)
+{
+    const float a = *(const float *)first, b = *(const float *)second;
+    return (a > b) - (a < b);
+}
+
+static double median_of(const float *values, size_t count, float *spare)
+{
+    size_t kept = 0;
+    for (size_t i = 0; i < count; i++)
+        if (!isnan(values[i]))
+            spare[kept++] = values[i];
+    qsort(spare, kept, sizeof *spare, by_value);
+    return kept > 0 ? spare[kept / 2] : NAN;
+}
+
+myo_status frequency_map_make(const voltage_movie *movie, const activation_map *beats,
+                              frequency_map *out, myo_error *error)
+{
+    const double cycle_ms = mean_cycle_ms(beats);
+    *out = (frequency_map){NULL, NAN, cycle_ms < FEWEST_FRAMES_IN_A_CYCLE * movie->every_ms};
+    if (movie->count < 2 || isnan(cycle_ms) || out->is_undersampled)
+        return MYO_OK;
+    const size_t pixels = (size_t)movie->columns * (size_t)movie->rows;
+    out->Hz = calloc(2 * pixels + 1, sizeof *out->Hz);
+    if (!out->Hz)
+        return FAIL_NO_MEMORY(error);
+    spectrum analyser = {0};
+    const myo_status status =
+        spectrum_start(&analyser, movie->count, movie->every_ms, SPECTRUM_CARDIAC_BAND, 1, error);
+    if (status == MYO_OK) {
+        fill_map(movie, &analyser, out->Hz);
+        out->median_Hz = median_of(out->Hz, pixels, out->Hz + pixels);
+    }
+    if (isnan(out->median_Hz)) {
+        free(out->Hz);
+        out->Hz = NULL;
+    }
+    spectrum_free(&analyser);
+    return status;
+}
