@@ -3,6 +3,8 @@
 Run with `-s` to see the measured errors.
 """
 
+from itertools import pairwise
+
 import numpy as np
 import pytest
 
@@ -75,7 +77,7 @@ def run_front(myoscale, tissue, electrodes):
 
 
 def exact_front(D, t_ms):
-    """Where the slices of the front are, from its middle at t = 0; each falls by the same voltage."""
+    """Where the front's slices are, from its middle at t = 0; each falls by the same voltage."""
     shares = (np.arange(200) + 0.5) / 200
     speed = np.sqrt(2 * D * RATE_PER_MS) * (0.5 - THRESHOLD)
     return speed * t_ms[:, None] + np.sqrt(2 * D / RATE_PER_MS) * np.log(shares / (1 - shares))
@@ -142,7 +144,7 @@ def test_a_front_across_oblique_fibres_gives_a_tilted_layer_of_dipoles(myoscale)
                 (low - y, high - y),
                 (-z, 0.1 - z),
             )
-            for low, high in zip(edges, edges[1:], strict=False)
+            for low, high in pairwise(edges)
         )
         exact = K * D * HEIGHT_MV * angle.mean(axis=1)
         assert_within_two_percent(f"oblique, {name}", ecg[f"{name}_mV"], exact)

@@ -1,6 +1,4 @@
 /* Spectra, lead fields and the places of the standard electrodes. */
-#include <stdlib.h>
-
 #include "measure/spectrum.h"
 #include "measure/twelve_leads.h"
 #include "support/testing.h"
@@ -80,6 +78,84 @@ static void some_signals_have_no_dominant_frequency(void **state)
     }
 }
 
+static void holed_row(void *seed, int64_t y, int64_t z, bool *is_tissue)
+{
+    for (int x = 0; x < 37; x++)
+        is_tissue[x] = (y + z) % 5 == 0 || test_uniform(seed, 0, 1) < 0.7;
+}
+
+static diffusion_tensor turning_tensor(const void *context, int64_t node)
+{
+    (void)context;
+    return diffusion_tensor_of(0.1, 0.03, (double[3]){1, sin(0.01 * (double)node), 0.5});
+}
+
+enum { POINTS = 3 };
+
+typedef struct {
+    lead_field field;
+    const coupling *links;
+    double integrals[POINTS];
+} field_trial;
+
+static void integrate(const team_member *member, void *context)
+{
+    field_trial *trial = context;
+    lead_field_integrate(&trial->field, member, trial->links, trial->links->V[0], trial->integrals);
+}
+
+static double plain_integral(const body *nodes, const double *rates, lead_point point)
+{
+    const double h = nodes->grid.spacing_mm;
+    double sum = 0;
+    for (int64_t node = 0; node < nodes->count; node++) {
+        const grid_node place = body_place_of(nodes, node);
+        double r = 0;
+        for (int axis = 0; axis < 3; axis++)
+            r = hypot(r, ((double)place.at[axis] + 0.5) * h - point.mm[axis]);
+        sum += rates[node] * h * h * h / fmax(r, h / 2.38);
+    }
+    return sum;
+}
+
+static void a_ragged_bodys_field_is_the_plain_sum_with_the_same_bits_everywhere(void **state)
+{
+    (void)state;
+    myo_error error;
+    uint64_t seed = 4;
+    static const lead_point points[POINTS] = {{{30, -4, 2}}, {{1.25, 0.25, 0.25}}, {{5, 3, 7}}};
+    body nodes = {0};
+    coupling links = {0};
+    assert_ok(
+        body_build((grid){{37, 13, 11}, 0.5, WALLS_AT_FACES}, holed_row, &seed, &nodes, &error));
+    assert_ok(coupling_open(
+        &links,
+        &(coupling_request){.nodes = &nodes, .tensors = {turning_tensor}, .isa = ISA_GENERIC},
+        &error));
+    assert_ok(coupling_start(&links, 0.01, &error));
+    static double rates[37 * 13 * 11];
+    for (int64_t node = 0; node < nodes.count; node++)
+        links.V[0][node] = test_uniform(&seed, -80, 20);
+    coupling_rates(&links, links.V[0], 0, nodes.count, rates);
+    double first[POINTS];
+    for (int isa = ISA_GENERIC; isa >= 0; isa--) {
+        if (!isa_is_available(isa))
+            continue;
+        field_trial trial = {.links = &links};
+        assert_ok(lead_field_start(&trial.field, &nodes, points, POINTS, isa, &error));
+        team_run(1 + ISA_GENERIC - isa, integrate, &trial);
+        if (isa == ISA_GENERIC)
+            memcpy(first, trial.integrals, sizeof first);
+        assert_memory_equal(trial.integrals, first, sizeof first);
+        lead_field_free(&trial.field);
+    }
+    /* Thousands of terms of about 1, each rounded to single precision. */
+    for (int i = 0; i < POINTS; i++)
+        assert_near(first[i], plain_integral(&nodes, rates, points[i]), 1e-4);
+    coupling_close(&links);
+    body_free(&nodes);
+}
+
 static double along(const double axis[3], const double from[3], const double to[3])
 {
     return axis[0] * (to[0] - from[0]) + axis[1] * (to[1] - from[1]) + axis[2] * (to[2] - from[2]);
@@ -133,6 +209,7 @@ int main(void)
         cmocka_unit_test(the_power_is_that_of_the_fourier_sum),
         cmocka_unit_test(the_stronger_of_two_sines_is_found_between_bins),
         cmocka_unit_test(some_signals_have_no_dominant_frequency),
+        cmocka_unit_test(a_ragged_bodys_field_is_the_plain_sum_with_the_same_bits_everywhere),
         cmocka_unit_test(any_heart_lies_in_the_chest_as_a_real_one_does),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
