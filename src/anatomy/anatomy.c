@@ -117,6 +117,10 @@ static myo_status read_file(anatomy_keys *keys, const anatomy_request *request, 
     warn_of_size(keys->key, &nodes->grid);
     TRY(find_long_axis(keys, nodes, out, error));
     TRY(anatomy_keys_settle_rules(keys, request, out, error));
+    if (keys->rules.fibres.is_used && !keys->fibres.key && !out->has_cavity)
+        doc_warn(keys->key,
+                 "has neither fibres nor a cavity, so the fibres turn across its thinnest "
+                 "direction; for parallel ones set tissue.fibres");
     if (keys->rules.fibres.is_used || keys->rules.sheets.is_used) {
         TRY(anatomy_need_depth(out, nodes, keys->key, error));
         TRY(fibre_rules_fill(&keys->rules, nodes, out, error));
@@ -149,7 +153,8 @@ myo_status anatomy_need_depth(anatomy *self, const body *nodes, const doc_node *
         return MYO_OK;
     if (nodes->count == 1)
         return DOC_FAIL(blamed, error, "needs a depth in the wall, which a single node lacks");
-    TRY(anatomy_budget_nodes(blamed, nodes->grid.spacing_mm, (double)nodes->count, error));
+    if (!body_is_box(nodes))
+        TRY(anatomy_budget_nodes(blamed, nodes->grid.spacing_mm, (double)nodes->count, error));
     if (!(self->depth = calloc((size_t)nodes->count, sizeof *self->depth)))
         return FAIL_NO_MEMORY(error);
     return depth_find(nodes, landmarks_upward(self), self->depth, error);

@@ -15,7 +15,8 @@ typedef struct {
 
     double corner_mm[3]; /* where the box's low corner lies in the file's coordinates */
     volume_space space;
-    volume voxels;  /* where those of a label image lie, in mm; it has no arrays */
+    volume voxels; /* where those of a label image lie, in mm; it has no arrays */
+    bool has_cavity;
     int64_t pieces; /* that share no face; 0 for a plain box */
 
     /* In the study's coordinates, which count from the box's low corner. */

@@ -167,10 +167,12 @@ myo_status anatomy_keys_read(doc_node *key, const anatomy_request *request, anat
     }
     const bool wants_fibres = request->wants_fibres || request->wants_sheets;
     if (out->fibres.key && !wants_fibres)
-        return DOC_FAIL(out->fibres.key, error,
-                        "has no effect unless a diffusion has along and across");
+        return DOC_FAIL(
+            out->fibres.key, error,
+            "has no effect; it needs a diffusion with along and across, and no tissue.fibres");
     if (out->sheets.key && !request->wants_sheets)
-        return DOC_FAIL(out->sheets.key, error, "has no effect unless a diffusion has a normal");
+        return DOC_FAIL(out->sheets.key, error,
+                        "has no effect; it needs a diffusion with a normal, and no tissue.fibres");
     TRY(read_layer(&out->fibres, wants_fibres, &out->rules.fibres, error));
     TRY(read_layer(&out->sheets, request->wants_sheets, &out->rules.sheets, error));
     TRY(read_layer(&out->depth, true, NULL, error));

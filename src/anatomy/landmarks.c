@@ -97,6 +97,7 @@ myo_status landmarks_find(const body *nodes, const double *apex_mm, const double
         find_ends(nodes, &map, &apex, &base);
         triple_store(apex_mm ? TRIPLE_OF(apex_mm) : apex, self->apex_mm);
         triple_store(base_mm ? TRIPLE_OF(base_mm) : base, self->base_mm);
+        self->has_cavity = map.has_left;
         if (map.has_right)
             triple_store(triple_across(triple_minus(map.left_centre, map.right_centre),
                                        landmarks_upward(self)),

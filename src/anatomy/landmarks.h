@@ -5,7 +5,8 @@
 #include "anatomy/anatomy.h"
 #include "anatomy/triple.h"
 
-/* Sets apex_mm, base_mm and to_left. `apex_mm` and `base_mm` are the user's, or NULL. */
+/* Sets apex_mm, base_mm, to_left and has_cavity. `apex_mm` and `base_mm` are the user's, or NULL.
+ */
 myo_status landmarks_find(const body *nodes, const double *apex_mm, const double *base_mm,
                           anatomy *self, myo_error *error);
 

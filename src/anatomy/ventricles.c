@@ -1,8 +1,7 @@
 #include "anatomy/ventricles.h"
 
-#include <stdlib.h>
-
 #include "anatomy/budget.h"
+#include "anatomy/sources.h"
 #include "anatomy/walk.h"
 
 /* In mm. The long axis of the left ventricle is the z axis, and its equator lies at z = 0. */
@@ -14,7 +13,7 @@ typedef struct {
 } heart_shape;
 
 static const heart_shape species_shapes[] = {
-    [VENTRICLES_RABBIT] = {{{11.5, 11.5, 22}}, {{14, 11.5, 18}}, -4, 5, 3, 1.7, 6, 6600},
+    [VENTRICLES_RABBIT] = {{{11.5, 11.5, 22}}, {{14, 11.5, 18}}, -4, 4.5, 2.8, 1.6, 6, 6800},
     [VENTRICLES_HUMAN] = {{{35, 35, 70}}, {{48, 36, 58}}, -14, 10, 7, 4, 20, 170000},
 };
 
@@ -53,6 +52,18 @@ static distance from_ellipsoid(triple point, triple half_axes)
     return (distance){radius * (radius - 1) / steepness, triple_times(1 / steepness, slope)};
 }
 
+/* From what lies inside both, as if they were planes: to the one, the other, or their edge. */
+static distance from_overlap(distance a, distance b)
+{
+    const double cosine = triple_dot(a.slope, b.slope);
+    const double past_a = a.mm - cosine * b.mm, past_b = b.mm - cosine * a.mm;
+    if (past_a <= 0 || past_b <= 0)
+        return farther(a, b);
+    const triple from_edge = triple_plus(triple_times(past_a, a.slope), past_b, b.slope);
+    const double square = (a.mm * past_a + b.mm * past_b) / fmax(1 - cosine * cosine, 1e-12);
+    return (distance){sqrt(square), triple_unit(from_edge)};
+}
+
 /* From each surface; all three are positive in muscle. */
 typedef struct {
     distance left, right, outside;
@@ -67,14 +78,13 @@ static wall_point wall_point_at(const heart_shape *heart, triple point)
     const distance left = from_ellipsoid(point, heart->left);
     const distance right = from_ellipsoid(shifted, heart->right);
     const distance hollow = from_ellipsoid(shifted, triple_minus(heart->right, right_walls));
+    const distance to_right = from_overlap(hollow, negated(left));
     /* The septum is the part of the left wall that faces the right cavity. */
-    const triple facing = triple_plus(shifted, -left.mm, left.slope);
-    const bool is_septum = from_ellipsoid(facing, triple_minus(heart->right, right_walls)).mm < 0;
-    return (wall_point){from_ellipsoid(point, triple_minus(heart->left, left_walls)),
-                        farther(hollow, negated(left)), negated(nearer(left, right)),
-                        left.mm > 0 ? LABEL_RIGHT_WALL
-                        : is_septum ? LABEL_SEPTUM
-                                    : LABEL_LEFT_WALL};
+    return (wall_point){from_ellipsoid(point, triple_minus(heart->left, left_walls)), to_right,
+                        negated(nearer(left, right)),
+                        left.mm > 0               ? LABEL_RIGHT_WALL
+                        : to_right.mm <= -left.mm ? LABEL_SEPTUM
+                                                  : LABEL_LEFT_WALL};
 }
 
 typedef struct {
@@ -136,10 +146,8 @@ myo_status ventricles_build(const doc_node *blamed, const ventricles_request *re
     TRY(body_trim(nodes, &corner, error));
     laid.corner = triple_plus(laid.corner, step, TRIPLE_OF(corner.at));
 
-    out->labels = calloc((size_t)nodes->count, sizeof *out->labels);
-    out->depth = calloc((size_t)nodes->count, sizeof *out->depth);
-    if (!out->labels || !out->depth)
-        return FAIL_NO_MEMORY(error);
+    TRY(anatomy_allocate(out, nodes->count, false, false, true, error));
+    out->has_cavity = true;
     TRY(fibre_rules_prepare(&request->rules, nodes->count, out, error));
     FOR_EACH_NODE (walk, nodes)
         describe_node(&laid, &request->rules, walk.place, walk.node, out);
