@@ -64,12 +64,18 @@ bool input_line(input *in, char line[INPUT_LINE_SIZE], bool *cut)
 static int skip_separators(input *in, bool commas_too)
 {
     const uint64_t start = input_position(in);
-    const uint8_t *next;
-    while (is_within_idle_limit(in, start) && input_peek(in, 1, &next) > 0) {
-        if (!is_blank(*next) && !(commas_too && *next == ','))
-            return *next;
-        in->line += in->line > 0 && *next == '\n';
-        (void)input_skip(in, 1);
+    while (is_within_idle_limit(in, start)) {
+        const uint8_t *next;
+        const size_t available = input_peek(in, 1, &next);
+        size_t count = 0;
+        for (; count < available && (is_blank(next[count]) || (commas_too && next[count] == ','));
+             count++)
+            in->line += in->line > 0 && next[count] == '\n';
+        (void)input_skip(in, count);
+        if (count < available)
+            return next[count];
+        if (available == 0)
+            break;
     }
     return -1;
 }
@@ -100,20 +106,23 @@ bool input_word(input *in, char word[INPUT_WORD_SIZE])
     return input_skip(in, length) && length > 0;
 }
 
-/* Text pasted from a page or a word processor has no-break spaces. */
-static void blank_no_break_spaces(char *line)
+/* Pasted text has no-break spaces. Spreadsheets may quote fields, and separate them by semicolons
+ * where the comma marks decimals. */
+static void make_plain(char *line)
 {
-    for (char *at = strchr(line, '\xa0'); at; at = strchr(at, '\xa0')) {
-        *at = ' ';
-        if (at > line && at[-1] == '\xc2')
-            at[-1] = ' ';
+    const bool has_semicolons = strchr(line, ';') != NULL;
+    for (char *at = line; *at; at++) {
+        if (*at == '"' || *at == '\xa0' || (*at == '\xc2' && at[1] == '\xa0'))
+            *at = ' ';
+        else if (has_semicolons && (*at == ',' || *at == ';'))
+            *at = *at == ',' ? '.' : ',';
     }
 }
 
 static bool split(input *in, input_row *row)
 {
     static const char blanks[] = " \t\v\f\x1a"; /* the last is the end of a file in DOS */
-    blank_no_break_spaces(row->line);
+    make_plain(row->line);
     const bool has_commas = strchr(row->line, ',') != NULL;
     row->count = 0;
     for (char *at = row->line + strspn(row->line, blanks); *at; row->count++) {

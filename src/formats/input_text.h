@@ -21,7 +21,7 @@ int input_skip_blanks(input *in);
 /* The next word between blanks or commas. A '<' ends the words. */
 bool input_word(input *in, char word[INPUT_WORD_SIZE]);
 
-/* The fields of a line, separated either by blanks or by commas. '#' begins a comment. */
+/* The fields of a line, separated by blanks, commas or semicolons. '#' begins a comment. */
 typedef struct {
     int count; /* may exceed ROW_MOST_FIELDS */
     const char *fields[ROW_MOST_FIELDS];

@@ -17,12 +17,14 @@ typedef struct {
 } volume_array;
 
 /* The centre of voxel (i, j, k) is origin + i steps[0] + j steps[1] + k steps[2]. Steps may be
- * unequal, flipped or oblique. Directions in an array are as the file has them. */
+ * unequal, flipped or oblique. Directions in an array are as the file has them, but that a NRRD's
+ * measurement frame is applied. Values may be NaN. */
 typedef struct {
     int64_t size[3];
     double origin[3], steps[3][3];
     bool has_spacing;   /* if not, the steps have length 1 */
     double mm_per_unit; /* of origin and steps; 0 if the file names no unit */
+    bool is_vti;        /* a format that has no way to name a unit */
     volume_space space;
     volume_array *arrays; /* a .bbg has "labels" and, if it has any, "fibres" */
     int array_count;

@@ -77,8 +77,8 @@ static myo_status read_skips(nrrd_header *header, data_plan *out)
     return MYO_OK;
 }
 
-/* What is skipped need not be text. */
-static bool skip_lines(input *in, int64_t count)
+/* Before binary data, what is skipped need not be text, and only LF ends a line. */
+static bool skip_lines(input *in, int64_t count, bool is_text)
 {
     const uint64_t start = input_position(in);
     while (count > 0) {
@@ -86,9 +86,15 @@ static bool skip_lines(input *in, int64_t count)
         const size_t available = input_peek(in, 1, &next);
         if (available == 0 || input_position(in) - start > MOST_SKIPPED_BYTES)
             return false;
-        const uint8_t *end = memchr(next, '\n', available);
-        count -= end != NULL;
-        (void)input_skip(in, end ? (uint64_t)(end - next) + 1 : available);
+        if (is_text) {
+            char line[INPUT_LINE_SIZE];
+            bool cut;
+            count -= input_line(in, line, &cut);
+        } else {
+            const uint8_t *end = memchr(next, '\n', available);
+            count -= end != NULL;
+            (void)input_skip(in, end ? (uint64_t)(end - next) + 1 : available);
+        }
     }
     return true;
 }
@@ -125,9 +131,9 @@ static myo_status read_data(input *in, const data_plan *plan, volume *out)
     const bool is_text = plan->layout.as_text || plan->coding == INPUT_HEX;
     if (is_text)
         TRY(input_begin_text(in));
-    in->line = is_text ? in->line + plan->line_skip + 1 : 0;
-    if (!skip_lines(in, plan->line_skip))
+    if (!skip_lines(in, plan->line_skip, is_text))
         return INPUT_FAIL(in, "is truncated: it has fewer lines than 'line skip' skips");
+    in->line = is_text ? in->line + 1 : 0;
     int64_t skip = plan->byte_skip;
     const int64_t components = plan->vectors.components;
     if (skip == DATA_ARE_LAST && components <= VOLUME_MOST_COMPONENTS)

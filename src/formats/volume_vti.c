@@ -1,6 +1,7 @@
 /* VTK's XML image data. Expat gets the tags one at a time, and the data between them are read
  * straight from the input: raw data are not XML, and none need be held twice. */
 #include <expat.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,7 +9,7 @@
 #include "formats/input_text.h"
 #include "formats/vti_array.h"
 
-enum { MOST_TAGS = 100000, MOST_IGNORED_BYTES = 1 << 28, MOST_TAG_BYTES = 1 << 24 };
+enum { MOST_TAGS = 100000, MOST_IGNORED_BYTES = 1 << 28 };
 enum { ON_POINTS, ON_CELLS };
 
 typedef struct {
@@ -21,12 +22,10 @@ typedef struct {
     input *in;
     XML_Parser parser;
     int depth, pieces;
-    bool has_ended, appended_is_next, appended_is_base64;
-    vti_encoding encoding;
+    bool has_ended;
+    vti_contents contents;
     double extent[6], origin[3], spacing[3], direction[9];
     array_set sets[2], *open_set;
-    vti_array arrays[VOLUME_MOST_ARRAYS];
-    int array_count;
     const vti_array *awaited; /* its tag is open, and its data have not come */
     int awaited_depth;
 } vti_reader;
@@ -57,7 +56,7 @@ static myo_status begin_file(vti_reader *self, const char *tag, const char **att
         return INPUT_FAIL(self->in,
                           "holds VTK's '%s'; resample it to ImageData and save it as .vti",
                           input_quote(type).text);
-    return vti_read_encoding(self->in, attributes, &self->encoding);
+    return vti_read_encoding(self->in, attributes, &self->contents.encoding);
 }
 
 static myo_status begin_image(vti_reader *self, const char **attributes)
@@ -105,9 +104,9 @@ static myo_status begin_array(vti_reader *self, const char **attributes)
     if (strcmp(vti_attribute(attributes, "type", ""), "String") == 0 ||
         strcmp(vti_attribute(attributes, "Name", ""), "vtkGhostType") == 0)
         return MYO_OK;
-    if (self->array_count == VOLUME_MOST_ARRAYS)
+    if (self->contents.array_count == VOLUME_MOST_ARRAYS)
         return INPUT_FAIL(self->in, "has more than %d arrays", VOLUME_MOST_ARRAYS);
-    vti_array *array = &self->arrays[self->array_count++];
+    vti_array *array = &self->contents.arrays[self->contents.array_count++];
     TRY(vti_describe_array(self->in, attributes, array));
     array->owner = &self->open_set->image;
     self->open_set->array_count++;
@@ -124,13 +123,17 @@ static void XMLCALL on_start(void *context, const char *tag, const char **attrib
     vti_reader *self = context;
     const int depth = ++self->depth;
     const bool on_cells = strcmp(tag, "CellData") == 0;
+    double offset;
+    if (input_is_number(vti_attribute(attributes, "offset", ""), &offset))
+        self->contents.last_offset = fmax(self->contents.last_offset, offset);
     if (depth == 1) {
         (void)begin_file(self, tag, attributes);
     } else if (depth == 2 && strcmp(tag, "ImageData") == 0) {
         (void)begin_image(self, attributes);
     } else if (depth == 2 && strcmp(tag, "AppendedData") == 0) {
-        self->appended_is_next = true;
-        self->appended_is_base64 = strcmp(vti_attribute(attributes, "encoding", ""), "raw") != 0;
+        self->contents.appended_is_next = true;
+        self->contents.appended_is_base64 =
+            strcmp(vti_attribute(attributes, "encoding", ""), "raw") != 0;
     } else if (depth == 3 && strcmp(tag, "Piece") == 0) {
         (void)begin_piece(self, attributes);
     } else if (depth == 4 && self->pieces > 0 && (on_cells || strcmp(tag, "PointData") == 0)) {
@@ -192,8 +195,6 @@ static myo_status parse_tag(vti_reader *self)
         return INPUT_FAIL(in, "is not valid XML: %s",
                           XML_ErrorString(XML_GetErrorCode(self->parser)));
     pass_over(in, next, length);
-    if (XML_GetCurrentByteIndex(self->parser) > MOST_TAG_BYTES)
-        return INPUT_FAIL(in, "has more than %d MiB of tags", MOST_TAG_BYTES >> 20);
     return in->status;
 }
 
@@ -202,10 +203,9 @@ static myo_status parse_markup(vti_reader *self)
     input *in = self->in;
     in->line = 1;
     uint64_t ignored = 0;
-    for (int tags = 0; !self->has_ended && !self->appended_is_next;) {
+    for (int tags = 0; !self->has_ended && !self->contents.appended_is_next;) {
         const uint64_t start = input_position(in);
         const int first = input_skip_blanks(in);
-        ignored += input_position(in) - start;
         if (first < 0)
             return INPUT_FAIL(in, "is truncated: it ends before </VTKFile>");
         if (tags > MOST_TAGS || ignored > MOST_IGNORED_BYTES)
@@ -216,52 +216,16 @@ static myo_status parse_markup(vti_reader *self)
             tags++;
             TRY(parse_tag(self));
         } else if (self->awaited && self->depth == self->awaited_depth) {
-            TRY(vti_read_array(in, &self->encoding, self->awaited, UINT64_MAX));
+            TRY(vti_read_array(in, &self->contents.encoding, self->awaited, UINT64_MAX));
             self->awaited = NULL;
+            continue;
         } else {
             const uint8_t *next;
             const size_t available = input_peek(in, 1, &next);
             const uint8_t *tag = memchr(next, '<', available);
-            const size_t count = tag ? (size_t)(tag - next) : available;
-            pass_over(in, next, count);
-            ignored += count;
+            pass_over(in, next, tag ? (size_t)(tag - next) : available);
         }
-    }
-    return MYO_OK;
-}
-
-/* The appended array with the least offset above `offset`, or NULL. */
-static const vti_array *array_after(const vti_reader *self, int64_t offset)
-{
-    const vti_array *best = NULL;
-    for (const vti_array *array = self->arrays; array < self->arrays + self->array_count; array++)
-        if (array->format == VTI_APPENDED && array->offset > offset &&
-            (!best || array->offset < best->offset))
-            best = array;
-    return best;
-}
-
-static myo_status read_appended(vti_reader *self, const volume *wanted)
-{
-    input *in = self->in;
-    const vti_array *array = array_after(self, -1);
-    if (array && (!self->appended_is_next || input_skip_blanks(in) < 0 || !input_take(in, "_")))
-        return INPUT_FAIL(in, "is truncated, or lacks its AppendedData, which begin with '_'");
-    in->line = 0;
-    const uint64_t start = input_position(in);
-    for (const vti_array *next; array; array = next) {
-        next = array_after(self, array->offset);
-        if (array->owner != wanted)
-            continue;
-        const uint64_t offset = (uint64_t)array->offset, reached = input_position(in) - start;
-        if (offset < reached)
-            return INPUT_FAIL(in, "the offset of '%s' lies within another array",
-                              input_quote(array->name).text);
-        if (!input_skip(in, offset - reached))
-            return INPUT_FAIL(in, "is truncated: it ends before the offset of '%s'",
-                              input_quote(array->name).text);
-        const uint64_t room = next ? (uint64_t)next->offset - offset : UINT64_MAX;
-        TRY(vti_read_array(in, &self->encoding, array, self->appended_is_base64 ? room : 0));
+        ignored += input_position(in) - start;
     }
     return MYO_OK;
 }
@@ -282,7 +246,7 @@ static myo_status read_with(vti_reader *self, volume *out)
     volume *image = &set->image;
     if (set->array_count == 0)
         return INPUT_FAIL(self->in, "has no array of numbers in its PointData or CellData");
-    TRY(read_appended(self, image));
+    TRY(vti_read_appended(self->in, &self->contents, image));
     if (image->array_count != set->array_count)
         return INPUT_FAIL(self->in, "two arrays have the same offset");
     /* Reading on to the end tests the checksum of a gzipped file. */
@@ -295,6 +259,7 @@ static myo_status read_with(vti_reader *self, volume *out)
         }
     }
     *out = *image;
+    out->is_vti = true;
     *image = (volume){0};
     return self->in->status;
 }

@@ -146,3 +146,43 @@ myo_status vti_read_array(input *in, const vti_encoding *encoding, const vti_arr
     input_pop(in);
     return MYO_OK;
 }
+
+/* The appended array with the least offset above `offset`, or NULL. */
+static const vti_array *array_after(const vti_contents *self, int64_t offset)
+{
+    const vti_array *best = NULL;
+    for (const vti_array *array = self->arrays; array < self->arrays + self->array_count; array++)
+        if (array->format == VTI_APPENDED && array->offset > offset &&
+            (!best || array->offset < best->offset))
+            best = array;
+    return best;
+}
+
+myo_status vti_read_appended(input *in, const vti_contents *self, const volume *wanted)
+{
+    const vti_array *array = array_after(self, -1);
+    if (array && (!self->appended_is_next || input_skip_blanks(in) < 0 || !input_take(in, "_")))
+        return INPUT_FAIL(in, "is truncated, or lacks its AppendedData, which begin with '_'");
+    in->line = 0;
+    const uint64_t start = input_position(in);
+    for (const vti_array *next; array; array = next) {
+        next = array_after(self, array->offset);
+        if (array->owner != wanted)
+            continue;
+        const uint64_t offset = (uint64_t)array->offset, reached = input_position(in) - start;
+        if (offset < reached)
+            return INPUT_FAIL(in, "the offset of '%s' lies within another array",
+                              input_quote(array->name).text);
+        if (!input_skip(in, offset - reached))
+            return INPUT_FAIL(in, "is truncated: it ends before the offset of '%s'",
+                              input_quote(array->name).text);
+        const uint64_t room = next ? (uint64_t)next->offset - offset : UINT64_MAX;
+        TRY(vti_read_array(in, &self->encoding, array, self->appended_is_base64 ? room : 0));
+        /* Raw data have no checksum, and grow if their line endings are converted. */
+        if ((double)offset == self->last_offset &&
+            (input_skip_blanks(in) < 0 || !input_take(in, "</AppendedData")))
+            return INPUT_FAIL(in,
+                              "is truncated or damaged: </AppendedData> does not follow the data");
+    }
+    return MYO_OK;
+}

@@ -21,6 +21,15 @@ typedef struct {
     volume *owner;
 } vti_array;
 
+/* What the tags have told of the data. */
+typedef struct {
+    vti_encoding encoding;
+    vti_array arrays[VOLUME_MOST_ARRAYS];
+    int array_count;
+    double last_offset; /* of any array, also one that is not among these */
+    bool appended_is_next, appended_is_base64;
+} vti_contents;
+
 /* Among Expat's pairs of name and value. */
 const char *vti_attribute(const char **attributes, const char *name, const char *otherwise);
 
@@ -31,5 +40,8 @@ myo_status vti_describe_array(input *in, const char **attributes, vti_array *out
  * that they can have; otherwise it is 0. */
 myo_status vti_read_array(input *in, const vti_encoding *encoding, const vti_array *array,
                           uint64_t base64_length);
+
+/* Reads the appended arrays that `wanted` owns, from the end of the AppendedData tag. */
+myo_status vti_read_appended(input *in, const vti_contents *self, const volume *wanted);
 
 #endif
