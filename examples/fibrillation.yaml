@@ -1,0 +1,35 @@
+# A scroll wave in rabbit ventricles that breaks up, with the ECG of fibrillation
+#
+# This is the example "scroll" with more slow inward current, so that fronts run into tissue that
+# has not recovered, and break. The breakup in the ventricles and its ECG follow Sato et al. (2009).
+# The conductances are our choice: more potassium current keeps the waves short enough for several
+# to fit in so small a heart. It is chaotic, so any change gives another pattern, and some die out.
+title: Ventricular fibrillation
+kind: tissue
+duration: 1 s
+dt: 0.1 ms
+adaptive: {shortest: 0.01 ms}
+
+cell:
+  model: luo-rudy-1991
+  set: {G_Na: 16 mS/cm^2, G_K: 0.705 mS/cm^2, G_si: 0.065 mS/cm^2}
+
+tissue:
+  anatomy: {ventricles: rabbit}
+  spacing: 0.25 mm
+  diffusion: {along: 0.1 mm^2/ms, across: 0.03 mm^2/ms}
+
+stimuli:
+  - box: {y: [0 mm, 4 mm]}                       # a wave from one side of the heart
+    duration: 2 ms
+    strength: 40 A/F
+  - box: {x: [18 mm, 29 mm], z: [16 mm, 27.5 mm]}  # then the upper left wall, as its back passes
+    trigger: {probe: left_wall, falls_below: -70 mV}
+    voltage: 0 mV
+
+probes:
+  left_wall: {at: [26 mm, 11.5 mm, 16 mm]}
+  right_wall: {at: [1 mm, 11.5 mm, 22 mm]}
+  apex: {at: apex}
+
+ecg: {leads: standard}
