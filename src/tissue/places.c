@@ -13,6 +13,27 @@ bool place_is_only_shape(const tissue_place *self)
     return self->label_count == 0 && !self->has_depth && self->surface == SURFACE_ANY;
 }
 
+/* Whether the depth changes by `slope` in each spacing along some line through the tissue. Lines of
+ * some length are needed, as the depth is level on the steps of a ragged surface. */
+static bool has_slope(const geometry *tissue, int64_t node, grid_node at, double slope)
+{
+    enum { LONGEST_LINE = 32 };
+    const float *depth = tissue->anatomy.depth;
+    for (int64_t i = 0; i < 27; i++) {
+        const int64_t x = i % 3 - 1, y = i / 3 % 3 - 1, z = i / 9 - 1;
+        const double stride = sqrt((double)(x * x + y * y + z * z));
+        for (int k = 1; stride > 0 && k <= LONGEST_LINE; k++) {
+            const int64_t other = body_find(
+                &tissue->body, (grid_node){{at.at[0] + k * x, at.at[1] + k * y, at.at[2] + k * z}});
+            if (other < 0)
+                break;
+            if (fabsf(depth[other] - depth[node]) >= slope * k * stride)
+                return true;
+        }
+    }
+    return false;
+}
+
 /* A node on a surface has a face in the open. So have those where the wall was cut, as at the base,
  * but they lie more than about a spacing from the surface, by the slope of the depth. */
 static bool is_on_surface(const geometry *tissue, wall_surface surface, int64_t node, grid_node at)
@@ -24,21 +45,18 @@ static bool is_on_surface(const geometry *tissue, wall_surface surface, int64_t 
     if (below_surface > 0.5 + depth_margin)
         return false;
     bool is_open = false;
-    double squared_slope = 0;
     for (int axis = 0; axis < 3; axis++) {
-        double slope = 0;
         int open_faces = 0;
         for (int side = -1; tissue->body.grid.size[axis] > 1 && side <= 1; side += 2) {
             grid_node beside = at;
             beside.at[axis] += side;
-            const int64_t other = body_find(&tissue->body, beside);
-            open_faces += other < 0;
-            slope = other < 0 ? slope : fmax(slope, fabsf(depth[other] - depth[node]));
+            open_faces += body_find(&tissue->body, beside) < 0;
         }
+        if (open_faces == 2)
+            return true;
         is_open |= open_faces > 0;
-        squared_slope += open_faces == 2 ? 1 : slope * slope;
     }
-    return is_open && below_surface <= 1.4 * sqrt(squared_slope);
+    return is_open && has_slope(tissue, node, at, below_surface / 1.4);
 }
 
 static bool holds_at(const tissue_place *self, const geometry *tissue, int64_t node, grid_node at)
