@@ -32,6 +32,7 @@ typedef struct {
     myo_status (*measure)(int threads, bench_results *out, myo_error *error);
 } benchmark;
 
-extern const benchmark bench_dyad, bench_dyad_tissue, bench_sheet, bench_slab;
+extern const benchmark bench_dyad, bench_dyad_tissue, bench_sheet, bench_slab, bench_heart,
+    bench_mixed;
 
 #endif

@@ -40,8 +40,8 @@ myo_status contestant_start(contestant *entry, const myo_run *origin, myo_error 
     const tissue_state *to = tissue_of(entry->run);
     for (int64_t cell = 0; origin && cell < to->map.count; cell++) {
         const tissue_state *from = tissue_of(origin);
-        dyad_model.copy_cell(to->plan.cells, cell, from->plan.cells, 0, from->head.step,
-                             from->V_mV[0]);
+        dyad_model.copy_cell(to->plan.kinds[0].cells, cell, from->plan.kinds[0].cells, 0,
+                             from->head.step, from->V_mV[0]);
         to->V_mV[cell] = from->V_mV[0];
     }
     return myo_run_advance(entry->run, entry->lead_ms, error);
@@ -57,7 +57,7 @@ static myo_status advance_timed(contestant *entry, double duration_ms, myo_error
     const int64_t steps = state->head.step - first_step;
     entry->simulated_ms += timeline_ms(&state->plan.time, steps);
     entry->work += (double)steps * (double)state->map.count *
-                   (double)greater(plan_dyads_per_cell(&state->plan), 1);
+                   (double)greater(cells_dyads(state->plan.kinds[0].cells), 1);
     return MYO_OK;
 }
 
@@ -100,7 +100,7 @@ void contest_close(const contest *all)
 static void share_out_time(const tissue_state *state, bench_row *row)
 {
     static const char *const phases[PHASE_COUNT] = {"reaction", "diffusion", "measurement"};
-    const cells *batch = state->plan.cells;
+    const cells *batch = state->plan.kinds[0].cells;
     if (batch->section_count > 0) {
         row->section_count = batch->section_count;
         batch->model->section_shares(batch, row->shares);
@@ -125,13 +125,13 @@ void contest_add_row(const char *name, const char *workload, const contestant *m
         return;
     const tissue_state *state = tissue_of(measured->run);
     bench_row *row = &out->rows[out->count++];
-    *row =
-        (bench_row){.name = name,
-                    .unit = plan_dyads_per_cell(&state->plan) > 0 ? "dyad-steps/s" : "node-steps/s",
-                    .threads = state->head.threads,
-                    .rate = measured->work / measured->seconds,
-                    .baseline_rate = baseline->work / baseline->seconds,
-                    .in_millions = true};
+    *row = (bench_row){.name = name,
+                       .unit = cells_dyads(state->plan.kinds[0].cells) > 0 ? "dyad-steps/s"
+                                                                           : "node-steps/s",
+                       .threads = state->head.threads,
+                       .rate = measured->work / measured->seconds,
+                       .baseline_rate = baseline->work / baseline->seconds,
+                       .in_millions = true};
     portable_snprintf(row->workload, sizeof row->workload, "%s (%s, %s)", workload,
                       isa_name(measured->machine.isa), state->head.precision);
     portable_snprintf(row->baseline, sizeof row->baseline, "%s", baseline_name);

@@ -10,7 +10,7 @@
 #include "console.h"
 
 static const benchmark *const benchmarks[] = {&bench_dyad, &bench_dyad_tissue, &bench_sheet,
-                                              &bench_slab};
+                                              &bench_slab, &bench_heart,       &bench_mixed};
 
 enum { BENCHMARKS = COUNT_OF(benchmarks) };
 

@@ -20,6 +20,7 @@ typedef struct {
     int array_of[WEB_DIRECTIONS]; /* -1 for a direction that is not used */
     int64_t *rows;                /* the nodes of the nine rows around one, with a -1 at each end */
     int64_t row_length, strand_room;
+    double (*diagonals)[3]; /* of each node's tensor */
 } weaver;
 
 /* Nothing varies along an axis that has one node, so its cross terms have nothing to act on. */
@@ -34,12 +35,13 @@ static diffusion_tensor tensor_of(const weaver *job, int64_t node)
     return D;
 }
 
-static void choose_directions(weaver *job)
+static void survey_tensors(weaver *job)
 {
     bool is_oblique[DIFFUSION_PLANES] = {false};
     int planes = 0;
-    for (int64_t node = 0; node < job->nodes->count && planes < 2; node++) {
+    for (int64_t node = 0; node < job->nodes->count; node++) {
         const diffusion_tensor D = tensor_of(job, node);
+        memcpy(job->diagonals[node], D.diagonal, sizeof D.diagonal);
         for (int plane = 0; plane < DIFFUSION_PLANES; plane++) {
             planes += !is_oblique[plane] && D.cross[plane] != 0;
             is_oblique[plane] |= D.cross[plane] != 0;
@@ -108,7 +110,7 @@ static bool add_voxel(weaver *job, int64_t node, grid_node place)
         const int axis = face / 2;
         beside[face] = neighbour(job, place.at[0], axis, face % 2 ? 1 : -1);
         if (beside[face] >= 0)
-            at.beyond[face] = job->tensors.at(job->tensors.context, beside[face]).diagonal[axis];
+            at.beyond[face] = job->diagonals[beside[face]][axis];
         at.is_cut[face] = box->walls == WALLS_AT_NODES && box->size[axis] > 1 &&
                           place.at[axis] == (face % 2 ? box->size[axis] - 1 : 0);
     }
@@ -197,7 +199,7 @@ static myo_status weave(weaver *job, myo_error *error)
      */
     enum { PAGE = 1024, SHIFT = 112 };
     web *out = job->out;
-    choose_directions(job);
+    survey_tensors(job);
     out->stride = PAGE * groups_of(out->count, PAGE) + SHIFT;
     const size_t padded = (size_t)out->count + WEB_MARGIN;
     const bool has_halves = job->nodes->grid.walls == WALLS_AT_NODES;
@@ -205,8 +207,8 @@ static myo_status weave(weaver *job, myo_error *error)
         zeroed_pages(web_real_bytes(out) * (size_t)(WEB_MARGIN + out->directions * out->stride));
     out->has_behind = zeroed_pages(sizeof *out->has_behind * padded);
     out->inverse_volume = has_halves ? zeroed_pages(web_real_bytes(out) * padded) : NULL;
-    if (!job->rows || !out->conductances || !out->has_behind ||
-        (has_halves && !out->inverse_volume) || !begin_strand(job, 0))
+    if (!out->conductances || !out->has_behind || (has_halves && !out->inverse_volume) ||
+        !begin_strand(job, 0))
         return FAIL_NO_MEMORY(error);
     memset(job->rows, -1, sizeof *job->rows * 9 * (size_t)job->row_length);
     TRY(walk(job, add_voxel, error));
@@ -223,14 +225,17 @@ myo_status web_build(const body *nodes, tensor_field tensors, bool is_double, we
     *out = (web){nodes->count, is_double, .reach = 1};
     weaver job = {nodes, tensors, out, .row_length = nodes->grid.size[0] + 2};
     job.rows = malloc(sizeof *job.rows * 9 * (size_t)job.row_length);
-    const myo_status status = weave(&job, error);
+    job.diagonals = malloc(sizeof *job.diagonals * (size_t)nodes->count);
+    const myo_status status =
+        job.rows && job.diagonals ? weave(&job, error) : FAIL_NO_MEMORY(error);
+    free(job.diagonals);
     free(job.rows);
     return status;
 }
 
 double web_bytes_at_most(int64_t count, bool is_double)
 {
-    return web_bytes(&(web){count, is_double, WEB_DIRECTIONS});
+    return web_bytes(&(web){count, is_double, WEB_DIRECTIONS}) + (double)count * sizeof(double[3]);
 }
 
 double web_bytes(const web *self)

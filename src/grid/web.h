@@ -59,7 +59,7 @@ static inline double web_real(const web *self, const void *array, int64_t index)
     return self->is_double ? ((const double *)array)[index] : ((const float *)array)[index];
 }
 
-/* At most, and without the strands, which are few unless the body is very ragged. */
+/* While it is built, and without the strands, which are few unless the body is very ragged. */
 double web_bytes_at_most(int64_t count, bool is_double);
 double web_bytes(const web *self);
 

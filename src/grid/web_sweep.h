@@ -6,7 +6,7 @@
 #include "grid/web.h"
 #include "lane/real.h"
 
-enum { PIECE_NODES = 512 };
+enum { PIECE_NODES = 512, AHEAD_NODES = 256 };
 
 /* Known at compile time. The field is the copy, unless `is_wide` says that it holds doubles. */
 typedef struct {
@@ -48,6 +48,8 @@ LANE_INLINE vreal inflow_at(const web *self, const web_strand *strand, const voi
 {
     const real *links = (const real *)self->conductances + WEB_MARGIN + node;
     const vreal_int flags = v_load_real_int(self->has_behind + node);
+    __builtin_prefetch(links + AHEAD_NODES);
+    __builtin_prefetch(self->has_behind + node + AHEAD_NODES);
     const vreal own = value_at(field, node, form);
     vreal from_ahead = v_load(links) * (value_at(field, node + 1, form) - own);
     vreal from_behind = v_load(links - 1) * (value_at(field, node - 1, form) - own);
@@ -55,6 +57,7 @@ LANE_INLINE vreal inflow_at(const web *self, const web_strand *strand, const voi
     for (int direction = 1; direction < form.directions; direction++) {
         const int64_t ahead = strand->ahead[direction - 1], behind = strand->behind[direction - 1];
         links += self->stride;
+        __builtin_prefetch(links + AHEAD_NODES);
         from_ahead = v_fma(v_load(links), value_at(field, node + ahead, form) - own, from_ahead);
         from_behind = v_fma(where_linked(flags, direction, v_load(links + behind)),
                             value_at(field, node + behind, form) - own, from_behind);
@@ -137,6 +140,9 @@ static void sweep_web(const web *self, double factor, const void *from, void *to
         double *own = V + begin;
         real *copy = (real *)to + begin;
         FOR_LANES (i, whole, LANE_REALS) {
+            __builtin_prefetch(own + i + PIECE_NODES);
+            __builtin_prefetch(own + i + PIECE_NODES + 8);
+            __builtin_prefetch(copy + i + PIECE_NODES);
             add_to_wide(own + i, v_load(inflow + i) * (real)factor);
             v_store(copy + i, v_load_wide(own + i));
         }

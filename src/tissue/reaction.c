@@ -167,9 +167,12 @@ static void advance_shared(sweep *job, const dealt_kind *dealt, const team_membe
     double *V_mV = voltages_before(run, step) + node;
     const double before_mV = self->rank == 0 ? *V_mV : 0;
     const int64_t first = kind_steps_before(kind, step), end = kind_steps_before(kind, step + 1);
-    for (int64_t own_step = first; own_step < end; own_step++)
+    for (int64_t own_step = first; own_step < end; own_step++) {
+        if (own_step > first)
+            team_barrier(self);
         kind->cells->model->advance_together(kind->cells, self, own_step, cell, V_mV,
                                              run->stimulus_A_per_F[node]);
+    }
     if (self->rank > 0)
         return;
     if (run_has_one_batch(run)) {

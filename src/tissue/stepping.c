@@ -154,7 +154,7 @@ myo_status stepping_check(doc_node *root, tissue_plan *plan, myo_error *error)
 {
     doc_node *adaptive = doc_find(root, "adaptive");
     TRY(check_stability(doc_find(root, "dt"), plan, error));
-    /* Oblique fibres make the corners of a box with `walls: nodes` stiffer than its inside. */
+    /* The usual limit holds for every uniform box, though oblique fibres stiffen its corners. */
     const double needed = ceil(plan->time.dt_ms / plan->coupling.longest_step_ms * (1 - 1e-11));
     plan->diffusion_substeps = greater(plan->diffusion_substeps, (int64_t)needed);
     for (int i = 0; i < plan->kind_count; i++)

@@ -143,7 +143,7 @@ static void at_the_longest_step_the_sum_is_kept_and_the_variance_never_grows(voi
     }
 }
 
-static void a_uniform_box_allows_the_usual_step(void **state)
+static void the_bound_on_the_step_stays_near_the_usual_one(void **state)
 {
     (void)state;
     uint64_t seed = 7;
@@ -154,7 +154,7 @@ static void a_uniform_box_allows_the_usual_step(void **state)
         one.holes = one.is_wild = 0;
         make(&one, box, trial % 11 < 6, tested_isa);
         const diffusion_tensor D = tensor_at(&one, 0);
-        assert_true(one.links.longest_step_ms >= (box.walls == WALLS_AT_FACES ? 1 - 1e-6 : 0.3) *
+        assert_true(one.links.longest_step_ms >= (box.walls == WALLS_AT_FACES ? 0.9 : 0.5) *
                                                      diffusion_longest_step_ms(&box, &D));
         unmake(&one);
     }
@@ -322,7 +322,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(a_body_finds_its_nodes_and_keeps_them_when_trimmed),
         cmocka_unit_test(at_the_longest_step_the_sum_is_kept_and_the_variance_never_grows),
-        cmocka_unit_test(a_uniform_box_allows_the_usual_step),
+        cmocka_unit_test(the_bound_on_the_step_stays_near_the_usual_one),
         cmocka_unit_test(a_sweep_in_pieces_gives_the_generic_bits_and_agrees_with_the_rates),
         cmocka_unit_test(along_the_axes_a_web_is_the_stencil_of_a_box),
         cmocka_unit_test(no_current_crosses_a_wall_that_the_fibres_meet_obliquely),

@@ -12,6 +12,26 @@ static int pick(uint64_t *seed, int low, int high)
     return low + (int)(test_bits(seed) % (uint64_t)(high - low + 1));
 }
 
+/* Other cells at other steps, and tissue that does not conduct. The probes keep their muscle. */
+static void write_regions(uint64_t *seed, const int size[3], int breaks_at, char *yaml, size_t room)
+{
+    static const char *const heavy_steps[] = {"0.025", "0.04", "0.1", "0.25", "0.3"};
+    const int axis = size[2] > 1 ? 2 : size[1] > 1, length = size[axis],
+              first = pick(seed, 1, length / 3);
+    const char name = "xyz"[axis];
+    portable_snprintf(
+        yaml, room,
+        "regions:\n"
+        "- {nodes: {x: [0, %d]}, cell: {leak: 1.2}, dt: %s ms}\n"
+        "- {nodes: {%c: [%d, %d]}, dt: %s ms,\n"
+        "   cell: {model: heavy, rate: 1, leak: 1, cost_us: 50, breaks_at_step: %d}}\n"
+        "- {nodes: {%c: [%d, %d]}, %s}\n",
+        pick(seed, 0, size[0] - 1), pick(seed, 0, 1) ? "0.1" : "0.05", name, first,
+        pick(seed, first, length * 2 / 3), heavy_steps[pick(seed, 0, COUNT_OF(heavy_steps) - 1)],
+        breaks_at, name, length / 2 + 1, length - 2,
+        pick(seed, 0, 1) ? "fibrosis: {fraction: 0.3}" : "name: plain");
+}
+
 /* A cable, a sheet or a slab in which waves rise and fall, long enough for several tiles. */
 static void write_study(uint64_t *seed, bool breaks, char *yaml, size_t room)
 {
@@ -21,9 +41,13 @@ static void write_study(uint64_t *seed, bool breaks, char *yaml, size_t room)
         size[axis] = axis == axes - 1 ? rest : pick(seed, 1, axes == 2 ? 45 : 9);
         rest /= size[axis];
     }
-    const int grain = pick(seed, 1, 19), substeps = pick(seed, 1, 3), oblique = pick(seed, 0, 1);
+    char regions[512] = "";
+    if (pick(seed, 0, 1))
+        write_regions(seed, size, breaks ? pick(seed, 0, 30) : -1, regions, sizeof regions);
+    const int grain = *regions ? 16 : pick(seed, 1, 19), substeps = pick(seed, 1, 3),
+              oblique = pick(seed, 0, 1);
     const int breaks_at = breaks ? pick(seed, 0, 38) : -1;
-    const int breaks_from = pick(seed, 0, size[0] * size[1] * size[2] - 1);
+    const int breaks_from = pick(seed, 0, *regions ? 40 : size[0] * size[1] * size[2] - 1);
     portable_snprintf(
         yaml, room,
         "kind: tissue\nduration: 4 ms\ndt: 0.1 ms\ndiffusion_substeps: %d\n"
@@ -34,16 +58,22 @@ static void write_study(uint64_t *seed, bool breaks, char *yaml, size_t room)
         "stimuli:\n"
         "- {nodes: {x: [0, %d], y: [0, %d], z: [0, %d]}, strength: 300 A/F, period: 2.7 ms}\n"
         "- {nodes: {x: %d}, voltage: 20 mV, trigger: {probe: a, falls_below: -30 mV}}\n"
-        "probes: {b: {node: [%d, %d, %d]}, a: {node: [0, 0, 0]}, c: {node: [%d, %d, %d]}}\n",
+        "probes: {b: {node: [%d, %d, %d]}, a: {node: [0, 0, 0]}, c: {node: [%d, %d, %d]}}\n%s",
         substeps, grain, breaks_at, breaks_from, size[0], size[1], size[2], oblique, oblique,
         pick(seed, 0, 1) ? "faces" : "nodes", size[0] / 2, size[1] / 2, size[2] / 2, size[0] - 1,
-        size[0] - 1, size[1] - 1, size[2] - 1, size[0] / 2, size[1] / 2, size[2] / 2);
+        size[0] - 1, size[1] - 1, size[2] - 1, size[0] / 2, size[1] / 2, size[2] / 2, regions);
 }
 
 /* It calls the solver itself, as the run loop would cut the time by the clock. */
 static myo_run *run_on(const char *yaml, machine use, myo_error *error)
 {
+    static cell_model heavy;
+    static const cell_model *const models[] = {&toy_model, &heavy, NULL};
+    heavy = toy_model;
+    heavy.name = "heavy";
+    heavy.is_resolved = true;
     myo_study *study = toy_study(yaml);
+    study_use_models(study, models);
     *study_machine(study) = use;
     myo_run *run = toy_open_study(study);
     assert_int_equal(myo_run_start(run, NULL, error), MYO_OK);
@@ -80,8 +110,8 @@ static void assert_same_results(const myo_run *found, const myo_run *expected)
 static void compare_schedules(uint64_t seed, bool breaks)
 {
     int with_wedges = 0;
-    for (int trial = 0; trial < 25; trial++) {
-        char yaml[1024];
+    for (int trial = 0; trial < 40; trial++) {
+        char yaml[2048];
         write_study(&seed, breaks, yaml, sizeof yaml);
         myo_error cause, expected_cause;
         myo_run *expected = run_on(yaml, step_by_step, &expected_cause);
