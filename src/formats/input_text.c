@@ -151,6 +151,8 @@ bool input_next_row(input *in, input_row *row)
     bool cut;
     while (is_within_idle_limit(in, start) && input_line(in, row->line, &cut)) {
         char *comment = strchr(row->line, '#');
+        if (comment && comment > row->line && strchr(",;", comment[-1]))
+            comment = NULL; /* a spreadsheet's #N/A */
         if (comment)
             *comment = '\0';
         else if (cut)

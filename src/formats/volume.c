@@ -49,7 +49,7 @@ static myo_status read_any_format(input *in, volume *out)
     if (begins(head + blanks, length - blanks, "<"))
         return volume_read_vti(in, out);
     const bool is_table =
-        blanks < length && !memchr(head, 0, length) && strchr("#0123456789", head[blanks]);
+        blanks < length && !memchr(head, 0, length) && strchr("#\"0123456789", head[blanks]);
     if (is_table || input_stem_length(in->path.text, ".bbg") >= 0)
         return volume_read_bbg(in, out);
     return INPUT_FAIL(in, "%s not a NIfTI, NRRD, .vti or .bbg file",

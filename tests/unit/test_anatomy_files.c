@@ -244,6 +244,7 @@ static void bad_images_are_refused_with_line_and_cause(void **state)
         {"# nothing\n", "x.bbg: lists no voxels"},
         {"1 1 1 1\n3 3 3 1\n1 1 1 2\n", "x.bbg:3: the voxel (1, 1, 1) is already on line 1"},
         {"1 1 1 1\n9 9 9 1\n2 999999 2 1\n3 3 3 1", ":3: an index here is far from the others"},
+        {"\"1\",1,1,1,#N/A,0,0\n", "a component of a direction is '#N/A'"},
         {"1 -1 1 1\n", ":1: an index is '-1'"},
         {"1 1 1 16777217\n", "the type is '16777217'"},
         {"1 1 1 1 0 nan 0\n", "a component of a direction is 'nan'"},
