@@ -6,6 +6,7 @@
 #define SOLVER_SOLVER_H
 
 #include "cells/cells.h"
+#include "formats/archive.h"
 #include "formats/keys.h"
 #include "report/report.h"
 #include "solver/summary.h"
@@ -56,6 +57,18 @@ struct solver_kind {
 
     /* Begins the solver's files. It is called straight after `start`, or never. */
     myo_status (*record_to)(solver *self, const char *folder, myo_error *error);
+
+    /* Writes the whole state and all that was measured so far, after `flush`. It changes nothing.
+     */
+    myo_status (*save)(solver *self, archive *to, myo_error *error);
+
+    /* In place of `start` and `record_to`: reads what `save` wrote, sets `step`, and continues the
+     * files in the folder, less what was written after it. The study may now be longer or shorter.
+     * It touches no file unless all was read, and all the files are as long as they must be. */
+    myo_status (*resume)(solver *self, archive *from, const char *folder, myo_error *error);
+
+    /* In place of `start`: begins at t = 0 with the state that another study saved. */
+    myo_status (*start_from)(solver *self, archive *from, myo_error *error);
 
     /* Takes at least one step and at most `steps`. Where it stops must not change the result. */
     myo_status (*advance)(solver *self, int64_t steps, myo_error *error);

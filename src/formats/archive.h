@@ -1,0 +1,66 @@
+/* Named values in a checkpoint file. The same calls write them and read them back, so one function
+ * of each module does both. A failure is remembered, later calls then do nothing, and the caller
+ * checks once. What is read has passed its checksum, but may still be any value. */
+#ifndef FORMATS_ARCHIVE_H
+#define FORMATS_ARCHIVE_H
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "base/error.h"
+
+typedef struct archive archive;
+
+typedef enum {
+    STORED_BOOL,
+    STORED_UINT8,
+    STORED_INT32,
+    STORED_INT64,
+    STORED_UINT64,
+    STORED_FLOAT,
+    STORED_DOUBLE
+} stored_type;
+
+/* clang-format off */
+#define STORED_TYPE_OF(value)                                                                      \
+    _Generic((value), bool: STORED_BOOL, uint8_t: STORED_UINT8, int32_t: STORED_INT32,             \
+             int64_t: STORED_INT64, uint64_t: STORED_UINT64, float: STORED_FLOAT,                  \
+             double: STORED_DOUBLE)
+/* clang-format on */
+
+bool archive_is_reading(const archive *self);
+
+/* Names are those of the group that was entered last. */
+void archive_enter(archive *self, const char *group);
+void archive_leave(archive *self);
+
+/* Whether the file has the name; true while writing. */
+bool archive_has(archive *self, const char *name);
+
+/* Rows [first, first + count) of a table of `rows` by `columns`, row after row. A table may be
+ * written and read in any pieces. Reading fails unless it has that shape and type. */
+typedef struct {
+    int64_t rows, columns, first, count;
+} archive_piece;
+
+void archive_table(archive *self, const char *name, stored_type type, archive_piece piece,
+                   void *values);
+
+#define ARCHIVE_ARRAY(self, name, values, count)                                                   \
+    archive_table(self, name, STORED_TYPE_OF(*(values)), (archive_piece){count, 1, 0, count},      \
+                  values)
+#define ARCHIVE_VALUE(self, name, value) ARCHIVE_ARRAY(self, name, &(value), 1)
+
+/* A count or an index, which is returned. Reading one outside [low, high] fails, and gives `low`.
+ */
+int64_t archive_between(archive *self, const char *name, int64_t value, int64_t low, int64_t high);
+
+/* Returns `value`, or the text that was read, which lasts as long as the archive; "" on failure. */
+const char *archive_text(archive *self, const char *name, const char *value);
+
+/* Fails with MYO_BAD_INPUT. The text continues a sentence that begins with the file's name. */
+void archive_refuse(archive *self, const char *format, ...) PRINTF_LIKE(2, 3);
+
+myo_status archive_status(const archive *self, myo_error *error);
+
+#endif
