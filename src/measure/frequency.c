@@ -5,11 +5,12 @@
 #include "measure/spectrum.h"
 
 enum {
-    FEWEST_ACTIVATIONS = 3,
-    FEWEST_FRAMES_IN_A_CYCLE = 6,
+    FEWEST_FRAMES_IN_A_CYCLE = 4,
     FLAT_LEVELS = 42, /* about 20 mV */
     BATCH = 32        /* pixels, which are read from the frames together */
 };
+
+static const double fewest_activations = 2.5; /* on average: most nodes have had three */
 
 /* NaN if there were too few. */
 static double mean_cycle_ms(const activation_map *beats)
@@ -22,7 +23,7 @@ static double mean_cycle_ms(const activation_map *beats)
             total_ms += beats->latest_ms[i] - beats->activation_ms[i];
         }
     }
-    return nodes > 0 && cycles >= (FEWEST_ACTIVATIONS - 1) * nodes ? total_ms / cycles : NAN;
+    return nodes > 0 && cycles >= (fewest_activations - 1) * nodes ? total_ms / cycles : NAN;
 }
 
 static void fill_map(const voltage_movie *movie, spectrum *analyser, float *Hz)

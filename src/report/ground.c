@@ -5,7 +5,6 @@
 #include "base/bounds.h"
 #include "report/image.h"
 #include "report/raster.h"
-#include "report/style.h"
 
 enum { MOST_SIDE = 768, FEWEST_PIXELS = 256, MOST_PATH_BYTES = 60000 };
 
@@ -66,25 +65,32 @@ static void add_borders(text *path, const panel *area, const report_ground *grou
     }
 }
 
-/* Dark within light shows on any colour. Zones so ragged that their outlines would hide the image
- * get none. */
-static void draw_zones(canvas *sheet, const panel *area, const report_ground *ground)
+/* Returns whether it drew any. Zones so ragged that their outlines would hide the image get none.
+ */
+static bool draw_zones(canvas *sheet, const panel *area, const report_ground *ground,
+                       const char *colour)
 {
     text path = {0};
     add_borders(&path, area, ground, 0);
     add_borders(&path, area, ground, 1);
-    for (int pass = 0; pass < 2 && path.length > 0 && path.length <= MOST_PATH_BYTES; pass++)
+    const bool is_drawn = path.length > 0 && path.length <= MOST_PATH_BYTES;
+    if (is_drawn)
         text_printf(&sheet->svg,
-                    "<path class=\"regions\" fill=\"none\" stroke=\"%s\" stroke-width=\"%g\" "
+                    "<path class=\"regions\" fill=\"none\" stroke=\"%s\" stroke-width=\"1.2\" "
                     "stroke-linecap=\"square\" d=\"%s\"/>\n",
-                    pass ? STYLE_INK : "#fff", pass ? 0.8 : 2.2, text_string(&path));
+                    colour, text_string(&path));
     sheet->svg.failed |= path.failed;
     text_free(&path);
+    return is_drawn;
 }
 
-bool ground_draw(canvas *sheet, const panel *area, const report_ground *ground)
+void ground_draw(canvas *sheet, const panel *area, const report_image *image)
 {
-    if (ground->zones)
-        draw_zones(sheet, area, ground);
-    return ground->kinds && draw_kinds(sheet, area, ground);
+    /* Neither occurs in its colour map. */
+    const char *outline = image->colours == REPORT_BLUE_TO_YELLOW ? "#ff5a1f" : "#00b3d6";
+    const report_ground *ground = &image->ground;
+    if (ground->zones && draw_zones(sheet, area, ground, outline))
+        image_draw_key(sheet, area->left, outline, "edge of a region");
+    if (ground->kinds && draw_kinds(sheet, area, ground))
+        image_draw_key(sheet, area->left, RASTER_INERT_COLOUR, "scar or fibrosis");
 }

@@ -4,7 +4,7 @@
 
 #include "report/canvas.h"
 
-/* Returns whether any of it is inert. */
-bool ground_draw(canvas *sheet, const panel *area, const report_ground *ground);
+/* It adds their keys below the drawing. */
+void ground_draw(canvas *sheet, const panel *area, const report_image *image);
 
 #endif

@@ -75,7 +75,7 @@ static void paint_image(canvas *sheet, const void *content)
                    image->size[1] >= FEWEST_SMOOTHED);
     if (image->isolines)
         isolines_draw(sheet, &area, image, &coloured->colour);
-    const bool has_inert = ground_draw(sheet, &area, &image->ground);
+    ground_draw(sheet, &area, image);
     canvas_x_axis(sheet, &area, &image->x);
     canvas_y_axis(sheet, &area, &image->y, SIDE_LEFT);
     canvas_marks(sheet, &area, image->marks, image->mark_count);
@@ -89,8 +89,6 @@ static void paint_image(canvas *sheet, const void *content)
     if (coloured->has_gaps)
         image_draw_key(sheet, area.left, RASTER_MISSING_COLOUR,
                        image->missing ? image->missing : "no data");
-    if (has_inert)
-        image_draw_key(sheet, area.left, RASTER_INERT_COLOUR, "scar or fibrosis");
     if (coloured->overlay)
         coloured->overlay->paint(sheet, &area, coloured->overlay->content);
 }

@@ -86,10 +86,12 @@ static bool is_dotted(const report_series *series)
 
 static void begin_stroke(canvas *sheet, const char *role, const report_series *series, int index)
 {
-    text_printf(&sheet->svg,
-                "<path class=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"%d\" "
-                "stroke-linecap=\"round\" stroke-linejoin=\"round\" d=\"",
-                role, series_colours[index % REPORT_MAX_SERIES], is_dotted(series) ? 7 : 2);
+    text_printf(
+        &sheet->svg,
+        "<path class=\"%s\" fill=\"none\" stroke=\"%s\" stroke-width=\"%d\" "
+        "stroke-linecap=\"round\" stroke-linejoin=\"round\" d=\"",
+        role, series_colours[(series->colour > 0 ? series->colour - 1 : index) % REPORT_MAX_SERIES],
+        is_dotted(series) ? 7 : 2);
 }
 
 static double label_room(const report_series *series)

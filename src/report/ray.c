@@ -84,8 +84,8 @@ void ray_light(const relief *form, const scene_view *view, const ray_hit *hit, d
                double *glow)
 {
     /* To the right, up and towards the viewer: a key light, a fill, and halfway to the key. */
-    static const double key[3] = {-0.42, 0.48, 0.77}, fill[3] = {0.80, -0.30, 0.52};
-    static const double halfway[3] = {-0.223, 0.255, 0.941};
+    static const double key[3] = {-0.44, 0.28, 0.853}, fill[3] = {0.66, -0.55, 0.51};
+    static const double halfway[3] = {-0.229, 0.145, 0.963};
     *gain = 1;
     *glow = 0;
     if (hit->is_on_cut)
@@ -94,13 +94,13 @@ void ray_light(const relief *form, const scene_view *view, const ray_hit *hit, d
     vector_cross(view->right, view->up, towards);
     const double facing[3] = {vector_dot(hit->normal, view->right),
                               vector_dot(hit->normal, view->up), vector_dot(hit->normal, towards)};
-    double open = 1 - 0.6 * occlusion(form, view, hit);
+    double open = 1 - 0.5 * occlusion(form, view, hit);
     /* The inside is dimmer with depth, which sets it off from the cut. */
     if (view->style == SCENE_OPENED)
-        open *= 0.62 + 0.2 * exp(before_cut_mm(view, hit->at_mm) / (6 * form->soft_mm));
+        open *= 0.72 + 0.12 * exp(before_cut_mm(view, hit->at_mm) / (6 * form->soft_mm));
     const double lit =
-        0.38 + 0.62 * fmax(vector_dot(facing, key), 0) + 0.18 * fmax(vector_dot(facing, fill), 0);
+        0.44 + 0.55 * fmax(vector_dot(facing, key), 0) + 0.2 * fmax(vector_dot(facing, fill), 0);
     const double gleam = fmax(vector_dot(facing, halfway), 0);
-    *glow = open * open * (0.2 * pow(gleam, 48) + 0.06 * pow(gleam, 6));
+    *glow = open * open * (0.17 * pow(gleam, 36) + 0.05 * pow(gleam, 6));
     *gain = open * fmin(lit, 1) * (1 - *glow);
 }

@@ -25,8 +25,8 @@ static blurring lay_out(const grid *box, relief *out)
     const int64_t longest = greater(box->size[0], greater(box->size[1], box->size[2]));
     blurring how = {.merged = groups_of(longest, MOST_CELLS)};
     const double cell_count = (double)longest / (double)how.merged;
-    how.shape_sigma = fmax(0.7, cell_count / 80);
-    how.soft_sigma = fmax(1.5, cell_count / 36);
+    how.shape_sigma = fmax(0.75, cell_count / 70);
+    how.soft_sigma = fmax(1.6, cell_count / 30);
     how.margin = radius_of(how.soft_sigma) + 1;
     *out = (relief){.cell_mm = (double)how.merged * box->spacing_mm};
     out->soft_mm = how.soft_sigma * out->cell_mm;

@@ -105,6 +105,7 @@ typedef struct {
     const double *y;
     int64_t stride; /* values from one point to the next, in x and in y; 0 means 1 */
     bool dots;      /* mark the points and do not join them */
+    int colour;     /* from 1; or 0 for that of its place in the plot */
 } report_series;
 
 /* Colours stay distinct up to this many series, and a plot draws no more. */

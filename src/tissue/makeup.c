@@ -8,6 +8,7 @@ static void measure_region(const geometry *tissue, int index, const activation_m
     double first_ms = INFINITY, activation_ms = 0, APD_ms = 0, repolarised = 0;
     for (place_walk walk = {&tissue->regions[index].where, tissue}; place_next(&walk);) {
         const int64_t node = walk.node;
+        out->nodes_inert += !geometry_is_muscle(tissue, node);
         if (!geometry_is_muscle(tissue, node))
             continue;
         out->nodes++;
@@ -77,6 +78,7 @@ static void summarise_region(const tissue_results *results, int index, summary_m
     const region_results *part = &results->regions[index];
     summary_text(out, "name", part->name);
     summary_integer(out, "nodes", part->nodes);
+    summary_integer(out, "nodes_inert", part->nodes_inert);
     summary_text(out, "model", part->cells ? part->cells->model->name : NULL);
     summary_number(out, "dt_ms", part->cells ? part->dt_ms : NAN);
     if (part->cells && cells_dyads(part->cells) > 0) {

@@ -115,7 +115,9 @@ static myo_status gather_probe(const tissue_state *run, int index, probe_results
                            .activation_ms = run->map.activation_ms[from->plan->index],
                            .traces = &from->traces,
                            .scan = from->scan.values ? &from->scan : NULL,
-                           .cells = from->kind->cells};
+                           .cells = from->kind->cells,
+                           .colour =
+                               run->plan.record.probe_count <= REPORT_MAX_SERIES ? index + 1 : 0};
     return beats_list(&from->beats, &out->beats, &out->beat_count, error);
 }
 

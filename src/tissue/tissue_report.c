@@ -135,6 +135,7 @@ static void add_regions(const tissue_results *results, report *page)
     static const report_column columns[] = {{"Region", .is_text = true},
                                             {"Own cell", .is_text = true},
                                             {"Muscle nodes"},
+                                            {"Scar or fibrosis"},
                                             {"Activated"},
                                             {"First activation", "ms"},
                                             {"Mean activation", "ms"},
@@ -146,6 +147,7 @@ static void add_regions(const tissue_results *results, report *page)
         report_cell(page, "%s", part->name);
         report_cell(page, "%s", part->cells ? part->cells->model->name : "–");
         report_cell(page, "%s", number_grouped(part->nodes).text);
+        report_cell(page, "%s", number_grouped(part->nodes_inert).text);
         report_cell(page, "%s", number_grouped(part->nodes_activated).text);
         report_number_cell(page, part->first_activation_ms, 2);
         report_number_cell(page, part->mean_activation_ms, 2);

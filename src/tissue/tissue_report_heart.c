@@ -41,7 +41,7 @@ static report_scene placed(const heart_pictures *self, int which, report_scene p
     portable_snprintf(words[0].text, sizeof words[0].text, "%s%s", picture.figure.name,
                       is_cut ? "-cuts" : "");
     portable_snprintf(words[1].text, sizeof words[1].text, "%s%s", picture.figure.title,
-                      is_cut ? " in the wall" : "");
+                      is_cut ? " in the wall" : " on the surface");
     picture.figure = (report_figure){words[0].text, words[1].text, picture.figure.caption,
                                      is_cut ? REPORT_HALF : REPORT_FULL};
     picture.lit = picture.coloured = &self->print.scenes[which];

@@ -93,7 +93,8 @@ static void add_traces(const tissue_results *results, report *page, int curve, r
     for (int i = 0; i < plot.series_count; i++) {
         const trace_history *traces = results->probes[i].traces;
         series[i] = (report_series){probe_label(results, i), traces->count, traces->t_ms,
-                                    .y = trace_history_curve(traces, curve)};
+                                    .y = trace_history_curve(traces, curve),
+                                    .colour = results->probes[i].colour};
     }
     report_add_plot(page, &plot);
 }

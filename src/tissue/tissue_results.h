@@ -34,12 +34,13 @@ typedef struct {
     const line_history *scan;
 
     const cells *cells; /* the batch that holds its cell */
+    int colour;         /* of its curves, as in a report_series */
 } probe_results;
 
 /* Over the muscle of a region. Times are NaN if there was none. */
 typedef struct {
     char name[80];
-    int64_t nodes, nodes_activated;
+    int64_t nodes, nodes_inert, nodes_activated;
     double first_activation_ms, mean_activation_ms, mean_APD_ms;
     const cells *cells; /* NULL unless it has a cell of its own */
     double dt_ms;
