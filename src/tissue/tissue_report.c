@@ -102,7 +102,11 @@ static void add_facts(const tissue_results *results, report *page)
 
 static void add_node_size(const tissue_results *results, report *page)
 {
-    const bool lumped = results->myocytes_per_node >= 2;
+    /* A cable has no cross-section, so at this spacing it is a strand of single cells. */
+    const double myocyte_length_mm = 0.1;
+    const bool is_strand =
+        !tips_are_possible(&results->grid) && results->grid.spacing_mm <= myocyte_length_mm;
+    const bool lumped = results->myocytes_per_node >= 2 && !is_strand;
     report_paragraph(page, "A node is %g mm across, the volume of about %s myocytes.%s",
                      results->grid.spacing_mm, myocytes_text(results->myocytes_per_node).text,
                      lumped

@@ -125,6 +125,9 @@ static void add_variable(const tissue_results *results, report *page, int index,
     /* Slow variables are not sampled at every step, and so may miss the peak. */
     const bool has_peak = choice->brief && index < batch_of(results)->quick_variable_count;
     report_mark peak = has_peak ? inward_peak(results, 1 + index) : (report_mark){0};
+    /* Where another current carries the upstroke, the peak may come at any time. */
+    if (peak.y < 0 && (peak.x < plot.x.low || peak.x > plot.x.high))
+        plot.x = tissue_report_time(results);
     char label[64];
     if (peak.y < -least_marked_A_per_F) {
         portable_snprintf(label, sizeof label, "peak %s",

@@ -76,7 +76,7 @@ def test_the_tissue_file_reads_back_as_the_same_anatomy(myoscale, heart):
     assert alignment == pytest.approx(made["tissue"], abs=1e-5)
 
 
-@pytest.mark.unsanitized
+@pytest.mark.slow
 @pytest.mark.parametrize("width", [1200, 360])
 def test_the_heart_is_shown_in_views_that_play(browser, heart, width):  # noqa: F811
     figures = view(browser, heart, width)

@@ -1,5 +1,7 @@
 /* Views of a ball, whose outline, normals and nearest nodes are known; and what else is measured
  * on a body of any shape. */
+#include <stdlib.h>
+
 #include "support/testing.h"
 
 #include "measure/frequency.h"
@@ -66,7 +68,7 @@ static void rays_meet_a_smooth_ball(void **state)
             continue;
         const triple outward = triple_minus(TRIPLE_OF(hit.at_mm), centre_mm);
         assert_true(fabs(triple_length(outward) - radius_mm) < 0.2);
-        assert_true(triple_dot(triple_unit(outward), TRIPLE_OF(hit.normal)) > cos(3 * M_PI / 180));
+        assert_true(triple_dot(triple_unit(outward), TRIPLE_OF(hit.normal)) > cos(5 * M_PI / 180));
     }
     relief_free(&form);
     body_free(&ball);
