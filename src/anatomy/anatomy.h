@@ -15,7 +15,7 @@ typedef struct {
 
     double corner_mm[3]; /* where the box's low corner lies in the file's coordinates */
     volume_space space;
-    volume voxels; /* where those of a label image lie, in mm; it has no arrays */
+    volume header, voxels; /* a label image's grid, as written and in mm; they have no arrays */
     bool has_cavity;
     int64_t pieces; /* that share no face; 0 for a plain box */
 

@@ -28,13 +28,11 @@ static myo_status refuse_outside(const placed_image *field, triple point, myo_er
                     to.at[2], point.at[0], point.at[1], point.at[2]);
 }
 
-/* An image that does not say where it lies can only be the twin of the anatomy's own. */
 static myo_status place_field(const anatomy *self, doc_node *unit, placed_image *field,
                               myo_error *error)
 {
     const volume *file = &field->file;
-    const bool is_twin = memcmp(file->size, self->voxels.size, sizeof file->size) == 0;
-    if (is_twin && (!file->has_spacing || !self->voxels.has_spacing) && !unit) {
+    if (!unit && placed_image_is_twin(&self->header, file)) {
         const volume read = *file;
         field->file = self->voxels;
         field->mm_per_unit = 1;

@@ -1,6 +1,5 @@
 /* The tissue of a label image, and what its arrays and its companions say about each voxel. */
 #include <stdlib.h>
-#include <string.h>
 
 #include "anatomy/budget.h"
 #include "anatomy/pieces.h"
@@ -110,26 +109,12 @@ static myo_status read_labels(image_source *source, myo_error *error)
     return anatomy_keys_check_labels(keys, is_seen, error);
 }
 
-/* Whether the companion says nothing of its place that could differ from the labels'. */
-static bool is_laid_alike(const volume *own, const volume *other)
-{
-    if (memcmp(own->size, other->size, sizeof own->size) != 0)
-        return false;
-    if (!own->has_spacing || !other->has_spacing)
-        return true;
-    double gap = triple_length(triple_minus(TRIPLE_OF(own->origin), TRIPLE_OF(other->origin)));
-    for (int i = 0; i < 3; i++)
-        gap += triple_length(triple_minus(TRIPLE_OF(own->steps[i]), TRIPLE_OF(other->steps[i])));
-    return gap == 0 && own->space == other->space &&
-           (own->mm_per_unit == other->mm_per_unit || own->mm_per_unit * other->mm_per_unit == 0);
-}
-
 /* A companion has the same voxels, though its axes may be flipped or in another order. */
 static myo_status place_companion(const placed_image *labelled, placed_image *other,
                                   myo_error *error)
 {
     const int64_t *size = labelled->file.size;
-    if (is_laid_alike(&labelled->file, &other->file)) {
+    if (placed_image_is_twin(&labelled->file, &other->file)) {
         const placed_image read = *other;
         *other = *labelled;
         other->key = read.key, other->file = read.file;
@@ -251,7 +236,8 @@ static myo_status read_image(image_source *source, double spacing_mm, body *node
     TRY(pieces_count(&source->voxels, &out->pieces, error));
     const placed_image *labelled = &source->labelled;
     out->space = labelled->file.space;
-    out->voxels.has_spacing = labelled->file.has_spacing;
+    out->header = labelled->file;
+    out->header.arrays = NULL, out->header.array_count = 0;
     triple_store(labelled->origin, out->voxels.origin);
     for (int i = 0; i < 3; i++) {
         out->voxels.size[i] = labelled->file.size[i];

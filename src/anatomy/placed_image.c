@@ -19,12 +19,17 @@ myo_status placed_image_read(doc_node *key, placed_image *out, myo_error *error)
 myo_status placed_image_need_unit(placed_image *self, doc_node *unit, const char *remedy,
                                   myo_error *error)
 {
-    if (unit && self->mm_per_unit > 0)
-        return DOC_FAIL(unit, error, "has no effect, as %.200s names its own unit, of %g mm",
-                        doc_text(self->key), self->mm_per_unit);
-    if (unit)
-        return anatomy_keys_read_unit(unit, &self->mm_per_unit, error);
-    if (self->mm_per_unit == 0 && strstr(doc_text(self->key), ".vti"))
+    if (unit) {
+        const double own = self->mm_per_unit;
+        TRY(anatomy_keys_read_unit(unit, &self->mm_per_unit, error));
+        if (fabs(own / self->mm_per_unit - 1) < 1e-9)
+            return DOC_FAIL(unit, error, "has no effect, as %.200s names its own unit, the same",
+                            doc_text(self->key));
+        if (own > 0)
+            doc_warn(unit, "overrules the unit of %.200s, which is %g mm", doc_text(self->key),
+                     own);
+    }
+    if (self->mm_per_unit == 0 && self->file.is_vti)
         self->mm_per_unit = 1;
     if (self->mm_per_unit > 0)
         return MYO_OK;
@@ -63,6 +68,19 @@ void placed_image_place(placed_image *self, const double *spacing_mm, volume_spa
         self->inverse[i] = triple_times(1 / triple_dot(normal, self->steps[i]), normal);
         self->nudge.at[i] = copysign(1e-3, triple_dot(self->inverse[i], high_side));
     }
+}
+
+bool placed_image_is_twin(const volume *own, const volume *other)
+{
+    if (memcmp(own->size, other->size, sizeof own->size) != 0)
+        return false;
+    if (!own->has_spacing || !other->has_spacing)
+        return true;
+    double gap = triple_length(triple_minus(TRIPLE_OF(own->origin), TRIPLE_OF(other->origin)));
+    for (int i = 0; i < 3; i++)
+        gap += triple_length(triple_minus(TRIPLE_OF(own->steps[i]), TRIPLE_OF(other->steps[i])));
+    return gap == 0 && own->space == other->space &&
+           (own->mm_per_unit == other->mm_per_unit || own->mm_per_unit * other->mm_per_unit == 0);
 }
 
 triple placed_image_point(const placed_image *self, triple index)

@@ -27,6 +27,10 @@ myo_status placed_image_need_unit(placed_image *self, doc_node *unit, const char
 /* `spacing_mm` is NULL, or replaces the lengths of the three steps. */
 void placed_image_place(placed_image *self, const double *spacing_mm, volume_space space);
 
+/* Whether two files have as many voxels, and say nothing of their places that differs. What the
+ * study says of the one's lengths then holds for the other. */
+bool placed_image_is_twin(const volume *own, const volume *other);
+
 triple placed_image_point(const placed_image *self, triple index);
 triple placed_image_index(const placed_image *self, triple point);
 
