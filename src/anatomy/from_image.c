@@ -60,7 +60,7 @@ static myo_status place_labels(const anatomy_keys *keys, placed_image *labelled,
 /* A scale factor in the header can leave a label a little off. NaN if it is none. */
 static double whole_label(float value)
 {
-    const double label = rint(value);
+    const double label = rintf(value);
     return fabs(value - label) <= 0.01 && fabs(label) <= 16e6 ? label : NAN;
 }
 
