@@ -8,7 +8,7 @@
 #include "base/file.h"
 #include "tissue/sights.h"
 
-enum { ACTIVATION_ARRAYS = 6, MOST_MAKEUP_ARRAYS = 9 };
+enum { ACTIVATION_ARRAYS = 6, MOST_MAKEUP_ARRAYS = 8 };
 
 static void label_at(const void *context, int64_t node, float *entry)
 {
@@ -28,18 +28,11 @@ static void byte_at(const void *context, int64_t node, float *entry)
     *entry = context ? (float)((const uint8_t *)context)[node] : 0;
 }
 
-static void diagonal_at(const void *context, int64_t node, float *entry)
+/* The whole tensor would triple the file, and follows from the study and the fibres. */
+static void diffusivity_at(const void *context, int64_t node, float *entry)
 {
     const diffusion_tensor D = geometry_tensor_at(context, node);
-    for (int i = 0; i < 3; i++)
-        entry[i] = (float)D.diagonal[i];
-}
-
-static void cross_at(const void *context, int64_t node, float *entry)
-{
-    const diffusion_tensor D = geometry_tensor_at(context, node);
-    for (int i = 0; i < 3; i++)
-        entry[i] = (float)D.cross[i];
+    *entry = (float)((D.diagonal[0] + D.diagonal[1] + D.diagonal[2]) / 3);
 }
 
 static void fibre_at(const void *context, int64_t node, float *entry)
@@ -64,8 +57,7 @@ static int list_makeup(const geometry *tissue, frame_array *out)
         {"fibres", .compute = has_fibres ? fibre_at : NULL, .context = tissue, .is_vector = true},
         {"sheets", (const float *)parts->sheets, .is_vector = true},
         {"depth", parts->depth},
-        {"D_xx_yy_zz_mm2_per_ms", .compute = diagonal_at, .context = tissue, .is_vector = true},
-        {"D_xy_xz_yz_mm2_per_ms", .compute = cross_at, .context = tissue, .is_vector = true}};
+        {"mean_diffusivity_mm2_per_ms", .compute = diffusivity_at, .context = tissue}};
     int count = 0;
     for (int i = 0; i < MOST_MAKEUP_ARRAYS; i++) {
         out[count] = all[i];

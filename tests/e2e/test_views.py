@@ -46,7 +46,7 @@ def test_pyvista_finds_the_muscle_in_every_file(heart):
     assert np.linalg.norm(made["fibres"], axis=1) == pytest.approx(1.0 * inside, abs=1e-5)
     assert made["scale.Iso"][muscle] == pytest.approx(1 + made["depth"][muscle], abs=1e-5)
     inner = muscle & (made["depth"] <= 0.3)
-    trace = made["D_xx_yy_zz_mm2_per_ms"].sum(axis=1)
+    trace = 3 * made["mean_diffusivity_mm2_per_ms"]
     assert trace == pytest.approx(np.select([inner, muscle], [1.2, 1.0]), abs=1e-5)
 
     frame = field(heart, "000001")
