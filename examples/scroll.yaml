@@ -32,4 +32,5 @@ probes:
   right_wall: {at: [1 mm, 11.5 mm, 22 mm]}
   apex: {at: apex}
 
+record: {activation_level: -40 mV}   # with so little sodium current, some peaks stay below 0 mV
 ecg: {leads: standard}

@@ -31,4 +31,5 @@ probes:
   apex: {at: apex}
   left_wall: {at: [27 mm, 11.5 mm, 22 mm]}
 
+record: {activation_level: -40 mV}   # with so little sodium current, some peaks stay below 0 mV
 ecg: {leads: standard}

@@ -46,9 +46,9 @@ static void add_nodes(lead_block *block, const grid *box, grid_node origin, grid
         block->place[2][i] = place[2];
         block->source[i] = share * (float)rates[i];
     }
-    block->source[first] *= voxel_share(box, 0, start.at[0]);
-    if (last > first)
-        block->source[last] *= voxel_share(box, 0, start.at[0] + length - 1);
+    block->source[first] = share * voxel_share(box, 0, start.at[0]) * (float)rates[first];
+    block->source[last] =
+        share * voxel_share(box, 0, start.at[0] + length - 1) * (float)rates[last];
     block->count += length;
 }
 
