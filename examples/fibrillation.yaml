@@ -9,6 +9,7 @@ kind: tissue
 duration: 1 s
 dt: 0.1 ms
 adaptive: {shortest: 0.01 ms}
+diffusion_substeps: 2
 
 cell:
   model: luo-rudy-1991

@@ -3,7 +3,7 @@
 # From Sato et al. (2009): Luo-Rudy cells in rabbit ventricles with rotating fibres, a step that
 # adapts between 0.01 and 0.1 ms, and pacing at the apex every 150 ms.
 # Our choices: the idealised shape, the three conductances, the diffusivities, the stimulus and the
-# ECG's electrodes. Our grid is coarser than theirs, and a wave across the fibres runs at 22 cm/s
+# ECG's electrodes. Our grid is coarser than theirs, and a wave across the fibres runs at 21 cm/s
 # where a fine grid gives 32. For their grid, of 2 million nodes, and their duration, add:
 #   --set tissue.spacing=0.15mm --set diffusion_substeps=6 --set duration=3s
 title: Ventricles paced at the apex
@@ -11,6 +11,7 @@ kind: tissue
 duration: 600 ms
 dt: 0.1 ms
 adaptive: {shortest: 0.01 ms}
+diffusion_substeps: 2
 
 cell:
   model: luo-rudy-1991

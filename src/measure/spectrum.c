@@ -138,6 +138,10 @@ double spectrum_dominant_Hz(spectrum *self, const float *signal, int64_t stride,
             best_Hz = Hz;
         }
     }
+    /* Else a rhythm too slow for the record would be given the frequency of a harmonic. */
+    for (int64_t k = 0; k < self->bins && (double)k * self->bin_Hz < self->band.low_Hz; k++)
+        if (log(power[k]) > best_height)
+            return NAN;
     return best_Hz;
 }
 

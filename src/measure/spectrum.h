@@ -35,8 +35,8 @@ double spectrum_bytes(int64_t samples, int padding);
 
 /* Takes the mean from signal[0], signal[stride], ..., applies a Hann window, and fills `power`.
  * Returns the frequency of the highest peak in the band, refined between bins. That is NaN if the
- * signal spans no more than `flat`, is not finite, has under 8 samples, or has no peak there of a
- * hundredth of its greatest power. */
+ * signal spans no more than `flat`, is not finite, has under 8 samples, is stronger below the band,
+ * or has no peak in it of a hundredth of its greatest power. */
 double spectrum_dominant_Hz(spectrum *self, const float *signal, int64_t stride, double flat);
 
 void spectrum_free(spectrum *self);

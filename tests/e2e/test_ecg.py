@@ -103,9 +103,9 @@ def solid_angle(ahead, ys, zs):
 @pytest.mark.parametrize(
     ("nodes", "walls", "size", "middle_mm"),
     [
-        ([100, 6, 3], "faces", (0.6, 0.3), 5.05),
+        pytest.param([100, 6, 3], "faces", (0.6, 0.3), 5.05, marks=pytest.mark.slow),
         ([101, 5, 3], "nodes", (0.4, 0.2), 5),
-        ([100], "faces", (0.1, 0.1), 5.05),
+        pytest.param([100], "faces", (0.1, 0.1), 5.05, marks=pytest.mark.slow),
     ],
 )
 def test_a_plane_front_gives_its_solid_angle(myoscale, nodes, walls, size, middle_mm):

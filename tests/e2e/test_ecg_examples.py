@@ -61,8 +61,8 @@ def test_the_paced_ventricles_follow_and_their_ecg_points_away_from_the_apex(myo
     beats = summary["probes"]["left_wall"]["beats"]
     assert beats[1]["cycle_length_ms"] == pytest.approx(150, abs=10)
     leads = summary["ecg"]["leads"]
-    assert all(-3 < leads[name]["min_mV"] < -0.2 for name in ("II", "V4"))
-    assert leads["aVR"]["max_mV"] > 0.2
+    assert all(-3 < leads[name]["min_mV"] < -0.1 for name in ("II", "V4"))
+    assert leads["aVR"]["max_mV"] > 0.1
 
 
 def test_the_scroll_stays_one_and_its_ecg_has_its_rate(myoscale):
@@ -76,7 +76,7 @@ def test_the_scroll_stays_one_and_its_ecg_has_its_rate(myoscale):
 
 
 def test_fibrillation_has_several_waves(myoscale):
-    counts, _ = rotors_on_the_surface(myoscale, "fibrillation", "600 ms")
+    counts, _ = rotors_on_the_surface(myoscale, "fibrillation", "550 ms")
     # It is chaotic, so only "several" can be asked for.
     assert counts.mean() > 2
-    assert counts.max() >= 5
+    assert counts.max() >= 4

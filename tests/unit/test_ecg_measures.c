@@ -61,10 +61,11 @@ static void some_signals_have_no_dominant_frequency(void **state)
 {
     (void)state;
     myo_error error;
-    float ripple[100], ramp[100];
+    float ripple[100], ramp[100], slow[100];
     for (int i = 0; i < 100; i++) {
         ripple[i] = (float)sin(i);
         ramp[i] = (float)i;
+        slow[i] = (float)(sin(0.09 * i) + 0.4 * sin(0.36 * i));
     }
     for (int samples = 0; samples <= 100; samples += samples < 7 ? 1 : 93) {
         spectrum powers;
@@ -72,6 +73,7 @@ static void some_signals_have_no_dominant_frequency(void **state)
         assert_int_equal(isnan(spectrum_dominant_Hz(&powers, ripple, 1, 0)) != 0, samples < 8);
         assert_true(isnan(spectrum_dominant_Hz(&powers, ripple, 1, 2)));
         assert_true(isnan(spectrum_dominant_Hz(&powers, ramp, 1, 0)));
+        assert_true(isnan(spectrum_dominant_Hz(&powers, slow, 1, 0)));
         ripple[50] = samples == 100 ? NAN : ripple[50];
         assert_true(isnan(spectrum_dominant_Hz(&powers, ripple, 1, 0)));
         spectrum_free(&powers);
