@@ -16,13 +16,14 @@ find_package(ZLIB REQUIRED)
 pkg_check_modules(YAML REQUIRED IMPORTED_TARGET yaml-0.1)
 pkg_check_modules(JANSSON REQUIRED IMPORTED_TARGET jansson)
 pkg_check_modules(EXPAT REQUIRED IMPORTED_TARGET expat)
+include(cmake/Hdf5.cmake)
 
 # What every source of the library is compiled and linked with.
 add_library(myoscale_settings INTERFACE)
 target_include_directories(myoscale_settings INTERFACE include src)
 target_link_libraries(myoscale_settings INTERFACE
     OpenMP::OpenMP_C PNG::PNG ZLIB::ZLIB PkgConfig::YAML PkgConfig::JANSSON PkgConfig::EXPAT
-    m ${CMAKE_DL_LIBS})
+    myoscale_hdf5 m ${CMAKE_DL_LIBS})
 
 # Each layer may use only those before it. These suffice to write the built-in kernels.
 add_library(myoscale_lower STATIC)

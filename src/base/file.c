@@ -1,9 +1,11 @@
 #include "base/file.h"
 
 #include <errno.h>
+#include <fcntl.h>
 #include <stdbool.h>
 #include <string.h>
 #include <sys/stat.h>
+#include <unistd.h>
 
 #include "base/number.h"
 
@@ -23,7 +25,7 @@ myo_status file_begin(file_draft *draft, const char *path, myo_error *error)
     draft->stream = NULL;
     TRY(file_path_printf(&draft->path, error, "%s", path));
     TRY(file_path_printf(&draft->temporary, error, "%s.part", path));
-    draft->stream = fopen(draft->temporary.text, "wb");
+    draft->stream = fopen(draft->temporary.text, "w+be");
     if (!draft->stream)
         return FAIL(error, MYO_IO, "%s: cannot write: %s", path, strerror(errno));
     return MYO_OK;
@@ -39,6 +41,79 @@ myo_status file_commit(file_draft *draft, myo_error *error)
     const int cause = errno;
     (void)remove(draft->temporary.text);
     return FAIL(error, MYO_IO, "%s: cannot write: %s", draft->path.text, strerror(cause));
+}
+
+void file_abandon(file_draft *draft)
+{
+    if (!draft->stream)
+        return;
+    (void)fclose(draft->stream);
+    draft->stream = NULL;
+    (void)remove(draft->temporary.text);
+}
+
+/* Some file systems cannot sync, which is no fault of the file. */
+static myo_status sync_descriptor(int descriptor, const char *path, myo_error *error)
+{
+    if (descriptor < 0 || (fsync(descriptor) != 0 && errno != EINVAL && errno != ENOTSUP))
+        return FAIL(error, MYO_IO, "%s: cannot write: %s", path, strerror(errno));
+    return MYO_OK;
+}
+
+myo_status file_sync(const char *path, myo_error *error)
+{
+    const int descriptor = open(path, O_RDONLY | O_CLOEXEC);
+    const myo_status status = sync_descriptor(descriptor, path, error);
+    if (descriptor >= 0)
+        (void)close(descriptor);
+    return status;
+}
+
+myo_status file_commit_durably(file_draft *draft, myo_error *error)
+{
+    const int descriptor = fflush(draft->stream) == 0 ? fileno(draft->stream) : -1;
+    if (sync_descriptor(descriptor, draft->path.text, error) != MYO_OK) {
+        file_abandon(draft);
+        return MYO_IO;
+    }
+    TRY(file_commit(draft, error));
+    file_path folder = draft->path;
+    char *slash = strrchr(folder.text, '/');
+    if (slash)
+        slash[1] = '\0';
+    /* Should this fail, a crash leaves the older file, which is whole too. */
+    (void)file_sync(slash ? folder.text : ".", NULL);
+    return MYO_OK;
+}
+
+int file_read_at(int descriptor, int64_t place, void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        const ssize_t got =
+            pread(descriptor, (char *)bytes + done, length - done, place + (int64_t)done);
+        if (got < 0 && errno == EINTR)
+            continue;
+        if (got <= 0) {
+            memset((char *)bytes + done, 0, length - done);
+            return got < 0 ? errno : 0;
+        }
+        done += (size_t)got;
+    }
+    return 0;
+}
+
+int file_write_at(int descriptor, int64_t place, const void *bytes, size_t length)
+{
+    for (size_t done = 0; done < length;) {
+        const ssize_t put =
+            pwrite(descriptor, (const char *)bytes + done, length - done, place + (int64_t)done);
+        if (put < 0 && errno == EINTR)
+            continue;
+        if (put <= 0)
+            return put < 0 ? errno : EIO;
+        done += (size_t)put;
+    }
+    return 0;
 }
 
 myo_status file_write(const char *path, const void *bytes, size_t length, myo_error *error)

@@ -28,6 +28,21 @@ typedef enum {
              double: STORED_DOUBLE)
 /* clang-format on */
 
+enum { ARCHIVE_FORMAT = 1 };
+
+/* Begins a file under a temporary name. `version` is the program's. On failure *out is NULL. */
+myo_status archive_create(const char *path, const char *version, archive **out, myo_error *error);
+
+/* Puts the file on the disk under its name, unless something failed: then an older one stays whole.
+ * Either way the archive is closed. */
+myo_status archive_commit(archive *self, myo_error *error);
+
+/* Checks the format, and the checksum of every table. On failure *out is NULL. */
+myo_status archive_open(const char *path, archive **out, myo_error *error);
+
+/* Accepts NULL. A file that was being written is dropped. */
+void archive_close(archive *self);
+
 bool archive_is_reading(const archive *self);
 
 /* Names are those of the group that was entered last. */
@@ -38,7 +53,8 @@ void archive_leave(archive *self);
 bool archive_has(archive *self, const char *name);
 
 /* Rows [first, first + count) of a table of `rows` by `columns`, row after row. A table may be
- * written and read in any pieces. Reading fails unless it has that shape and type. */
+ * written and read in any pieces, but no row is written twice. Reading fails unless it has that
+ * shape and type. */
 typedef struct {
     int64_t rows, columns, first, count;
 } archive_piece;
