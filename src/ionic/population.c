@@ -12,6 +12,8 @@
 #include "ionic/observer.h"
 #include "lane/float_mode.h"
 
+enum { CACHED_BYTES = 8 << 20 };
+
 typedef struct {
     _Alignas(LANE_ALIGNMENT) adapt_room queues;
     stepper_room room;
@@ -34,6 +36,7 @@ struct population {
     int64_t steps_per_renewal;
 
     void *states;
+    size_t fetched_bytes; /* those of a strip, or 0 if all the states fit in a cache */
     thread_room *threads;
 };
 
@@ -145,6 +148,8 @@ myo_status population_start(population *all, double *V_mV, myo_error *error)
     all->states = pages_allocate(array_bytes(all->code, ARRAY_STATES, count) + LANE_ALIGNMENT);
     if (!all->states)
         return FAIL_NO_MEMORY(error);
+    if (array_bytes(all->code, ARRAY_STATES, count) > CACHED_BYTES)
+        all->fetched_bytes = array_bytes(all->code, ARRAY_STATES, STRIP_CELLS);
     team_run(count > (int64_t)STRIP_CELLS * threads ? threads : 1, start_share, all);
     for (int64_t cell = 0; cell < count; cell++)
         V_mV[cell] = all->initial_mV;
@@ -154,11 +159,20 @@ myo_status population_start(population *all, double *V_mV, myo_error *error)
     return adapts(all) ? adapter_start(&all->adapter, count, V_mV, error) : MYO_OK;
 }
 
+/* The kernel is too long for the processor to look past it, so states that are not in a cache
+ * would keep it waiting. */
+static void fetch_ahead(const population *all, const char *states)
+{
+    for (size_t i = 0; i < all->fetched_bytes; i += CACHE_LINE)
+        __builtin_prefetch(states + 2 * all->fetched_bytes + i);
+}
+
 /* `renewal` is NULL unless the held terms are due. */
 static void advance_strip(const population *all, const adapt_pass *pass, runner_room *renewal,
                           int64_t first, int count, double *V_mV, const double *stimulus_A_per_F)
 {
     void *states = (char *)all->states + array_bytes(all->code, ARRAY_STATES, first);
+    fetch_ahead(all, states);
     if (renewal)
         runner_run(&all->renewal, renewal, states, count);
     if (adapts(all))

@@ -167,7 +167,6 @@ static myo_status configure_cells(const solver_request *request, const study_key
         TRY(kind_configure(kind, common, &plan->tissue, error));
         all_force_double &= kind->cells->forces_double || kind->node_count == 0;
     }
-    plan->cells = plan->kinds[0].cells;
     plan->size_key = size_key_of(keys, plan->tissue.body.count);
     plan->precision = precision_names[all_force_double ? PRECISION_DOUBLE : keys->precision];
     return MYO_OK;

@@ -22,7 +22,6 @@ typedef struct {
     ecg *ecg;         /* NULL if there is none */
     cell_kind *kinds; /* those that have nodes */
     int kind_count;
-    cells *cells;      /* of the first */
     coupling coupling; /* open, and not started */
     const char *precision;
     const doc_node *size_key;
@@ -35,12 +34,6 @@ void plan_free(tissue_plan *plan);
 
 /* NULL for a node that is not muscle. */
 const cell_kind *plan_kind_at(const tissue_plan *plan, int64_t node);
-
-/* 0 for a model that has none. */
-static inline int64_t plan_dyads_per_cell(const tissue_plan *plan)
-{
-    return cells_dyads(plan->cells);
-}
 
 /* Writes all the keys but the cell model's as Markdown. */
 void plan_describe(text *out);

@@ -7,8 +7,10 @@ import pytest
 
 EXAMPLES = {path.stem: path for path in (Path(__file__).parents[2] / "examples").glob("*.yaml")}
 NAMES = sorted(EXAMPLES)
-MODELS = dict.fromkeys(("breakup", "sato-100", "sato-800", "spiral"), "luo-rudy-1991")
-MODELS["niederer"] = "ten-tusscher-2006"
+HEARTS = ("fibrillation", "scroll", "ventricles")
+UNSTIMULATED = ("ectopic-cable", "ectopic-sheet")  # test_ectopic_beats.py runs them
+MODELS = dict.fromkeys(("breakup", "sato-100", "sato-800", "spiral", *HEARTS), "luo-rudy-1991")
+MODELS |= dict.fromkeys(("niederer", *UNSTIMULATED), "ten-tusscher-2006")
 
 
 def set_keys(*assignments):
@@ -37,11 +39,13 @@ def test_each_example_passes_check(myoscale, name):
     assert myoscale.check(EXAMPLES[name])["cell"]["model"] == MODELS.get(name, "dyad")
 
 
-@pytest.mark.parametrize("name", NAMES)
+@pytest.mark.parametrize("name", [name for name in NAMES if name not in UNSTIMULATED])
 def test_each_example_fires_in_a_shortened_form(myoscale, name):
     shorter = ["duration=8 ms", "stimuli.0.start=0 ms", "cell.dyads=[2, 1, 1]"]
     if name in MODELS:
         shorter = ["duration=2 ms"]
+    if name in HEARTS:
+        shorter += ["tissue.spacing=0.8 mm"]
     if name.startswith("cube"):
         shorter += ["tissue.nodes=[6, 6, 6]", "probes={}"]
     summary = myoscale.run(EXAMPLES[name], *set_keys(*shorter)).summary
