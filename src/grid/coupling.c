@@ -77,7 +77,7 @@ static size_t all_field_bytes(const coupling *self)
 
 double coupling_bytes(const coupling *self)
 {
-    return web_bytes(&self->web) + (double)all_field_bytes(self);
+    return (self->kernels ? web_bytes(&self->web) : 0) + (double)all_field_bytes(self);
 }
 
 myo_status coupling_start(coupling *self, double step_ms, myo_error *error)
@@ -117,13 +117,14 @@ bool coupling_sweep(const coupling *self, int64_t turn, int64_t begin, int64_t e
     return true;
 }
 
-void coupling_rates(const coupling *self, const double *V, int64_t begin, int64_t end,
-                    double *rates)
+void coupling_rates(const coupling *self, int64_t turn, int64_t begin, int64_t end, double *rates)
 {
     if (self->kernels) {
-        self->kernels->rates(&self->web, 1 / squared_spacing_mm2(self), V, begin, end, rates);
+        self->kernels->rates(&self->web, 1 / squared_spacing_mm2(self), self->copies[turn & 1],
+                             begin, end, rates);
         return;
     }
+    const double *V = self->V[turn & 1];
     (void)diffusion_sweep(&self->stencil, V, rates, begin, end);
     const double per_ms = 1 / self->step_ms;
     for (int64_t i = begin; i < end; i++)

@@ -57,8 +57,8 @@ static inline bool coupling_take_in(const coupling *self, int64_t turn, int64_t 
 bool coupling_sweep(const coupling *self, int64_t turn, int64_t begin, int64_t end);
 
 /* Writes div(D grad V) at the nodes [begin, end) to rates[0], rates[1], ..., in V's unit per ms.
- * V is one of the coupling's own fields. A node's result does not depend on the range. */
-void coupling_rates(const coupling *self, const double *V, int64_t begin, int64_t end,
-                    double *rates);
+ * It is that of the field which the sweep of this turn would read. A node's result does not depend
+ * on the range. */
+void coupling_rates(const coupling *self, int64_t turn, int64_t begin, int64_t end, double *rates);
 
 #endif

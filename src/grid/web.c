@@ -6,242 +6,181 @@
 
 #include "base/bounds.h"
 #include "base/pages.h"
-#include "grid/voxel_form.h"
+#include "lane/lane.h"
 
-/* The steps to the higher node of a link: the axes, then two diagonals for each plane. */
-static const int steps[WEB_DIRECTIONS][3] = {{1, 0, 0},  {0, 1, 0},  {0, 0, 1},
-                                             {1, 1, 0},  {-1, 1, 0}, {1, 0, 1},
-                                             {-1, 0, 1}, {0, 1, 1},  {0, -1, 1}};
+/* A packed link is at most this many quanta before rounding, which leaves room for that. */
+enum { MOST_QUANTA = 32000, HALF_WORD = 1 << 16 };
 
 typedef struct {
-    const body *nodes;
-    tensor_field tensors;
     web *out;
-    int array_of[WEB_DIRECTIONS]; /* -1 for a direction that is not used */
-    int64_t *rows;                /* the nodes of the nine rows around one, with a -1 at each end */
-    int64_t row_length, strand_room;
-    double (*diagonals)[3]; /* of each node's tensor */
+    int64_t strand_room;
+    bool has_failed;
+
+    /* For packing. A node's quantum is the coarsest one over a power of two. */
+    float *strongest; /* link of each node, and then its quantum over the coarsest */
+    double strongest_of_all;
 } weaver;
 
-/* Nothing varies along an axis that has one node, so its cross terms have nothing to act on. */
-static diffusion_tensor tensor_of(const weaver *job, int64_t node)
+static size_t group_bytes(const web *self)
 {
-    diffusion_tensor D = job->tensors.at(job->tensors.context, node);
-    const int64_t *size = job->nodes->grid.size;
-    for (int a = 0; a < 3; a++)
-        for (int b = a + 1; b < 3; b++)
-            if (size[a] == 1 || size[b] == 1)
-                D.cross[tensor_plane(a, b)] = 0;
-    return D;
+    return web_real_bytes(self) * LANE_GROUP *
+           (size_t)web_group_rows(self->directions, self->is_double);
 }
 
-static void survey_tensors(weaver *job)
+static void *slot_of(const web *self, int64_t node, int row)
 {
-    bool is_oblique[DIFFUSION_PLANES] = {false};
-    int planes = 0;
-    for (int64_t node = 0; node < job->nodes->count; node++) {
-        const diffusion_tensor D = tensor_of(job, node);
-        memcpy(job->diagonals[node], D.diagonal, sizeof D.diagonal);
-        for (int plane = 0; plane < DIFFUSION_PLANES; plane++) {
-            planes += !is_oblique[plane] && D.cross[plane] != 0;
-            is_oblique[plane] |= D.cross[plane] != 0;
-        }
-    }
-    /* At the surface, two oblique planes make links in the third. */
-    for (int i = 0; i < WEB_DIRECTIONS; i++) {
-        const bool is_used =
-            i < 3 ? i < 2 || job->nodes->grid.size[2] > 1 : planes > 1 || is_oblique[(i - 3) / 2];
-        job->array_of[i] = is_used ? job->out->directions++ : -1;
-    }
+    return (char *)self->groups + group_bytes(self) * (size_t)(node / LANE_GROUP) +
+           web_real_bytes(self) * (size_t)((int64_t)row * LANE_GROUP + node % LANE_GROUP);
 }
 
-static int64_t *row_at(const weaver *job, int dy, int dz)
-{
-    return job->rows + (3 * (dz + 1) + dy + 1) * job->row_length + 1;
-}
-
-/* Calls `visit` for each node in order, with the rows around it at hand. */
-static myo_status walk(weaver *job, bool (*visit)(weaver *job, int64_t node, grid_node place),
-                       myo_error *error)
-{
-    grid_node last = {{0, -1, -1}};
-    for (int64_t i = 0; i < job->nodes->run_count; i++) {
-        const body_run run = body_run_at(job->nodes, i);
-        const int64_t y = run.start.at[1], z = run.start.at[2];
-        for (int row = 0; row < 9 && (y != last.at[1] || z != last.at[2]); row++)
-            body_find_row(job->nodes, y + row % 3 - 1, z + row / 3 - 1,
-                          row_at(job, row % 3 - 1, row / 3 - 1));
-        last = run.start;
-        for (int64_t k = 0; k < run.length; k++)
-            if (!visit(job, run.first + k, (grid_node){{run.start.at[0] + k, y, z}}))
-                return FAIL_NO_MEMORY(error);
-    }
-    return MYO_OK;
-}
-
-static int64_t neighbour(const weaver *job, int64_t x, int direction, int sign)
-{
-    const int *step = steps[direction];
-    return row_at(job, sign * step[1], sign * step[2])[x + (int64_t)sign * step[0]];
-}
-
-static void add_real(const web *self, void *array, int64_t index, double value)
+static void put_real(const web *self, int64_t node, int row, double value)
 {
     if (self->is_double)
-        ((double *)array)[index] += value;
+        *(double *)slot_of(self, node, row) = value;
     else
-        ((float *)array)[index] += (float)value;
+        *(float *)slot_of(self, node, row) = (float)value;
 }
 
-static void add_link(const weaver *job, int direction, int64_t a, int64_t b, double conductance)
+static void note_strongest(void *context, const node_links *at)
 {
-    if (conductance != 0)
-        add_real(job->out, web_conductances(job->out, job->array_of[direction]), lesser(a, b),
-                 conductance);
+    weaver *job = context;
+    double strongest = 0;
+    for (int k = 0; k < 2 * LINK_DIRECTIONS; k++)
+        strongest = fabs(at->conductance[k]) > strongest ? fabs(at->conductance[k]) : strongest;
+    job->strongest[at->node] = (float)strongest;
+    job->strongest_of_all = fmax(job->strongest_of_all, strongest);
 }
 
-/* 2 u v = u^2 + v^2 - (u - v)^2 turns the voxel's form into links. */
-static bool add_voxel(weaver *job, int64_t node, grid_node place)
+static void choose_quanta(weaver *job)
 {
-    const grid *box = &job->nodes->grid;
-    voxel at = {tensor_of(job, node)};
-    int64_t beside[VOXEL_FACES];
-    for (int face = 0; face < VOXEL_FACES; face++) {
-        const int axis = face / 2;
-        beside[face] = neighbour(job, place.at[0], axis, face % 2 ? 1 : -1);
-        if (beside[face] >= 0)
-            at.beyond[face] = job->diagonals[beside[face]][axis];
-        at.is_cut[face] = box->walls == WALLS_AT_NODES && box->size[axis] > 1 &&
-                          place.at[axis] == (face % 2 ? box->size[axis] - 1 : 0);
+    for (float *own = job->strongest; own < job->strongest + job->out->count; own++) {
+        float share = 1;
+        while (*own > 0 && *own <= job->strongest_of_all * share / 2 && share > 0x1p-40f)
+            share /= 2;
+        *own = share;
     }
-    const voxel_form form = voxel_form_of(&at);
-    for (int i = 0; i < VOXEL_FACES; i++) {
-        double sum = 0;
-        for (int j = 0; j < VOXEL_FACES; j++)
-            sum += form.Q[i][j];
-        add_link(job, i / 2, node, beside[i], sum);
-        for (int j = 0; j < i / 2 * 2; j++)
-            add_link(job, 3 + 2 * tensor_plane(i / 2, j / 2) + (i % 2 == j % 2), beside[i],
-                     beside[j], -form.Q[i][j]);
-    }
-    if (job->out->inverse_volume)
-        add_real(job->out, job->out->inverse_volume, node, 1 / form.volume);
-    return true;
 }
 
-static bool begin_strand(weaver *job, int64_t node)
+/* Both ends of a link get the same value, a multiple of the coarser of their quanta. It is rounded
+ * up, as to add to a link can only add to dissipation. */
+static void pack_links(const weaver *job, node_links *at)
+{
+    const double coarsest = job->strongest_of_all > 0 ? job->strongest_of_all / MOST_QUANTA : 1;
+    const double own = job->strongest[at->node];
+    int32_t quanta[2 * LINK_DIRECTIONS] = {0};
+    for (int k = 0; k < 2 * LINK_DIRECTIONS; k++) {
+        if (at->conductance[k] == 0)
+            continue;
+        const double other = job->strongest[at->other[k]];
+        const double share = other > own ? other : own;
+        const double rounded = ceil(at->conductance[k] / (coarsest * share) - 1e-6) * share;
+        quanta[k] = (int32_t)(rounded / own);
+        at->conductance[k] = rounded * coarsest;
+    }
+    put_real(job->out, at->node, 0, coarsest * own / HALF_WORD / at->volume);
+    for (int k = 0; k < 2 * LINK_DIRECTIONS; k += 2)
+        *(uint32_t *)slot_of(job->out, at->node, 1 + k / 2) =
+            (uint32_t)quanta[k] << 16 | (uint16_t)quanta[k + 1];
+}
+
+static void begin_strand(weaver *job, int64_t node)
 {
     web *out = job->out;
     if (out->strand_count == job->strand_room) {
-        job->strand_room = 2 * job->strand_room + 64;
-        web_strand *grown = realloc(out->strands, sizeof *grown * (size_t)job->strand_room);
+        web_strand *grown =
+            realloc(out->strands, sizeof *grown * (size_t)(2 * job->strand_room + 64));
+        job->has_failed |= !grown;
         if (!grown)
-            return false;
+            return;
+        job->strand_room = 2 * job->strand_room + 64;
         out->strands = grown;
     }
     out->strands[out->strand_count++] = (web_strand){node};
-    return true;
 }
 
 /* A distance of 0 is one that no node of the strand needs. */
-static bool agree(const int32_t *settled, const int32_t *needed)
-{
-    bool do_agree = true;
-    for (int i = 0; i < WEB_DIRECTIONS - 1; i++)
-        do_agree &= settled[i] == 0 || needed[i] == 0 || settled[i] == needed[i];
-    return do_agree;
-}
-
-static bool join_strand(weaver *job, int64_t node, grid_node place)
+static void join_strand(weaver *job, const node_links *at)
 {
     web *out = job->out;
-    web_strand needs = {node};
-    double inflow = 0, magnitudes = 0;
-    for (int direction = 0; direction < WEB_DIRECTIONS; direction++)
-        for (int sign = -1, array = job->array_of[direction]; sign < 2 && array >= 0; sign += 2) {
-            const int64_t other = neighbour(job, place.at[0], direction, sign);
-            const double link =
-                other < 0 ? 0 : web_real(out, web_conductances(out, array), lesser(node, other));
-            inflow += link;
-            magnitudes += fabs(link);
-            if (link == 0 || array == 0)
-                continue;
-            (sign > 0 ? needs.ahead : needs.behind)[array - 1] = (int32_t)(other - node);
-            out->has_behind[node] |= (sign < 0) << array;
-            out->reach = greater(out->reach, sign * (other - node));
-        }
-    /* Gershgorin's circle. */
-    const double per_volume = out->inverse_volume ? web_real(out, out->inverse_volume, node) : 1;
-    out->fastest_decay_mm2_per_ms =
-        fmax(out->fastest_decay_mm2_per_ms, (inflow + magnitudes) * per_volume);
-
-    const web_strand *last = &out->strands[out->strand_count - 1];
-    if (!(agree(last->ahead, needs.ahead) && agree(last->behind, needs.behind)) &&
-        !begin_strand(job, node))
-        return false;
-    web_strand *own = &out->strands[out->strand_count - 1];
-    for (int i = 0; i < WEB_DIRECTIONS - 1; i++) {
-        own->ahead[i] |= needs.ahead[i];
-        own->behind[i] |= needs.behind[i];
+    web_strand needs = {at->node};
+    const int32_t *settled = out->strands[out->strand_count - 1].distances;
+    bool agrees = true;
+    for (int k = 0; k < 2 * (out->directions - 1); k++) {
+        const int64_t distance = at->conductance[k + 2] == 0 ? 0 : at->other[k + 2] - at->node;
+        out->reach = greater(out->reach, distance);
+        needs.distances[k] = (int32_t)distance;
+        agrees &= settled[k] == 0 || distance == 0 || settled[k] == distance;
     }
-    return out->reach < INT32_MAX;
+    if (!agrees)
+        begin_strand(job, at->node);
+    for (int k = 0; k < COUNT_OF(needs.distances); k++)
+        out->strands[out->strand_count - 1].distances[k] |= needs.distances[k];
 }
 
-static void *zeroed_pages(size_t bytes)
+static void add_node(void *context, const node_links *exact)
 {
-    void *pages = pages_allocate(bytes);
-    return pages ? memset(pages, 0, bytes) : NULL;
-}
-
-static myo_status weave(weaver *job, myo_error *error)
-{
-    /* The arrays lie at different places within a page, or they would crowd one set of the cache.
-     */
-    enum { PAGE = 1024, SHIFT = 112 };
+    weaver *job = context;
     web *out = job->out;
-    survey_tensors(job);
-    out->stride = PAGE * groups_of(out->count, PAGE) + SHIFT;
-    const size_t padded = (size_t)out->count + WEB_MARGIN;
-    const bool has_halves = job->nodes->grid.walls == WALLS_AT_NODES;
-    out->conductances =
-        zeroed_pages(web_real_bytes(out) * (size_t)(WEB_MARGIN + out->directions * out->stride));
-    out->has_behind = zeroed_pages(sizeof *out->has_behind * padded);
-    out->inverse_volume = has_halves ? zeroed_pages(web_real_bytes(out) * padded) : NULL;
-    if (!out->conductances || !out->has_behind || (has_halves && !out->inverse_volume) ||
-        !begin_strand(job, 0))
+    node_links at = *exact;
+    if (job->strongest) {
+        pack_links(job, &at);
+    } else {
+        put_real(out, at.node, 0, 1 / at.volume);
+        for (int k = 0; k < 2 * out->directions; k++)
+            put_real(out, at.node, 1 + k, at.conductance[k]);
+    }
+    double circle = 0; /* Gershgorin's: its centre and its radius */
+    for (int k = 0; k < 2 * out->directions; k++)
+        circle += at.conductance[k] + fabs(at.conductance[k]);
+    out->fastest_decay_mm2_per_ms = fmax(out->fastest_decay_mm2_per_ms, circle / at.volume);
+    join_strand(job, &at);
+}
+
+static myo_status weave(weaver *job, const link_table *table, myo_error *error)
+{
+    web *out = job->out;
+    out->directions = table->directions;
+    const size_t bytes = group_bytes(out) * (size_t)groups_of(out->count, LANE_GROUP);
+    out->groups = pages_allocate(bytes);
+    begin_strand(job, 0);
+    if (!out->groups || job->has_failed)
         return FAIL_NO_MEMORY(error);
-    memset(job->rows, -1, sizeof *job->rows * 9 * (size_t)job->row_length);
-    TRY(walk(job, add_voxel, error));
-    TRY(walk(job, join_strand, error));
-    if (!begin_strand(job, out->count))
-        return FAIL_NO_MEMORY(error);
+    memset(out->groups, 0, bytes);
+    if (web_is_packed(out->directions, out->is_double)) {
+        job->strongest = calloc((size_t)out->count, sizeof *job->strongest);
+        if (!job->strongest)
+            return FAIL_NO_MEMORY(error);
+        link_table_walk(table, note_strongest, job);
+        choose_quanta(job);
+    }
+    link_table_walk(table, add_node, job);
+    begin_strand(job, out->count);
     out->strand_count--;
-    return MYO_OK;
+    return job->has_failed || out->reach > INT32_MAX ? FAIL_NO_MEMORY(error) : MYO_OK;
 }
 
 myo_status web_build(const body *nodes, tensor_field tensors, bool is_double, web *out,
                      myo_error *error)
 {
-    *out = (web){nodes->count, is_double, .reach = 1};
-    weaver job = {nodes, tensors, out, .row_length = nodes->grid.size[0] + 2};
-    job.rows = malloc(sizeof *job.rows * 9 * (size_t)job.row_length);
-    job.diagonals = malloc(sizeof *job.diagonals * (size_t)nodes->count);
-    const myo_status status =
-        job.rows && job.diagonals ? weave(&job, error) : FAIL_NO_MEMORY(error);
-    free(job.diagonals);
-    free(job.rows);
+    *out = (web){nodes->count, .is_double = is_double, .reach = 1};
+    weaver job = {out};
+    link_table table;
+    myo_status status = link_table_build(nodes, tensors, &table, error);
+    if (status == MYO_OK)
+        status = weave(&job, &table, error);
+    free(job.strongest);
+    link_table_free(&table);
     return status;
 }
 
 double web_bytes_at_most(int64_t count, bool is_double)
 {
-    return web_bytes(&(web){count, is_double, WEB_DIRECTIONS}) + (double)count * sizeof(double[3]);
+    return web_bytes(&(web){count, LINK_DIRECTIONS, is_double}) + (double)count * LINK_TABLE_BYTES;
 }
 
 double web_bytes(const web *self)
 {
-    const size_t arrays = (size_t)self->directions + (self->inverse_volume != NULL);
-    return (double)self->count * (double)(arrays * web_real_bytes(self) + sizeof(int32_t)) +
+    return (double)self->count * (double)group_bytes(self) / LANE_GROUP +
            (double)self->strand_count * sizeof(web_strand);
 }
 
@@ -260,9 +199,7 @@ const web_strand *web_strand_of(const web *self, int64_t node)
 
 void web_free(web *self)
 {
-    free(self->conductances);
-    free(self->has_behind);
-    free(self->inverse_volume);
+    free(self->groups);
     free(self->strands);
     *self = (web){0};
 }

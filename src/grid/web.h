@@ -1,62 +1,54 @@
-/* The conductances between the nodes of any body, with a tensor for each node.
+/* The stencil of any body, with a tensor for each node, laid out for vectors.
  *
- * Each link is stored once, at its lower node, in an array for its direction. Nodes that find their
- * neighbours at the same distances in index form a strand, which is swept with plain vector loads.
- */
+ * Each group of 16 nodes holds all its conductances together, so a sweep reads them as one stream.
+ * Nodes that find their neighbours at the same distances in index form a strand, and those are read
+ * with plain vector loads. */
 #ifndef GRID_WEB_H
 #define GRID_WEB_H
 
 #include <stddef.h>
 
-#include "grid/body.h"
-#include "grid/tensor.h"
+#include "grid/links.h"
 #include "lane/isa.h"
 
-enum { WEB_DIRECTIONS = 9 };
-
-typedef struct {
-    diffusion_tensor (*at)(const void *context, int64_t node);
-    const void *context;
-} tensor_field;
-
-/* It ends where the next begins. Along x, which is direction 0, the distances are always 1. */
+/* It ends where the next begins. Distances are in the order of node_links, but leave out those
+ * along x, which are always 1 and -1. */
 typedef struct {
     int64_t first;
-    int32_t ahead[WEB_DIRECTIONS - 1], behind[WEB_DIRECTIONS - 1];
+    int32_t distances[2 * (LINK_DIRECTIONS - 1)];
 } web_strand;
 
-/* Zero is the empty one. The `void` arrays hold floats, or doubles with `is_double`. */
+/* Zero is the empty one. */
 typedef struct {
     int64_t count;
+    int directions;
     bool is_double;
-    int directions;     /* 2, 3, 4, 5 or 9: those that the tensors use */
-    void *conductances; /* in mm^2/ms; read them through web_conductances */
-    int64_t stride;
-    int32_t *has_behind;  /* for each node, a bit for each direction in which a link ends at it */
-    void *inverse_volume; /* NULL if every node has a whole voxel */
-    web_strand *strands;  /* and one more, which begins at `count` */
+
+    /* For each group, rows of 16 values: the nodes' scales, and then their links. A link times the
+     * scale is its conductance in mm^2/ms over the node's volume in voxels. */
+    void *groups;
+
+    web_strand *strands; /* and one more, which begins at `count` */
     int64_t strand_count;
     int64_t reach;                   /* no node reads one that is further from it in index */
     double fastest_decay_mm2_per_ms; /* a bound on the eigenvalues, times the spacing squared */
 } web;
 
-/* Vectors may begin just before a node and end after it. */
-enum { WEB_MARGIN = 16 };
+/* The full stencil is bound by its loads, so in single precision the two links of a direction
+ * share a row, as integers of 16 bits. The one ahead has the high half. */
+static inline bool web_is_packed(int directions, bool is_double)
+{
+    return directions == LINK_DIRECTIONS && !is_double;
+}
+
+static inline int web_group_rows(int directions, bool is_double)
+{
+    return 1 + (web_is_packed(directions, is_double) ? 1 : 2) * directions;
+}
 
 static inline size_t web_real_bytes(const web *self)
 {
     return self->is_double ? sizeof(double) : sizeof(float);
-}
-
-static inline void *web_conductances(const web *self, int direction)
-{
-    return (char *)self->conductances +
-           web_real_bytes(self) * (size_t)(WEB_MARGIN + direction * self->stride);
-}
-
-static inline double web_real(const web *self, const void *array, int64_t index)
-{
-    return self->is_double ? ((const double *)array)[index] : ((const float *)array)[index];
 }
 
 /* While it is built, and without the strands, which are few unless the body is very ragged. */
@@ -71,6 +63,9 @@ void web_free(web *self);
 /* The strand that holds a node. */
 const web_strand *web_strand_of(const web *self, int64_t node);
 
+/* Vectors may begin just before a node and end after it. */
+enum { WEB_MARGIN = 16 };
+
 /* The kernels read neighbours from a copy of the field in the web's precision, which needs finite
  * values for reach + WEB_MARGIN nodes beyond each end. No result depends on the range. */
 typedef struct {
@@ -81,8 +76,8 @@ typedef struct {
     void (*sweep)(const web *self, double factor, const void *from, void *to, double *V,
                   int64_t begin, int64_t end);
 
-    /* Writes `factor` times the net inflow from rates[0] on. V itself needs the margins. */
-    void (*rates)(const web *self, double factor, const double *V, int64_t begin, int64_t end,
+    /* Writes `factor` times the net inflow from rates[0] on. */
+    void (*rates)(const web *self, double factor, const void *from, int64_t begin, int64_t end,
                   double *rates);
 } web_kernels;
 

@@ -1,26 +1,16 @@
 /* The kernels of a web, in the precision that the including file chooses.
  *
- * Inflows are gathered a piece at a time into a buffer. A strand's last vector may run over its
- * end, as the next strand then overwrites those lanes. */
+ * Inflows are gathered a piece at a time into a buffer. A vector is computed once for each strand
+ * that it holds, and keeps the lanes of that strand. */
 #include "base/bounds.h"
+#include "base/pages.h"
 #include "grid/web.h"
 #include "lane/real.h"
 
-enum { PIECE_NODES = 512, AHEAD_NODES = 256 };
-
-/* Known at compile time. The field is the copy, unless `is_wide` says that it holds doubles. */
-typedef struct {
-    int directions;
-    bool is_wide;
-} web_shape;
+enum { PIECE_NODES = 512, GROUPS_AHEAD = 4 };
 
 #ifdef REAL_IS_DOUBLE
 #define v_load_wide v_load_double
-
-LANE_INLINE vreal where_linked(vreal_int flags, int direction, vreal conductance)
-{
-    return v_select(v_ge(v_real_from_int(flags & (1 << direction)), 1.0), conductance, 0.0);
-}
 
 LANE_INLINE void add_to_wide(double *to, vreal change)
 {
@@ -29,85 +19,90 @@ LANE_INLINE void add_to_wide(double *to, vreal change)
 #else
 #define v_load_wide v_load_narrowed
 #define add_to_wide v_add_widened
-
-LANE_INLINE vreal where_linked(vreal_int flags, int direction, vreal conductance)
-{
-    return v_select_by_bit(flags, direction, conductance, (vreal){0});
-}
 #endif
 
-LANE_INLINE vreal value_at(const void *field, int64_t node, web_shape form)
+LANE_INLINE int rows_of(int directions)
 {
-    return form.is_wide ? v_load_wide((const double *)field + node)
-                        : v_load((const real *)field + node);
+    return web_group_rows(directions, sizeof(real) == sizeof(double));
+}
+
+/* `scales` is the vector's place in the first row of its group. */
+LANE_INLINE void load_links(const real *scales, int64_t direction, int directions, vreal *ahead,
+                            vreal *behind)
+{
+#ifndef REAL_IS_DOUBLE
+    if (web_is_packed(directions, false)) {
+        const vint both = v_load((const int32_t *)scales + (1 + direction) * LANE_GROUP);
+        *ahead = v_float_from_int(both & ~0xffff);
+        *behind = v_float_from_int(v_shift_left(both, 16));
+        return;
+    }
+#endif
+    (void)directions;
+    *ahead = v_load(scales + (1 + 2 * direction) * LANE_GROUP);
+    *behind = v_load(scales + (2 + 2 * direction) * LANE_GROUP);
 }
 
 /* A link gives its two nodes the same flux, with opposite signs. */
-LANE_INLINE vreal inflow_at(const web *self, const web_strand *strand, const void *field,
-                            int64_t node, web_shape form)
+LANE_INLINE vreal inflow_at(const real *scales, const int32_t *distances, const real *field,
+                            int directions)
 {
-    const real *links = (const real *)self->conductances + WEB_MARGIN + node;
-    const vreal_int flags = v_load_real_int(self->has_behind + node);
-    __builtin_prefetch(links + AHEAD_NODES);
-    __builtin_prefetch(self->has_behind + node + AHEAD_NODES);
-    const vreal own = value_at(field, node, form);
-    vreal from_ahead = v_load(links) * (value_at(field, node + 1, form) - own);
-    vreal from_behind = v_load(links - 1) * (value_at(field, node - 1, form) - own);
+    const vreal own = v_load(field);
+    vreal ahead, behind;
+    load_links(scales, 0, directions, &ahead, &behind);
+    vreal from_ahead = ahead * (v_load(field + 1) - own),
+          from_behind = behind * (v_load(field - 1) - own);
 #pragma GCC unroll 8
-    for (int direction = 1; direction < form.directions; direction++) {
-        const int64_t ahead = strand->ahead[direction - 1], behind = strand->behind[direction - 1];
-        links += self->stride;
-        __builtin_prefetch(links + AHEAD_NODES);
-        from_ahead = v_fma(v_load(links), value_at(field, node + ahead, form) - own, from_ahead);
-        from_behind = v_fma(where_linked(flags, direction, v_load(links + behind)),
-                            value_at(field, node + behind, form) - own, from_behind);
+    for (int direction = 1; direction < directions; direction++, distances += 2) {
+        load_links(scales, direction, directions, &ahead, &behind);
+        from_ahead = v_fma(ahead, v_load(field + distances[0]) - own, from_ahead);
+        from_behind = v_fma(behind, v_load(field + distances[1]) - own, from_behind);
     }
-    return from_ahead + from_behind;
+    return (from_ahead + from_behind) * v_load(scales);
 }
 
-/* Returns the strand of the last node. */
-LANE_INLINE const web_strand *gather_shaped(const web *shared, const web_strand *strand,
-                                            const void *field, int64_t begin, int64_t end,
-                                            real *restrict inflow, web_shape form)
+/* `begin` is that of a vector. Returns the strand in which the next piece begins. */
+LANE_INLINE const web_strand *gather_with(const real *groups, const web_strand *strand,
+                                          const real *field, int64_t begin, int64_t end,
+                                          real *restrict inflow, int directions)
 {
-    const web self = *shared;
-    for (int64_t node = begin;;) {
-        v_store(inflow + (node - begin), inflow_at(&self, strand, field, node, form));
-        node += LANE_REALS;
-        const int64_t next = strand[1].first;
-        const bool is_over = node >= next;
-        node = is_over ? next : node;
-        strand += is_over;
-        if (node >= end)
-            return strand - (strand->first >= end);
+    static const real counting[LANE_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
+    const vreal lanes = v_load(counting);
+    const int64_t group_reals = (int64_t)rows_of(directions) * LANE_GROUP;
+    vreal found = {0};
+    for (int64_t node = begin; node < end;) {
+        const int64_t lane = node & (LANE_GROUP - 1);
+        const real *scales = groups + (node - lane) * rows_of(directions) + lane;
+#pragma GCC unroll 16
+        for (int64_t i = 0; i < group_reals * LANE_REALS / LANE_GROUP;
+             i += CACHE_LINE / sizeof(real))
+            __builtin_prefetch(scales + GROUPS_AHEAD * group_reals +
+                               lane * (rows_of(directions) - 1) + i);
+        found = v_select(v_ge(lanes, (real)(strand->first - node)),
+                         inflow_at(scales, strand->distances, field + node, directions), found);
+        v_store(inflow + (node - begin), found);
+        const int64_t next = strand[1].first, beyond = lesser(node + LANE_REALS, end);
+        strand += next <= beyond;
+        node += next >= beyond ? LANE_REALS : 0;
     }
+    return strand;
 }
 
-LANE_INLINE const web_strand *gather(const web *self, const web_strand *strand, const void *field,
-                                     int64_t begin, int64_t end, real *inflow, bool is_wide)
+static const web_strand *gather(const web *self, const web_strand *strand, const real *field,
+                                int64_t begin, int64_t end, real *inflow)
 {
-    strand += strand[1].first == begin;
     switch (self->directions) {
     case 2:
-        return gather_shaped(self, strand, field, begin, end, inflow, (web_shape){2, is_wide});
+        return gather_with(self->groups, strand, field, begin, end, inflow, 2);
     case 3:
-        return gather_shaped(self, strand, field, begin, end, inflow, (web_shape){3, is_wide});
+        return gather_with(self->groups, strand, field, begin, end, inflow, 3);
     case 4:
-        return gather_shaped(self, strand, field, begin, end, inflow, (web_shape){4, is_wide});
+        return gather_with(self->groups, strand, field, begin, end, inflow, 4);
     case 5:
-        return gather_shaped(self, strand, field, begin, end, inflow, (web_shape){5, is_wide});
+        return gather_with(self->groups, strand, field, begin, end, inflow, 5);
     default:
-        return gather_shaped(self, strand, field, begin, end, inflow,
-                             (web_shape){WEB_DIRECTIONS, is_wide});
+        return gather_with(self->groups, strand, field, begin, end, inflow, LINK_DIRECTIONS);
     }
-}
-
-static void divide_by_volume(const web *self, int64_t begin, int count, real *inflow)
-{
-    if (self->inverse_volume)
-        FOR_LANES (i, count, LANE_REALS)
-            v_store(inflow + i,
-                    v_load(inflow + i) * v_load((const real *)self->inverse_volume + begin + i));
 }
 
 static bool copy_field(const double *V, void *copy, int64_t begin, int64_t end)
@@ -131,37 +126,32 @@ static bool copy_field(const double *V, void *copy, int64_t begin, int64_t end)
 static void sweep_web(const web *self, double factor, const void *from, void *to, double *V,
                       int64_t begin, int64_t end)
 {
-    _Alignas(LANE_ALIGNMENT) real inflow[PIECE_NODES + LANE_GROUP];
+    _Alignas(LANE_ALIGNMENT) real inflow[PIECE_NODES];
     const web_strand *strand = web_strand_of(self, begin);
-    for (; begin < end; begin += PIECE_NODES) {
-        const int count = (int)lesser(end - begin, PIECE_NODES), whole = count - count % LANE_REALS;
-        strand = gather(self, strand, from, begin, begin + count, inflow, false);
-        divide_by_volume(self, begin, count, inflow);
-        double *own = V + begin;
-        real *copy = (real *)to + begin;
-        FOR_LANES (i, whole, LANE_REALS) {
-            __builtin_prefetch(own + i + PIECE_NODES);
-            __builtin_prefetch(own + i + PIECE_NODES + 8);
-            __builtin_prefetch(copy + i + PIECE_NODES);
-            add_to_wide(own + i, v_load(inflow + i) * (real)factor);
-            v_store(copy + i, v_load_wide(own + i));
+    real *copy = to;
+    for (int64_t first = begin & -LANE_REALS; first < end; first += PIECE_NODES) {
+        const int64_t stop = lesser(first + PIECE_NODES, end);
+        strand = gather(self, strand, from, first, stop, inflow);
+        int64_t i = greater(first, begin);
+        for (; i + LANE_REALS <= stop; i += LANE_REALS) {
+            add_to_wide(V + i, v_load(inflow + (i - first)) * (real)factor);
+            v_store(copy + i, v_load_wide(V + i));
         }
-        for (int i = whole; i < count; i++)
-            copy[i] = (real)(own[i] += inflow[i] * (real)factor);
+        for (; i < stop; i++)
+            copy[i] = (real)(V[i] += inflow[i - first] * (real)factor);
     }
 }
 
-static void write_rates(const web *self, double factor, const double *V, int64_t begin, int64_t end,
-                        double *rates)
+static void write_rates(const web *self, double factor, const void *from, int64_t begin,
+                        int64_t end, double *rates)
 {
-    _Alignas(LANE_ALIGNMENT) real inflow[PIECE_NODES + LANE_GROUP];
+    _Alignas(LANE_ALIGNMENT) real inflow[PIECE_NODES];
     const web_strand *strand = web_strand_of(self, begin);
-    for (; begin < end; begin += PIECE_NODES, rates += PIECE_NODES) {
-        const int count = (int)lesser(end - begin, PIECE_NODES);
-        strand = gather(self, strand, V, begin, begin + count, inflow, true);
-        divide_by_volume(self, begin, count, inflow);
-        for (int i = 0; i < count; i++)
-            rates[i] = inflow[i] * factor;
+    for (int64_t first = begin & -LANE_REALS; first < end; first += PIECE_NODES) {
+        const int64_t stop = lesser(first + PIECE_NODES, end);
+        strand = gather(self, strand, from, first, stop, inflow);
+        for (int64_t i = greater(first, begin); i < stop; i++)
+            rates[i - begin] = inflow[i - first] * factor;
     }
 }
 

@@ -54,12 +54,12 @@ static void add_nodes(lead_block *block, const grid *box, grid_node origin, grid
 
 /* Returns the place of the block's first node. */
 static grid_node fill_block(lead_block *block, const body *nodes, const coupling *links,
-                            const double *V_mV, int64_t begin)
+                            int64_t turn, int64_t begin)
 {
     const int64_t end = lesser(begin + LEAD_BLOCK_NODES, nodes->count);
     const grid_node origin = body_place_of(nodes, begin);
     double rates[LEAD_BLOCK_NODES];
-    coupling_rates(links, V_mV, begin, end, rates);
+    coupling_rates(links, turn, begin, end, rates);
     block->count = 0;
     for (int64_t index = body_run_of(nodes, begin); begin + block->count < end; index++) {
         body_run run = body_run_at(nodes, index);
@@ -77,7 +77,7 @@ static grid_node fill_block(lead_block *block, const body *nodes, const coupling
 }
 
 void lead_field_integrate(lead_field *self, const team_member *member, const coupling *links,
-                          const double *V_mV, double *integrals)
+                          int64_t turn, double *integrals)
 {
     const grid *box = &self->nodes->grid;
     const int64_t blocks = block_count(self->nodes);
@@ -85,7 +85,7 @@ void lead_field_integrate(lead_field *self, const team_member *member, const cou
     for (int64_t index = mine.begin; index < mine.end; index++) {
         lead_block block;
         const grid_node origin =
-            fill_block(&block, self->nodes, links, V_mV, index * LEAD_BLOCK_NODES);
+            fill_block(&block, self->nodes, links, turn, index * LEAD_BLOCK_NODES);
         for (int i = 0; i < self->count; i++) {
             float place[3];
             for (int axis = 0; axis < 3; axis++)

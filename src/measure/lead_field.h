@@ -42,7 +42,7 @@ myo_status lead_field_start(lead_field *self, const body *nodes, const lead_poin
 
 /* The whole team calls it, and rank 0 receives the integral at each point, in mV mm^2/ms. */
 void lead_field_integrate(lead_field *self, const team_member *member, const coupling *links,
-                          const double *V_mV, double *integrals);
+                          int64_t turn, double *integrals);
 
 void lead_field_free(lead_field *self);
 

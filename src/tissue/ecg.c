@@ -84,28 +84,22 @@ static void keep_sample(ecg *self, const double *integrals)
         add_row(self);
 }
 
-void ecg_look(ecg *self, const team_member *member, int64_t step, const double *V_mV)
+void ecg_look(ecg *self, const team_member *member, int64_t step, int64_t turn)
 {
     if (!self || step != self->samples * self->plan.every)
         return;
     double integrals[ECG_ELECTRODE_ROOM];
-    lead_field_integrate(&self->field, member, self->links, V_mV, integrals);
+    lead_field_integrate(&self->field, member, self->links, turn, integrals);
     if (member->rank == 0)
         keep_sample(self, integrals);
 }
 
-typedef struct {
-    ecg *self;
-    const double *V_mV;
-} first_look;
-
-static void look_first(const team_member *member, void *context)
+static void look_first(const team_member *member, void *self)
 {
-    const first_look *look = context;
-    ecg_look(look->self, member, 0, look->V_mV);
+    ecg_look(self, member, 0, 0);
 }
 
-myo_status ecg_start(ecg *self, const coupling *links, const double *V_mV, myo_error *error)
+myo_status ecg_start(ecg *self, const coupling *links, myo_error *error)
 {
     if (!self)
         return MYO_OK;
@@ -117,7 +111,7 @@ myo_status ecg_start(ecg *self, const coupling *links, const double *V_mV, myo_e
     self->recent_mV = calloc((size_t)(2 * self->kept * ecg_channel_count(plan)), sizeof(float));
     if (!self->recent_mV)
         return FAIL_NO_MEMORY(error);
-    team_run(1, look_first, &(first_look){self, V_mV});
+    team_run(1, look_first, self);
     return MYO_OK;
 }
 

@@ -21,7 +21,7 @@ double ecg_memory_bytes(const ecg *self);
 double ecg_output_bytes(const ecg *self);
 
 /* Takes the sample at t = 0. The coupling outlives it. */
-myo_status ecg_start(ecg *self, const coupling *links, const double *V_mV, myo_error *error);
+myo_status ecg_start(ecg *self, const coupling *links, myo_error *error);
 myo_status ecg_record_to(ecg *self, const char *folder, myo_error *error);
 
 /* The first step after `step` at which a sample is due, and that at which the run must stop for
@@ -29,8 +29,9 @@ myo_status ecg_record_to(ecg *self, const char *folder, myo_error *error);
 int64_t ecg_next_look(const ecg *self, int64_t step);
 int64_t ecg_next_write(const ecg *self, int64_t step);
 
-/* The whole team calls it at every pause, with a barrier before and after. It writes no file. */
-void ecg_look(ecg *self, const team_member *member, int64_t step, const double *V_mV);
+/* The whole team calls it at every pause, with a barrier before and after. It writes no file.
+ * `turn` is the next one of the coupling. */
+void ecg_look(ecg *self, const team_member *member, int64_t step, int64_t turn);
 
 /* Writes the rows that wait. */
 myo_status ecg_flush(ecg *self, myo_error *error);

@@ -48,7 +48,7 @@ void pause_observe(tissue_state *run, const team_member *self, int64_t step, con
 {
     if (self->rank == 0 && timeline_is_due(step, checks_every(run)))
         check_triggers(run, step);
-    ecg_look(run->plan.ecg, self, step, V_mV);
+    ecg_look(run->plan.ecg, self, step, step * run_sweeps_per_step(run));
     team_barrier(self);
     sights_look(&run->sights, self, step, V_mV);
     team_barrier(self);

@@ -99,7 +99,8 @@ static myo_status start(solver *self, myo_error *error)
         return FAIL_NO_MEMORY(error);
     TRY(schedule_start(run, error));
     TRY(starting_cells(plan, run->V_mV, error));
-    TRY(ecg_start(plan->ecg, &plan->coupling, run->V_mV, error));
+    (void)coupling_take_in(&plan->coupling, 0, 0, nodes);
+    TRY(ecg_start(plan->ecg, &plan->coupling, error));
     TRY(start_probes(run, error));
     TRY(activation_map_start(&run->map, nodes, run->V_mV, error));
     activation_map_use(&run->map, plan->record.levels, run->isa);

@@ -174,12 +174,12 @@ static void a_sweep_in_pieces_gives_the_generic_bits_and_agrees_with_the_rates(v
                       cut = (int64_t)(test_bits(&seed) % (uint64_t)count);
         double *expected = fill_randomly(&whole, seed), *found = fill_randomly(&pieces, seed);
         double rates[40 * 6 * 6];
-        coupling_rates(&pieces.links, found, cut, count, rates + cut);
-        coupling_rates(&pieces.links, found, 0, cut, rates);
+        take_steps(&pieces, 0);
+        coupling_rates(&pieces.links, 0, cut, count, rates + cut);
+        coupling_rates(&pieces.links, 0, 0, cut, rates);
         take_steps(&whole, 1);
         for (int64_t i = 0; i < count; i++)
             assert_near(found[i] + rates[i] * pieces.links.step_ms, expected[i], 1e-4);
-        take_steps(&pieces, 0);
         coupling_sweep(&pieces.links, 0, cut, count);
         coupling_sweep(&pieces.links, 0, 0, cut);
         assert_memory_equal(found, expected, sizeof(double) * (size_t)count);
@@ -235,10 +235,11 @@ static void no_current_crosses_a_wall_that_the_fibres_meet_obliquely(void **stat
                                 inverse.cross[0] * (double)place.at[1] +
                                 inverse.cross[1] * (double)place.at[2];
         }
+        take_steps(&one, 0);
         for (int64_t z = 0; z < 4; z++) {
             const int64_t node = grid_index(&box, (grid_node){{4, 4, z}});
             double rate;
-            coupling_rates(&one.links, one.links.V[0], node, node + 1, &rate);
+            coupling_rates(&one.links, 0, node, node + 1, &rate);
             assert_near(rate, 0, 1e-11);
         }
         unmake(&one);
@@ -311,7 +312,8 @@ static void unlike_tissues_conduct_in_series(void **state)
     for (int i = 0; i < 6; i++)
         links.V[0][i] = (i - 2.5) / two_layers(NULL, i).diagonal[0];
     double rates[6];
-    coupling_rates(&links, links.V[0], 0, 6, rates);
+    assert_true(coupling_take_in(&links, 0, 0, 6));
+    coupling_rates(&links, 0, 0, 6, rates);
     for (int i = 0; i < 6; i++)
         assert_near(rates[i], (i == 0) - (i == 5), 1e-12);
     coupling_close(&links);

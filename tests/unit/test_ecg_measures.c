@@ -103,7 +103,7 @@ typedef struct {
 static void integrate(const team_member *member, void *context)
 {
     field_trial *trial = context;
-    lead_field_integrate(&trial->field, member, trial->links, trial->links->V[0], trial->integrals);
+    lead_field_integrate(&trial->field, member, trial->links, 0, trial->integrals);
 }
 
 static double plain_integral(const body *nodes, const double *rates, lead_point point)
@@ -138,7 +138,8 @@ static void a_ragged_bodys_field_is_the_plain_sum_with_the_same_bits_everywhere(
     static double rates[37 * 13 * 11];
     for (int64_t node = 0; node < nodes.count; node++)
         links.V[0][node] = test_uniform(&seed, -80, 20);
-    coupling_rates(&links, links.V[0], 0, nodes.count, rates);
+    assert_true(coupling_take_in(&links, 0, 0, nodes.count));
+    coupling_rates(&links, 0, 0, nodes.count, rates);
     double first[POINTS];
     for (int isa = ISA_GENERIC; isa >= 0; isa--) {
         if (!isa_is_available(isa))
