@@ -7,7 +7,7 @@
 #include "grid/web.h"
 #include "lane/real.h"
 
-enum { PIECE_NODES = 512, GROUPS_AHEAD = 4 };
+enum { PIECE_NODES = 512, GROUPS_AHEAD = 12 };
 
 #ifdef REAL_IS_DOUBLE
 #define v_load_wide v_load_double
@@ -134,6 +134,9 @@ static void sweep_web(const web *self, double factor, const void *from, void *to
         strand = gather(self, strand, from, first, stop, inflow);
         int64_t i = greater(first, begin);
         for (; i + LANE_REALS <= stop; i += LANE_REALS) {
+            for (int ahead = 0; ahead < LANE_REALS; ahead += CACHE_LINE / sizeof(double))
+__builtin_prefetch(V + i + PIECE_NODES + ahead);
+__builtin_prefetch(copy + i + PIECE_NODES);
             add_to_wide(V + i, v_load(inflow + (i - first)) * (real)factor);
             v_store(copy + i, v_load_wide(V + i));
         }
