@@ -22,15 +22,16 @@ static const command commands[] = {
      "run a study, and write its results and report",
      "FILE is a study, or a cell model, which then runs with its defaults: a built-in name, a\n"
      "CellML file or a Myokit .mmt file.\n"
-     "Ctrl-C stops the run and keeps the results so far."},
+     "Ctrl-C stops the run, and keeps the results so far and a checkpoint for `resume`."},
     {{"check", "FILE", true, FLAG_BIT(FLAG_SET) | FLAG_BIT(FLAG_QUIET)},
      command_check,
      "check a study; print it with its defaults, and its memory and output size",
      "Nothing is run, and no results are written. What it prints is itself a study."},
     {{"resume", "DIR", true, FLAG_BIT(FLAG_SET) | MACHINE_FLAGS},
      command_resume,
-     "go on from a checkpoint (this version writes none)",
-     "DIR is the results folder of an earlier run."},
+     "go on with a run from its last checkpoint",
+     "DIR is the results folder of an earlier run, whose files are continued.\n"
+     "Only the duration can be set. A run that is complete is left as it is."},
     {{"example", "NAME"},
      command_example,
      "list the examples, or print one's study file",

@@ -29,12 +29,12 @@ time_text time_for_people(double seconds)
     return out;
 }
 
-progress progress_begin(void)
+progress progress_begin(double from_ms)
 {
     const char *terminal = getenv("TERM");
     const bool draws_bar = isatty(STDERR_FILENO) && !(terminal && strcmp(terminal, "dumb") == 0);
     const double now = clock_seconds();
-    return (progress){draws_bar, now, draws_bar ? now : now + SHORTEST_LOG_GAP_S};
+    return (progress){draws_bar, now, draws_bar ? now : now + SHORTEST_LOG_GAP_S, from_ms};
 }
 
 static int terminal_width(void)
@@ -62,13 +62,14 @@ void progress_show(const myo_run *run, void *context)
     progress *meter = context;
     const double now = clock_seconds(), elapsed = now - meter->began_s;
     const double time_ms = myo_run_time_ms(run), duration_ms = myo_run_duration_ms(run);
-    if (now < meter->next_s || time_ms <= 0)
+    if (now < meter->next_s || time_ms <= meter->from_ms)
         return;
     const double done = fmin(time_ms / duration_ms, 1);
     char figures[128];
-    (void)snprintf(figures, sizeof figures, "%3.0f%%  %.*f of %g ms, %s left", floor(100 * done),
-                   duration_ms < 100 ? 2 : 0, time_ms, duration_ms,
-                   time_for_people(elapsed * (1 - done) / done).text);
+    (void)snprintf(
+        figures, sizeof figures, "%3.0f%%  %.*f of %g ms, %s left", floor(100 * done),
+        duration_ms < 100 ? 2 : 0, time_ms, duration_ms,
+        time_for_people(elapsed * (duration_ms - time_ms) / (time_ms - meter->from_ms)).text);
     if (meter->draws_bar) {
         draw_bar(done, figures);
         return;

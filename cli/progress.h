@@ -9,9 +9,10 @@
 typedef struct {
     bool draws_bar;
     double began_s, next_s; /* on the wall clock */
+    double from_ms;         /* the simulated time at began_s */
 } progress;
 
-progress progress_begin(void);
+progress progress_begin(double from_ms);
 
 /* A myo_progress whose context is a `progress`. */
 void progress_show(const myo_run *run, void *context);

@@ -61,26 +61,27 @@ static void say_warnings(const myo_run *run, int first)
 }
 
 /* Checks the study, as the flags change it, and gives its warnings. */
-static myo_status open_run(const arguments *given, myo_run **run, myo_error *error)
+static myo_status open_run(const arguments *given, bool resumes, myo_run **run, myo_error *error)
 {
     myo_study *study;
-    TRY(myo_study_load(given->operand, &study, error));
+    TRY((resumes ? myo_study_load_checkpoint : myo_study_load)(given->operand, &study, error));
     myo_status status = apply_flags(study, given, error);
     if (status == MYO_OK)
         status = myo_run_open_study(study, run, error);
     myo_study_close(study);
-    if (status == MYO_OK && myo_run_findings(*run) && !given->values[FLAG_QUIET])
+    if (status != MYO_OK || resumes)
+        return status;
+    if (myo_run_findings(*run) && !given->values[FLAG_QUIET])
         say_findings(myo_run_findings(*run));
-    if (status == MYO_OK)
-        say_warnings(*run, 0);
-    return status;
+    say_warnings(*run, 0);
+    return MYO_OK;
 }
 
 int command_check(const arguments *given)
 {
     myo_run *run;
     myo_error error;
-    const myo_status status = open_run(given, &run, &error);
+    const myo_status status = open_run(given, false, &run, &error);
     if (status != MYO_OK)
         return conclude(status, &error);
     const uint64_t needed = myo_run_memory_bytes(run), available = myo_available_memory_bytes();
@@ -116,14 +117,19 @@ static myo_status make_fresh_folder(const char *study_path, file_path *folder, m
     return MYO_OK;
 }
 
+static myo_status name_folder(const char *named, file_path *folder, myo_error *error)
+{
+    size_t length = strlen(named);
+    while (length > 1 && named[length - 1] == '/')
+        length--;
+    return file_path_printf(folder, error, "%.*s", (int)length, named);
+}
+
 static myo_status start(myo_run *run, const arguments *given, file_path *folder, myo_error *error)
 {
     const char *named = given->values[FLAG_OUT];
     if (named) {
-        size_t length = strlen(named);
-        while (length > 1 && named[length - 1] == '/')
-            length--;
-        TRY(file_path_printf(folder, error, "%.*s", (int)length, named));
+        TRY(name_folder(named, folder, error));
         return myo_run_start(run, folder->text, error);
     }
     const bool had_parent = access(DEFAULT_PARENT, F_OK) == 0;
@@ -136,7 +142,7 @@ static myo_status start(myo_run *run, const arguments *given, file_path *folder,
 
 static myo_status advance_in_view(myo_run *run, myo_error *error)
 {
-    progress meter = progress_begin();
+    progress meter = progress_begin(myo_run_time_ms(run));
     myo_run_on_progress(run, progress_show, &meter);
     const myo_status status = myo_run_advance(run, INFINITY, error);
     myo_run_on_progress(run, NULL, NULL);
@@ -144,7 +150,32 @@ static myo_status advance_in_view(myo_run *run, myo_error *error)
     return status;
 }
 
-static int simulate(myo_run *run, const arguments *given)
+/* Takes a run that has started to its end. `said` of its warnings have been given. */
+static int simulate(myo_run *run, const char *folder, bool quiet, int said, double began_s)
+{
+    myo_error error;
+    const myo_status advanced =
+        quiet ? myo_run_advance(run, INFINITY, &error) : advance_in_view(run, &error);
+    (void)conclude(advanced, &error);
+    const myo_status finished = myo_run_finish(run, &error);
+    if (conclude(finished, &error) == EXIT_DONE)
+        say_warnings(run, said);
+    if (advanced == MYO_OK && finished == MYO_OK) {
+        if (!quiet)
+            say("Done in %s. Report: %s/report.html",
+                time_for_people(clock_seconds() - began_s).text, folder);
+        return EXIT_DONE;
+    }
+    if (myo_run_checkpoint_ms(run) >= 0 && advanced != MYO_DIVERGED)
+        say("To go on from the checkpoint at %g ms: myoscale resume %s", myo_run_checkpoint_ms(run),
+            folder);
+    if (finished == MYO_OK)
+        say("The results up to %g ms are kept. Report: %s/report.html", myo_run_time_ms(run),
+            folder);
+    return EXIT_FAILED;
+}
+
+static int run_afresh(myo_run *run, const arguments *given)
 {
     const bool quiet = given->values[FLAG_QUIET] != NULL;
     const double began_s = clock_seconds();
@@ -158,41 +189,51 @@ static int simulate(myo_run *run, const arguments *given)
         return conclude(MYO_BAD_INPUT, &error);
     if (!quiet)
         say("Running %s: %s", given->operand, myo_run_description(run));
-    const myo_status advanced =
-        quiet ? myo_run_advance(run, INFINITY, &error) : advance_in_view(run, &error);
-    (void)conclude(advanced, &error);
-    if (conclude(myo_run_finish(run, &error), &error) != EXIT_DONE)
-        return EXIT_FAILED;
-    say_warnings(run, said);
-    if (advanced != MYO_OK) {
-        say("The results up to %g ms are kept. Report: %s/report.html", myo_run_time_ms(run),
-            folder.text);
-        return EXIT_FAILED;
-    }
-    if (!quiet)
-        say("Done in %s. Report: %s/report.html", time_for_people(clock_seconds() - began_s).text,
-            folder.text);
-    return EXIT_DONE;
+    return simulate(run, folder.text, quiet, said, began_s);
 }
 
-int command_run(const arguments *given)
+static int run_on(myo_run *run, const arguments *given)
+{
+    const bool quiet = given->values[FLAG_QUIET] != NULL;
+    const double began_s = clock_seconds();
+    file_path folder;
+    myo_error error;
+    if (name_folder(given->operand, &folder, &error) != MYO_OK ||
+        myo_run_resume(run, &error) != MYO_OK)
+        return conclude(MYO_BAD_INPUT, &error);
+    if (myo_run_was_complete(run)) {
+        say("%s is already complete, at %g ms; nothing was changed. To go further, add --set "
+            "duration=TIME",
+            folder.text, myo_run_time_ms(run));
+        return EXIT_DONE;
+    }
+    if (!quiet)
+        say("Resuming %s at %g ms: %s", folder.text, myo_run_time_ms(run),
+            myo_run_description(run));
+    return simulate(run, folder.text, quiet, 0, began_s);
+}
+
+static int perform_run(const arguments *given, bool resumes)
 {
     myo_run *run;
     myo_error error;
-    const myo_status status = open_run(given, &run, &error);
+    signals_accept_checkpoint_requests();
+    const myo_status status = open_run(given, resumes, &run, &error);
     if (status != MYO_OK)
         return conclude(status, &error);
     signals_interrupt(run);
-    const int outcome = simulate(run, given);
+    const int outcome = resumes ? run_on(run, given) : run_afresh(run, given);
     signals_interrupt(NULL);
     myo_run_close(run);
     return outcome;
 }
 
+int command_run(const arguments *given)
+{
+    return perform_run(given, false);
+}
+
 int command_resume(const arguments *given)
 {
-    say("error: %s cannot be resumed: myoscale %s writes no checkpoints. To run it again from "
-        "the start: myoscale run %s/study.yaml",
-        given->operand, myo_version(), given->operand);
-    return EXIT_BAD_INPUT;
+    return perform_run(given, true);
 }

@@ -24,6 +24,18 @@ static void on_request_to_stop(int number)
         myo_run_interrupt(run);
 }
 
+static void on_request_to_save(int number)
+{
+    (void)number;
+    myo_run_request_checkpoint(interruptible);
+}
+
+void signals_accept_checkpoint_requests(void)
+{
+    const struct sigaction save = {.sa_handler = on_request_to_save, .sa_flags = SA_RESTART};
+    sigaction(SIGUSR1, &save, NULL);
+}
+
 void signals_interrupt(myo_run *run)
 {
     interruptible = run;

@@ -45,6 +45,11 @@ MYO_API myo_status myo_study_load(const char *path, myo_study **out, myo_error *
 MYO_API myo_status myo_study_parse(const char *yaml, const char *name, myo_study **out,
                                    myo_error *error);
 
+/** Reads the study in the results folder of an earlier run, in order to resume that. Of its keys
+ *  only "duration" can be set. Go on with myo_run_open_study, which takes the folder and checks its
+ *  checkpoint, and then myo_run_resume. */
+MYO_API myo_status myo_study_load_checkpoint(const char *folder, myo_study **out, myo_error *error);
+
 /** Sets a dotted key, such as "cell.scale.IKr" or "stimuli.0.start", to a YAML value. */
 MYO_API myo_status myo_study_set(myo_study *study, const char *key, const char *value,
                                  myo_error *error);
@@ -97,13 +102,32 @@ MYO_API double myo_run_time_ms(const myo_run *run);
  *  With a NULL folder nothing is written. A run that cannot fit in memory is refused first. */
 MYO_API myo_status myo_run_start(myo_run *run, const char *folder, myo_error *error);
 
+/** In place of myo_run_start, for a study from myo_study_load_checkpoint: loads the state, and
+ *  continues the folder's files from the checkpoint's time. A refusal changes no file. */
+MYO_API myo_status myo_run_resume(myo_run *run, myo_error *error);
+
+/** 1 if myo_run_resume found nothing left to do. The run then has its final state, and writes
+ *  nothing. */
+MYO_API int myo_run_was_complete(const myo_run *run);
+
+/** Replaces the folder's checkpoint now, whatever the study's key `checkpoint` says. If this fails,
+ *  the last checkpoint is whole. */
+MYO_API myo_status myo_run_checkpoint(myo_run *run, myo_error *error);
+
+/** Makes myo_run_advance write a checkpoint soon and go on, unless the study says `checkpoint:
+ *  false`. Safe in a signal handler or other thread. */
+MYO_API void myo_run_request_checkpoint(myo_run *run);
+
+/** The time of the folder's checkpoint, or -1 if there is none. */
+MYO_API double myo_run_checkpoint_ms(const myo_run *run);
+
 /** Called from the advancing thread, several times a second. */
 typedef void myo_progress(const myo_run *run, void *context);
 MYO_API void myo_run_on_progress(myo_run *run, myo_progress *callback, void *context);
 
 /** Advances by a time, rounded to whole steps (at least one, unless it is 0), but not past the
  *  study's duration; pass INFINITY for all the rest. A run that was not started is started with
- *  no folder. */
+ *  no folder, or resumed if it is from a checkpoint. */
 MYO_API myo_status myo_run_advance(myo_run *run, double duration_ms, myo_error *error);
 
 /** Makes myo_run_advance return MYO_INTERRUPTED soon. Safe in a signal handler or other thread. */
@@ -117,7 +141,7 @@ MYO_API myo_status myo_run_probe(const myo_run *run, const char *probe, const ch
 MYO_API myo_status myo_run_summary(const myo_run *run, char **json, myo_error *error);
 
 /** Writes the summary, the maps and the report for the time reached, also after an interruption
- *  or a divergence. The run cannot advance afterwards. */
+ *  or a divergence, and a checkpoint unless the run failed. The run cannot advance afterwards. */
 MYO_API myo_status myo_run_finish(myo_run *run, myo_error *error);
 
 /** Accepts NULL, so that a single clean-up path serves success and failure. */

@@ -24,7 +24,7 @@ myo_status file_begin(file_draft *draft, const char *path, myo_error *error)
 {
     draft->stream = NULL;
     TRY(file_path_printf(&draft->path, error, "%s", path));
-    TRY(file_path_printf(&draft->temporary, error, "%s.part", path));
+    TRY(file_path_printf(&draft->temporary, error, "%s" FILE_DRAFT_ENDING, path));
     draft->stream = fopen(draft->temporary.text, "w+be");
     if (!draft->stream)
         return FAIL(error, MYO_IO, "%s: cannot write: %s", path, strerror(errno));

@@ -17,6 +17,8 @@ typedef struct {
 myo_status file_path_printf(file_path *out, myo_error *error, const char *format, ...)
     PRINTF_LIKE(3, 4);
 
+#define FILE_DRAFT_ENDING ".part"
+
 /* A file under a temporary name. Write to `stream` unchecked: file_commit sees any failure. */
 typedef struct {
     FILE *stream;

@@ -29,7 +29,7 @@ typedef struct {
     int64_t step;          /* how many are done */
     int threads;           /* that it will use */
     const char *precision; /* for the summary */
-    double memory_bytes, output_bytes;
+    double memory_bytes, output_bytes, checkpoint_bytes;
     const doc_node *size_key; /* the key to blame if the run does not fit in memory */
     char description[256];
     const char *found; /* in the text of the cell model, or NULL */
@@ -102,7 +102,7 @@ struct solver_kind {
 /* The keys that every kind has. A kind's struct of keys begins with this, and its table with
  * SOLVER_COMMON_KEYS. The run loop acts on them. */
 typedef struct {
-    const char *kind, *title;
+    const char *kind, *title, *start_from;
     doc_node *checkpoint;
 } solver_common_keys;
 
@@ -112,8 +112,11 @@ typedef struct {
      .help = "What to simulate: `cell` or `tissue`."},                                             \
     {"title", KEY_TEXT, offsetof(solver_common_keys, title), .optional = true,                     \
      .help = "The heading of the report."},                                                        \
-    {"checkpoint", KEY_ANY, offsetof(solver_common_keys, checkpoint), .fallback = "false",         \
-     .help = "Only `false`: this version writes no checkpoints."}
+    {"checkpoint", KEY_ANY, offsetof(solver_common_keys, checkpoint), .fallback = "true",          \
+     .help = "`true` writes a checkpoint at the end and on a signal, a map adds regular ones, "    \
+             "and `false` writes none."},                                                          \
+    {"start_from", KEY_TEXT, offsetof(solver_common_keys, start_from), .optional = true,           \
+     .help = "A checkpoint, or a results folder with one, whose state this study has at t = 0."}
 /* clang-format on */
 
 /* Fails if the map has the key. The reason continues a sentence that begins with the key. */

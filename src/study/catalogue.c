@@ -11,6 +11,7 @@
 #include "dyad/dyad.h"
 #include "ionic/ionic.h"
 #include "model/embedded.h"
+#include "study/checkpoint.h"
 #include "study/reference.h"
 #include "study/study.h"
 #include "tissue/tissue.h"
@@ -84,6 +85,7 @@ void study_describe_keys(text *out)
     for (int i = 0; i < COUNT_OF(solvers); i++)
         if (solvers[i]->describe)
             solvers[i]->describe(out);
+    checkpoint_describe_keys(out);
 }
 
 static const cell_model *model_at(int index)

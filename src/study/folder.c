@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <string.h>
 #include <sys/file.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 static myo_status cannot_write(const char *path, int cause, myo_error *error)
@@ -55,7 +56,7 @@ static myo_status take(const results_folder *folder, myo_error *error)
 myo_status folder_claim(results_folder *folder, const char *path, const char *resolved_study,
                         myo_error *error)
 {
-    results_folder claimed;
+    results_folder claimed = {0};
     if (!*path)
         return FAIL(error, MYO_BAD_INPUT, "the name of the output folder is empty");
     if (file_path_printf(&claimed.study, error, "%s/study.yaml", path) != MYO_OK ||
@@ -75,6 +76,136 @@ myo_status folder_claim(results_folder *folder, const char *path, const char *re
     }
     *folder = claimed;
     return MYO_OK;
+}
+
+myo_status folder_reclaim(results_folder *folder, const char *path, myo_error *error)
+{
+    results_folder claimed = {0};
+    if (file_path_printf(&claimed.study, error, "%s/study.yaml", path) != MYO_OK ||
+        file_path_printf(&claimed.path, error, "%s", path) != MYO_OK)
+        return MYO_BAD_INPUT;
+    claimed.lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+    if (claimed.lock < 0)
+        return cannot_write(path, errno, error);
+    if (flock(claimed.lock, LOCK_EX | LOCK_NB) != 0 && errno == EWOULDBLOCK) {
+        folder_release(&claimed);
+        return FAIL(error, MYO_BAD_INPUT,
+                    "%.300s: the folder is in use by a run that is still going; stop that first",
+                    path);
+    }
+    *folder = claimed;
+    return MYO_OK;
+}
+
+myo_status folder_check_writable(const results_folder *folder, myo_error *error)
+{
+    const char *path = folder->path.text;
+    return access(path, W_OK) == 0 ? MYO_OK : cannot_write(path, errno, error);
+}
+
+myo_status folder_renew_study(const results_folder *folder, const char *resolved_study,
+                              myo_error *error)
+{
+    file_draft draft;
+    TRY(file_begin(&draft, folder->study.text, error));
+    (void)fputs(resolved_study, draft.stream);
+    return file_commit_durably(&draft, error);
+}
+
+typedef struct {
+    myo_status (*visit)(const char *path, const struct stat *facts, const void *context,
+                        myo_error *error);
+    const void *context;
+} visitor;
+
+enum { MOST_FOLDERS_DEEP = 3 }; /* in which a run writes */
+
+/* Visits plain files and folders, and follows no links. */
+static myo_status walk(const char *path, int depth, visitor job, myo_error *error)
+{
+    DIR *listing = opendir(path);
+    if (!listing)
+        return MYO_OK;
+    myo_status status = MYO_OK;
+    for (const struct dirent *entry; status == MYO_OK && (entry = readdir(listing));) {
+        file_path member;
+        struct stat facts;
+        if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
+            file_path_printf(&member, NULL, "%s/%s", path, entry->d_name) != MYO_OK ||
+            lstat(member.text, &facts) != 0)
+            continue;
+        if (S_ISDIR(facts.st_mode) && depth > 1)
+            status = walk(member.text, depth - 1, job, error);
+        if (status == MYO_OK && (S_ISDIR(facts.st_mode) || S_ISREG(facts.st_mode)))
+            status = job.visit(member.text, &facts, job.context, error);
+    }
+    (void)closedir(listing);
+    return status;
+}
+
+/* Others may keep files here too, which may vanish or be unreadable. */
+static myo_status sync_if_changed(const char *path, const struct stat *facts, const void *since,
+                                  myo_error *error)
+{
+    if (facts->st_mtime < *(const time_t *)since)
+        return MYO_OK;
+    const myo_status status = file_sync(path, error);
+    return status == MYO_OK || access(path, R_OK) == 0 ? status : MYO_OK;
+}
+
+myo_status folder_sync(results_folder *folder, myo_error *error)
+{
+    /* The last checkpoint has changed the folder, by the file server's own clock. */
+    struct stat facts;
+    const time_t changed = fstat(folder->lock, &facts) == 0 ? facts.st_mtime : 0;
+    const visitor job = {sync_if_changed, &folder->synced};
+    TRY(walk(folder->path.text, MOST_FOLDERS_DEEP, job, error));
+    folder->synced = changed;
+    return MYO_OK;
+}
+
+static bool ends_with(const char *path, const char *ending)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, ending) == 0;
+}
+
+static myo_status remove_if_draft(const char *path, const struct stat *facts, const void *context,
+                                  myo_error *error)
+{
+    (void)facts, (void)context, (void)error;
+    if (ends_with(path, FILE_DRAFT_ENDING))
+        (void)unlink(path);
+    return MYO_OK;
+}
+
+void folder_remove_drafts(const results_folder *folder)
+{
+    (void)walk(folder->path.text, MOST_FOLDERS_DEEP, (visitor){remove_if_draft}, NULL);
+}
+
+/* A picture that is younger than the page is the user's. */
+static myo_status remove_if_figure(const char *path, const struct stat *facts, const void *page,
+                                   myo_error *error)
+{
+    (void)error;
+    const struct timespec made = facts->st_mtim, last = ((const struct stat *)page)->st_mtim;
+    const bool is_older =
+        made.tv_sec == last.tv_sec ? made.tv_nsec <= last.tv_nsec : made.tv_sec < last.tv_sec;
+    if (is_older && ends_with(path, ".svg"))
+        (void)unlink(path);
+    return MYO_OK;
+}
+
+void folder_remove_ending(const results_folder *folder)
+{
+    struct stat page;
+    file_path figures;
+    if (fstatat(folder->lock, "report.html", &page, 0) == 0 &&
+        file_path_printf(&figures, NULL, "%s/figures", folder->path.text) == MYO_OK)
+        (void)walk(figures.text, 1, (visitor){remove_if_figure, &page}, NULL);
+    (void)unlinkat(folder->lock, "report.html", 0);
+    (void)unlinkat(folder->lock, "summary.json", 0);
 }
 
 const char *folder_path(const results_folder *folder)

@@ -2,18 +2,39 @@
 #ifndef STUDY_FOLDER_H
 #define STUDY_FOLDER_H
 
+#include <time.h>
+
 #include "base/file.h"
 
 /* Zero is no folder. */
 typedef struct {
     file_path path, study;
-    int lock; /* the open folder, which is locked while the run may write to it */
+    int lock;      /* the open folder, which is locked while the run may write to it */
+    time_t synced; /* what was last changed before this is on the disk */
 } results_folder;
 
 /* Makes the folder if it is missing, checks that it is empty, and writes study.yaml. Of several
  * runs that try at once, one succeeds. Every failure is MYO_BAD_INPUT. */
 myo_status folder_claim(results_folder *folder, const char *path, const char *resolved_study,
                         myo_error *error);
+
+/* Takes the folder of an earlier run, and changes nothing. Every failure is MYO_BAD_INPUT. */
+myo_status folder_reclaim(results_folder *folder, const char *path, myo_error *error);
+
+myo_status folder_check_writable(const results_folder *folder, myo_error *error);
+
+/* Replaces study.yaml. */
+myo_status folder_renew_study(const results_folder *folder, const char *resolved_study,
+                              myo_error *error);
+
+/* Waits until all that was written in the folder is on the disk. */
+myo_status folder_sync(results_folder *folder, myo_error *error);
+
+/* Removes the temporary files that a killed run left. */
+void folder_remove_drafts(const results_folder *folder);
+
+/* Removes summary.json, the report and its figures, which describe a run that has ended. */
+void folder_remove_ending(const results_folder *folder);
 
 /* NULL if there is no folder. */
 const char *folder_path(const results_folder *folder);

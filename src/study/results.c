@@ -1,8 +1,10 @@
 #include "study/results.h"
 
 #include <inttypes.h>
+#include <jansson.h>
 #include <math.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "base/number.h"
 
@@ -17,7 +19,7 @@ static const char *status_of(const myo_run *run)
 
 static double wall_seconds(const myo_run *run)
 {
-    return run->setup_seconds + run->stepping_seconds;
+    return run->setup_seconds + run->stepping_seconds + run->checkpoints.seconds;
 }
 
 /* Whatever the solver does not account for while stepping went to its files. */
@@ -28,7 +30,8 @@ static solver_sections sections_of(const myo_run *run)
     double output_seconds = run->stepping_seconds;
     for (int i = 0; i < sections.count; i++)
         output_seconds -= sections.list[i].part_of ? 0 : sections.list[i].seconds;
-    solver_add_section(&sections, "output", NULL, fmax(output_seconds, 0));
+    solver_add_section(&sections, "output", NULL,
+                       fmax(output_seconds, 0) + run->checkpoints.seconds);
     solver_add_section(&sections, "setup", NULL, run->setup_seconds);
     return sections;
 }
@@ -157,8 +160,10 @@ static void report_run(const myo_run *run, report *page)
     report_preformatted(page, run->resolved_study);
 }
 
-static const char *title_of(const myo_run *run)
+const char *results_title(const myo_run *run)
 {
+    if (run->title)
+        return run->title;
     const doc_node *title = doc_find(document_root(run->document), "title");
     const char *name = document_name(run->document), *slash = strrchr(name, '/');
     return title ? doc_text(title) : slash ? slash + 1 : name;
@@ -167,7 +172,7 @@ static const char *title_of(const myo_run *run)
 myo_status results_write_report(const myo_run *run, myo_error *error)
 {
     report *page;
-    TRY(report_open(title_of(run), run->solver->description, &page, error));
+    TRY(report_open(results_title(run), run->solver->description, &page, error));
     report_notices(run, page);
     myo_status status = run->kind->report(run->solver, page, error);
     report_run(run, page);
@@ -175,4 +180,21 @@ myo_status results_write_report(const myo_run *run, myo_error *error)
         status = report_write(page, folder_path(&run->folder), error);
     report_close(page);
     return status;
+}
+
+bool results_are_complete(const myo_run *run, int64_t steps)
+{
+    file_path summary, page;
+    const char *folder = folder_path(&run->folder), *status = "";
+    if (file_path_printf(&summary, NULL, "%s/summary.json", folder) != MYO_OK ||
+        file_path_printf(&page, NULL, "%s/report.html", folder) != MYO_OK ||
+        access(page.text, F_OK) != 0)
+        return false;
+    json_t *root = json_load_file(summary.text, 0, NULL);
+    json_int_t done = -1;
+    const bool is_complete =
+        json_unpack(root, "{s:s, s:I}", "status", &status, "steps", &done) == 0 &&
+        strcmp(status, "complete") == 0 && done == steps;
+    json_decref(root);
+    return is_complete;
 }

@@ -10,4 +10,9 @@ myo_status results_summary(const myo_run *run, text *json, myo_error *error);
 myo_status results_write_summary(const myo_run *run, myo_error *error);
 myo_status results_write_report(const myo_run *run, myo_error *error);
 
+const char *results_title(const myo_run *run);
+
+/* Whether the run's folder has the summary and the report of a complete run of that many steps. */
+bool results_are_complete(const myo_run *run, int64_t steps);
+
 #endif

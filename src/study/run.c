@@ -3,7 +3,9 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/bounds.h"
 #include "base/clock.h"
 #include "base/memory.h"
 #include "base/number.h"
@@ -17,29 +19,41 @@ static const double burst_seconds = 0.02, progress_seconds = 0.1, flush_seconds 
 /* For the report and the threads, whatever the study. */
 static const double overhead_memory_bytes = 8e6, overhead_output_bytes = 5e5;
 
-static myo_status check_no_checkpoint(doc_node *root, myo_error *error)
+static myo_status write_resolved_study(myo_run *run, myo_error *error)
 {
-    doc_node *key = doc_find(root, "checkpoint");
-    bool wanted = true;
-    if (key_read_value(key, &(key_spec){.type = KEY_BOOLEAN}, &wanted, NULL) != MYO_OK || wanted)
-        return DOC_FAIL(key, error, "can only be false: this version does not have checkpoints");
-    return MYO_OK;
-}
-
-static myo_status read_study(myo_run *run, const myo_study *study, myo_error *error)
-{
-    TRY(study_copy_document(study, &run->document, error));
-    const solver_request request = {document_root(run->document), study->machine, study->models,
-                                    &ionic_file_model};
-    TRY(catalogue_solver(request.root, &run->kind, error));
-    TRY(run->kind->open(&request, &run->solver, error));
-    TRY(check_no_checkpoint(request.root, error));
     text resolved = {0};
     myo_status status = document_write(run->document, &resolved, error);
     if (status == MYO_OK)
         status = text_release(&resolved, &run->resolved_study, error);
     text_free(&resolved);
     return status;
+}
+
+static int count_warnings(const myo_run *run)
+{
+    int count = 0;
+    while (myo_run_warning(run, count))
+        count++;
+    return count;
+}
+
+static myo_status read_study(myo_run *run, const myo_study *study, myo_error *error)
+{
+    TRY(study_copy_document(study, &run->document, error));
+    /* A resumed study was resolved before. It gains no defaults from a later version, so that it
+     * goes on matching the checkpoint. */
+    run->is_resumed = study->resumed_folder != NULL;
+    if (run->is_resumed) {
+        TRY(checkpoint_open(run, study->resumed_folder, error));
+        TRY(write_resolved_study(run, error));
+    }
+    const solver_request request = {document_root(run->document), study->machine, study->models,
+                                    &ionic_file_model};
+    TRY(catalogue_solver(request.root, &run->kind, error));
+    TRY(run->kind->open(&request, &run->solver, error));
+    TRY(checkpoint_read_keys(run, error));
+    run->warnings.of_study = count_warnings(run);
+    return run->is_resumed ? MYO_OK : write_resolved_study(run, error);
 }
 
 myo_status myo_run_open_study(const myo_study *study, myo_run **out, myo_error *error)
@@ -52,6 +66,7 @@ myo_status myo_run_open_study(const myo_study *study, myo_run **out, myo_error *
         return FAIL_NO_MEMORY(error);
     run->isa = study->machine.isa;
     run->burst_steps = 1;
+    run->checkpoints.saved_step = -1;
     const myo_status status = read_study(run, study, error);
     if (status == MYO_OK)
         *out = run;
@@ -78,7 +93,15 @@ const char *myo_run_resolved_study(const myo_run *run)
 
 const char *myo_run_warning(const myo_run *run, int index)
 {
-    return run && index >= 0 ? document_warning(run->document, index) : NULL;
+    if (!run || index < 0)
+        return NULL;
+    const run_warnings *said = &run->warnings;
+    if (index >= said->carried_count)
+        return document_warning(run->document, index - said->carried_count + said->replaced_count);
+    const char *warning = said->carried.bytes;
+    while (index-- > 0)
+        warning += strlen(warning) + 1;
+    return warning;
 }
 
 const char *myo_run_description(const myo_run *run)
@@ -103,7 +126,9 @@ uint64_t myo_run_memory_bytes(const myo_run *run)
 
 uint64_t myo_run_output_bytes(const myo_run *run)
 {
-    return run ? whole_bytes(run->solver->output_bytes + overhead_output_bytes) : 0;
+    return run ? whole_bytes(run->solver->output_bytes + checkpoint_output_bytes(run) +
+                             overhead_output_bytes)
+               : 0;
 }
 
 double myo_run_duration_ms(const myo_run *run)
@@ -136,27 +161,89 @@ static myo_status check_started(const myo_run *run, myo_error *error)
     return MYO_OK;
 }
 
+static myo_status check_can_start(const myo_run *run, myo_error *error)
+{
+    if (run->stage != RUN_OPEN)
+        return FAIL(error, MYO_BAD_INPUT, "a run can be started only once");
+    return check_memory(run, error);
+}
+
+static void note_started(myo_run *run, double began)
+{
+    archive_close(run->checkpoints.source);
+    run->checkpoints.source = NULL;
+    run->stage = RUN_STARTED;
+    run->flushed_at = run->reported_at = run->checkpoints.saved_at = clock_seconds();
+    run->setup_seconds += run->flushed_at - began;
+}
+
 myo_status myo_run_start(myo_run *run, const char *folder, myo_error *error)
 {
     REQUIRE(run, error);
-    if (run->stage != RUN_OPEN)
-        return FAIL(error, MYO_BAD_INPUT, "a run can be started only once");
+    if (run->is_resumed)
+        return FAIL(error, MYO_BAD_INPUT, "the run is from a checkpoint; call myo_run_resume");
     const double began = clock_seconds();
-    TRY(check_memory(run, error));
+    TRY(check_can_start(run, error));
     if (folder)
         TRY(folder_claim(&run->folder, folder, run->resolved_study, error));
     run->stage = RUN_UNUSABLE;
-    const myo_status status = run->kind->start(run->solver, error);
+    archive *from = run->checkpoints.source;
+    myo_status status =
+        folder ? study_files_find(run->document, &run->checkpoints.files, error) : MYO_OK;
+    if (status == MYO_OK)
+        status = from ? run->kind->start_from(run->solver, from, error)
+                      : run->kind->start(run->solver, error);
     if (status != MYO_OK) {
         folder_abandon(&run->folder);
         return status;
     }
     if (folder)
         TRY(run->kind->record_to(run->solver, folder, error));
-    run->stage = RUN_STARTED;
-    run->flushed_at = run->reported_at = clock_seconds();
-    run->setup_seconds = run->flushed_at - began;
+    run->warnings.of_start = count_warnings(run) - run->warnings.of_study;
+    note_started(run, began);
     return MYO_OK;
+}
+
+myo_status myo_run_resume(myo_run *run, myo_error *error)
+{
+    REQUIRE(run, error);
+    if (!run->is_resumed)
+        return FAIL(error, MYO_BAD_INPUT, "the run is not from a checkpoint; call myo_run_start");
+    const double began = clock_seconds();
+    TRY(check_can_start(run, error));
+    run->stage = RUN_UNUSABLE;
+    TRY(study_files_find(run->document, &run->checkpoints.files, error));
+    TRY(checkpoint_resume(run, error));
+    note_started(run, began);
+    return MYO_OK;
+}
+
+int myo_run_was_complete(const myo_run *run)
+{
+    return run && run->was_complete;
+}
+
+double myo_run_checkpoint_ms(const myo_run *run)
+{
+    const int64_t step = run ? run->checkpoints.saved_step : -1;
+    return step < 0 ? -1 : timeline_ms(&run->solver->time, step);
+}
+
+myo_status myo_run_checkpoint(myo_run *run, myo_error *error)
+{
+    REQUIRE(run, error);
+    TRY(check_started(run, error));
+    if (!folder_path(&run->folder))
+        return FAIL(error, MYO_BAD_INPUT, "the run has no folder to write a checkpoint in");
+    if (run->failure != MYO_OK)
+        return FAIL(error, run->failure, "%s", run->cause.message);
+    return checkpoint_write(run, error);
+}
+
+void myo_run_request_checkpoint(myo_run *run)
+{
+    if (run)
+        atomic_store(&run->checkpoint_is_requested, true);
 }
 
 void myo_run_on_progress(myo_run *run, myo_progress *callback, void *context)
@@ -200,13 +287,33 @@ static void report_progress(myo_run *run)
     }
 }
 
+static bool writes_checkpoints(const myo_run *run)
+{
+    return run->checkpoints.are_wanted && folder_path(&run->folder) && run->kind->save;
+}
+
+static myo_status checkpoint_if_due(myo_run *run, myo_error *error)
+{
+    const bool is_requested = atomic_exchange(&run->checkpoint_is_requested, false);
+    if (is_requested && !run->checkpoints.are_wanted)
+        doc_warn(doc_find(document_root(run->document), "checkpoint"),
+                 "is false, so none was written on request");
+    if (writes_checkpoints(run) && (is_requested || checkpoint_is_due(run)))
+        return checkpoint_write(run, error);
+    return MYO_OK;
+}
+
 static myo_status advance_to(myo_run *run, int64_t end, myo_error *error)
 {
+    const int64_t every = writes_checkpoints(run) ? run->checkpoints.every : 0;
     while (run->failure == MYO_OK && run->solver->step < end) {
         if (atomic_exchange(&run->interrupted, false))
             return FAIL(error, MYO_INTERRUPTED, "interrupted at %s ms",
                         number_exact(myo_run_time_ms(run)).text);
-        run->failure = take_burst(run, end, &run->cause);
+        const int64_t pause = timeline_next_multiple(run->solver->step, every);
+        run->failure = take_burst(run, lesser(end, pause), &run->cause);
+        if (run->failure == MYO_OK)
+            run->failure = checkpoint_if_due(run, &run->cause);
         report_progress(run);
     }
     return run->failure == MYO_OK ? MYO_OK : FAIL(error, run->failure, "%s", run->cause.message);
@@ -220,7 +327,7 @@ myo_status myo_run_advance(myo_run *run, double duration_ms, myo_error *error)
     if (run->stage == RUN_FINISHED)
         return FAIL(error, MYO_BAD_INPUT, "the run is finished, and cannot advance");
     if (run->stage == RUN_OPEN)
-        TRY(myo_run_start(run, NULL, error));
+        TRY(run->is_resumed ? myo_run_resume(run, error) : myo_run_start(run, NULL, error));
     TRY(check_started(run, error));
     const solver *at = run->solver;
     /* Rounding down to no step would leave a caller's loop spinning. */
@@ -257,9 +364,13 @@ myo_status myo_run_summary(const myo_run *run, char **json, myo_error *error)
 /* Tries every file, the most valuable first, and returns the first failure. */
 static myo_status write_results(myo_run *run, myo_error *error)
 {
-    const double began = clock_seconds();
     myo_error cause;
-    myo_status status = run->kind->flush(run->solver, &cause);
+    myo_status status = MYO_OK;
+    if (run->failure == MYO_OK && writes_checkpoints(run))
+        status = checkpoint_write(run, &cause);
+    const double began = clock_seconds();
+    const myo_status flushed = run->kind->flush(run->solver, status == MYO_OK ? &cause : NULL);
+    status = status == MYO_OK ? flushed : status;
     const myo_status finished =
         run->kind->finish(run->solver, folder_path(&run->folder), status == MYO_OK ? &cause : NULL);
     status = status == MYO_OK ? finished : status;
@@ -294,6 +405,10 @@ void myo_run_close(myo_run *run)
     if (run->solver)
         run->kind->close(run->solver);
     folder_release(&run->folder);
+    archive_close(run->checkpoints.source);
+    free(run->checkpoints.files.list);
+    text_free(&run->warnings.carried);
+    free(run->title);
     document_free(run->document);
     free(run->resolved_study);
     free(run);

@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "solver/solver.h"
+#include "study/checkpoint.h"
 #include "study/folder.h"
 
 typedef enum {
@@ -14,6 +15,13 @@ typedef enum {
     RUN_UNUSABLE /* starting failed halfway */
 } run_stage;
 
+/* A resumed run has the warnings of its checkpoint, in place of the first ones of its document. */
+typedef struct {
+    int of_study, of_start; /* how many came from reading the study, and then from starting */
+    text carried;           /* each ends with a zero */
+    int carried_count, replaced_count;
+} run_warnings;
+
 struct myo_run {
     document *document; /* the run's own copy of the study, with the defaults added */
     char *resolved_study;
@@ -21,11 +29,15 @@ struct myo_run {
     solver *solver;
     lane_isa isa;
     results_folder folder;
+    checkpoints checkpoints;
+    run_warnings warnings;
+    bool is_resumed, was_complete;
+    char *title; /* that a resumed run had before */
 
     run_stage stage;
     myo_status failure; /* what ended the run for good, or MYO_OK */
     myo_error cause;
-    atomic_bool interrupted;
+    atomic_bool interrupted, checkpoint_is_requested;
 
     myo_progress *on_progress;
     void *progress_context;

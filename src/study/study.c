@@ -105,6 +105,35 @@ myo_status myo_study_load(const char *path, myo_study **out, myo_error *error)
     return make_study(doc, out, error);
 }
 
+myo_status myo_study_load_checkpoint(const char *folder, myo_study **out, myo_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(folder, error);
+    size_t length = strlen(folder);
+    while (length > 1 && folder[length - 1] == '/')
+        length--;
+    struct stat found;
+    if (stat(folder, &found) != 0)
+        return FAIL(error, MYO_BAD_INPUT, "%.300s: cannot be resumed: %s", folder, strerror(errno));
+    if (!S_ISDIR(found.st_mode))
+        return FAIL(error, MYO_BAD_INPUT,
+                    "%.300s is a file; to resume a run, give its results folder", folder);
+    file_path path;
+    TRY(file_path_printf(&path, error, "%.*s/study.yaml", (int)length, folder));
+    if (access(path.text, F_OK) != 0 && errno == ENOENT)
+        return FAIL(error, MYO_BAD_INPUT,
+                    "%.300s is not the results folder of a run: it has no study.yaml", folder);
+    document *doc;
+    TRY(document_load(path.text, &doc, error));
+    TRY(make_study(doc, out, error));
+    if (((*out)->resumed_folder = strndup(folder, length)))
+        return MYO_OK;
+    myo_study_close(*out);
+    *out = NULL;
+    return FAIL_NO_MEMORY(error);
+}
+
 /* Reads the model in a copy of the document, as its warnings are given when the run reads it. */
 static myo_status find_five_beats_ms(const document *doc, double *duration_ms, myo_error *error)
 {
@@ -135,6 +164,12 @@ myo_status myo_study_set(myo_study *study, const char *key, const char *value, m
     REQUIRE(study, error);
     REQUIRE(key, error);
     REQUIRE(value, error);
+    if (study->resumed_folder && strcmp(key, "duration") != 0)
+        return FAIL(error, MYO_BAD_INPUT,
+                    "%.100s cannot change when a run is resumed, as its results would mix two "
+                    "studies; only duration can. For other settings, begin a new study with "
+                    "`start_from: %.200s`",
+                    key, study->resumed_folder);
     return document_set(study->document, key, value, error);
 }
 
@@ -193,8 +228,10 @@ myo_status myo_study_use_device(myo_study *study, const char *device, myo_error 
 
 void myo_study_close(myo_study *study)
 {
-    if (study)
-        document_free(study->document);
+    if (!study)
+        return;
+    document_free(study->document);
+    free(study->resumed_folder);
     free(study);
 }
 

@@ -13,8 +13,8 @@ static const char *const refusals[][2] = {
     {"kind: sparks\n", ":1: kind is sparks, which this version does not have"},
     {"kind: cell\nduration: 0.01 ms\n", ":2: duration is 0.01 ms, shorter than a step"},
     {"kind: cell\nduration: 1e300 ms\n", "the limit is 1e+12 steps"},
-    {CELL "checkpoint: {every: 1 ms}\n", ":3: checkpoint can only be false"},
-    {CELL "checkpoint: true\n", ":3: checkpoint can only be false"},
+    {CELL "checkpoint: {every: 0 ms}\n", ":3: checkpoint.every is 0 ms"},
+    {CELL "checkpoint: 5 ms\n", ":3: checkpoint must be true, false or a map"},
     {CELL "cell: {model: tyo}\n", "the nearest is toy"},
     {CELL "cell: {model: a.cellml}\n", "names the file a.cellml, which cannot be read"},
     {CELL "tissue: {nodes: 3}\n", ":3: tissue has no meaning for kind: cell"},
@@ -122,7 +122,7 @@ static void the_resolved_study_has_the_defaults_and_resolves_to_itself(void **st
         toy_open(SHEET "stimuli: [{start: 1 ms, period: 3 ms},\n"
                        "  {voltage: 0 mV, trigger: {probe: centre, rises_above: 0 mV}}]\n");
     const char *resolved = myo_run_resolved_study(first);
-    const char *const parts[] = {"dt: 0.05 ms", "checkpoint: false", "every: 1 ms",
+    const char *const parts[] = {"dt: 0.05 ms", "checkpoint: true", "every: 1 ms",
                                  "[4, 2, 0]",   "walls: faces",      "tips_every: 2 ms"};
     for (int i = 0; i < COUNT_OF(parts); i++)
         assert_contains(resolved, parts[i]);
