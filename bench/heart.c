@@ -41,11 +41,12 @@ static myo_status judge(const contestant *entries, myo_error *error)
 {
     TRY(contest_check_same(&entries[HEART], &entries[OTHER_THREADS], error));
     TRY(check_precisions_agree(entries, error));
-    double in_heart, in_box;
-    TRY(contestant_figure(&entries[HEART], "velocity_across_fibres_cm_per_s", &in_heart, error));
-    TRY(contestant_figure(&entries[BOX], "velocity_across_fibres_cm_per_s", &in_box, error));
-    return contest_check_near("the velocity across the heart's fibres", in_heart, in_box,
-                              0.15 * in_box, error);
+    /* The wave heads every way, but mostly across the fibres, which is slowest. */
+    double in_heart, across;
+    TRY(contestant_figure(&entries[HEART], "conduction_velocity_cm_per_s", &in_heart, error));
+    TRY(contestant_figure(&entries[BOX], "velocity_across_fibres_cm_per_s", &across, error));
+    return contest_check_near("the velocity in the heart", in_heart, 1.25 * across, 0.3 * across,
+                              error);
 }
 
 static myo_status compare(const contest *all, bench_results *out, myo_error *error)

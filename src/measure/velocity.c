@@ -19,6 +19,7 @@ static const double shortest_tau_ms = 0.01;
 typedef enum { ALONG_FIBRES, ACROSS_FIBRES, OBLIQUE } bearing;
 
 typedef struct {
+    int64_t node;
     double t_ms, ms_per_mm;
     double fastest_mm_per_ms; /* anything faster is nodes firing together, and not a wave */
     bearing way;
@@ -113,6 +114,7 @@ static void find_bearing(const diffusion_tensor *D, const double slope[3], slown
 /* Returns false beside a stimulus, a node that was not activated, or a wall ahead or behind. */
 static bool slowness_at(const wave_record *wave, int64_t node, slowness *out)
 {
+    out->node = node;
     out->t_ms = arrival_ms(wave, node);
     if (isnan(out->t_ms))
         return false;
@@ -197,6 +199,22 @@ static double speed_heading(slowness *samples, int count, bearing way)
     return typical_speed(samples, chosen);
 }
 
+/* Where fibres turn, each layer drags the next along, and no front has a layer's own speeds. */
+static bool fibres_are_parallel(const wave_record *wave, const slowness *samples, int count)
+{
+    for (int i = 1; i < count; i++) {
+        const diffusion_tensor a = wave->tensor_at(wave->context, samples[0].node);
+        const diffusion_tensor b = wave->tensor_at(wave->context, samples[i].node);
+        const double size_a = largest_diagonal(&a), size_b = largest_diagonal(&b);
+        for (int k = 0; k < 3; k++)
+            if (fabs(a.diagonal[k] * size_b - b.diagonal[k] * size_a) +
+                    fabs(a.cross[k] * size_b - b.cross[k] * size_a) >
+                1e-3 * size_a * size_b)
+                return false;
+    }
+    return true;
+}
+
 myo_status conduction_velocity(const wave_record *wave, wave_speeds *out, myo_error *error)
 {
     slowness *samples = malloc(sizeof *samples * MOST_SAMPLES);
@@ -204,8 +222,9 @@ myo_status conduction_velocity(const wave_record *wave, wave_speeds *out, myo_er
         return FAIL_NO_MEMORY(error);
     const int count = gather(wave, samples);
     out->overall = typical_speed(samples, count);
-    out->along_fibres = speed_heading(samples, count, ALONG_FIBRES);
-    out->across_fibres = speed_heading(samples, count, ACROSS_FIBRES);
+    const int parallel = fibres_are_parallel(wave, samples, count) ? count : 0;
+    out->along_fibres = speed_heading(samples, parallel, ALONG_FIBRES);
+    out->across_fibres = speed_heading(samples, parallel, ACROSS_FIBRES);
     free(samples);
     return MYO_OK;
 }

@@ -16,7 +16,8 @@ typedef struct {
     const void *context;
 } wave_record;
 
-/* In mm/ms. Each is NaN if no wave travelled that way, and the last two if there are no fibres. */
+/* In mm/ms. Each is NaN if no wave travelled that way, and the last two unless all the fibres are
+ * parallel. */
 typedef struct {
     double overall, along_fibres, across_fibres;
 } wave_speeds;

@@ -76,10 +76,8 @@ static void add_facts(const tissue_results *results, report *page)
     if (results->frequency.Hz)
         report_fact(page, "Dominant frequency", "Hz", "%s",
                     three_digits(results->frequency.median_Hz).text);
-    /* Where the front went both ways, the mean over directions says little. But in a heart few
-     * nodes see it head along their fibres. */
-    if (results->along_fibres_cm_per_s > 0 && results->across_fibres_cm_per_s > 0 &&
-        !portrait_suits(results->tissue)) {
+    /* Where the front went both ways, the mean over directions says little. */
+    if (results->along_fibres_cm_per_s > 0 && results->across_fibres_cm_per_s > 0) {
         add_velocity_fact(page, "Velocity along fibres", results->along_fibres_cm_per_s);
         add_velocity_fact(page, "Velocity across fibres", results->across_fibres_cm_per_s);
     } else {

@@ -57,3 +57,16 @@ def test_ordinary_tissue_is_measured_first_on_one_thread_against_plain_code(
         assert row["ratio"] == pytest.approx(row["rate"] / row["baseline_rate"], rel=1e-4)
         assert list(row["time_shares"]) == ["reaction", "diffusion", "measurement"]
         assert sum(row["time_shares"].values()) == pytest.approx(1, rel=1e-4)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("name", "baseline"),
+    [("heart", "a box of as many nodes"), ("mixed", "its two parts run apart")],
+)
+def test_anatomy_and_mixed_tissue_are_set_against_plain_tissue(myoscale, name, baseline):
+    rows = json.loads(myoscale("bench", name, "--json").stdout)
+    assert (rows[0]["baseline"], rows[0]["threads"]) == (baseline, 1)
+    for row in rows:
+        assert set(row) >= KEYS
+        assert row["ratio"] == pytest.approx(row["rate"] / row["baseline_rate"], rel=1e-4)

@@ -104,5 +104,6 @@ def test_the_ventricles_have_one_hash_for_any_threads(myoscale, steps):
     }
     runs = [myoscale.run(study | steps, "--threads", threads) for threads in (1, 2, 3)]
     assert runs[0].summary["nodes_activated"] > 100
+    assert runs[0].summary["velocity_along_fibres_cm_per_s"] is None
     assert len({run.summary["state_hash"] for run in runs}) == 1
     assert len({(run.folder / "ecg.csv").read_bytes() for run in runs}) == 1
