@@ -8,8 +8,9 @@
 #include "base/pages.h"
 #include "lane/lane.h"
 
-/* A packed link is at most this many quanta before rounding, which leaves room for that. */
-enum { MOST_QUANTA = 32000, HALF_WORD = 1 << 16 };
+/* A packed link is at most MOST_QUANTA before it is rounded, and a neighbour's quantum at most
+ * MOST_CONTRAST times a node's own. Together they fit in 15 bits. */
+enum { MOST_QUANTA = 32000, MOST_CONTRAST = 512, HALF_WORD = 1 << 16 };
 
 typedef struct {
     web *out;
@@ -24,7 +25,7 @@ typedef struct {
 static size_t group_bytes(const web *self)
 {
     return web_real_bytes(self) * LANE_GROUP *
-           (size_t)web_group_rows(self->directions, self->is_double);
+           (size_t)web_group_rows(self->directions, self->is_packed);
 }
 
 static void *slot_of(const web *self, int64_t node, int row)
@@ -51,14 +52,19 @@ static void note_strongest(void *context, const node_links *at)
     job->strongest_of_all = fmax(job->strongest_of_all, strongest);
 }
 
-static void choose_quanta(weaver *job)
+/* Returns false if some nodes conduct too little beside others for their links to be packed. */
+static bool choose_quanta(weaver *job)
 {
     for (float *own = job->strongest; own < job->strongest + job->out->count; own++) {
         float share = 1;
-        while (*own > 0 && *own <= job->strongest_of_all * share / 2 && share > 0x1p-40f)
+        while (*own > 0 && *own <= job->strongest_of_all * share / 2) {
             share /= 2;
+            if (share * MOST_CONTRAST < 1)
+                return false;
+        }
         *own = share;
     }
+    return true;
 }
 
 /* Both ends of a link get the same value, a multiple of the coarser of their quanta. It is rounded
@@ -122,7 +128,7 @@ static void add_node(void *context, const node_links *exact)
     weaver *job = context;
     web *out = job->out;
     node_links at = *exact;
-    if (job->strongest) {
+    if (out->is_packed) {
         pack_links(job, &at);
     } else {
         put_real(out, at.node, 0, 1 / at.volume);
@@ -140,19 +146,19 @@ static myo_status weave(weaver *job, const link_table *table, myo_error *error)
 {
     web *out = job->out;
     out->directions = table->directions;
+    if (out->directions == LINK_DIRECTIONS && !out->is_double) {
+        job->strongest = calloc((size_t)out->count, sizeof *job->strongest);
+        if (!job->strongest)
+            return FAIL_NO_MEMORY(error);
+        link_table_walk(table, note_strongest, job);
+        out->is_packed = choose_quanta(job);
+    }
     const size_t bytes = group_bytes(out) * (size_t)groups_of(out->count, LANE_GROUP);
     out->groups = pages_allocate(bytes);
     begin_strand(job, 0);
     if (!out->groups || job->has_failed)
         return FAIL_NO_MEMORY(error);
     memset(out->groups, 0, bytes);
-    if (web_is_packed(out->directions, out->is_double)) {
-        job->strongest = calloc((size_t)out->count, sizeof *job->strongest);
-        if (!job->strongest)
-            return FAIL_NO_MEMORY(error);
-        link_table_walk(table, note_strongest, job);
-        choose_quanta(job);
-    }
     link_table_walk(table, add_node, job);
     begin_strand(job, out->count);
     out->strand_count--;

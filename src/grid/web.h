@@ -24,6 +24,10 @@ typedef struct {
     int directions;
     bool is_double;
 
+    /* The full stencil is bound by its loads, so in single precision the two links of a direction
+     * share a row, as integers of 16 bits. The one ahead has the high half. */
+    bool is_packed;
+
     /* For each group, rows of 16 values: the nodes' scales, and then their links. A link times the
      * scale is its conductance in mm^2/ms over the node's volume in voxels. */
     void *groups;
@@ -34,16 +38,9 @@ typedef struct {
     double fastest_decay_mm2_per_ms; /* a bound on the eigenvalues, times the spacing squared */
 } web;
 
-/* The full stencil is bound by its loads, so in single precision the two links of a direction
- * share a row, as integers of 16 bits. The one ahead has the high half. */
-static inline bool web_is_packed(int directions, bool is_double)
+static inline int web_group_rows(int directions, bool is_packed)
 {
-    return directions == LINK_DIRECTIONS && !is_double;
-}
-
-static inline int web_group_rows(int directions, bool is_double)
-{
-    return 1 + (web_is_packed(directions, is_double) ? 1 : 2) * directions;
+    return 1 + (is_packed ? 1 : 2) * directions;
 }
 
 static inline size_t web_real_bytes(const web *self)

@@ -21,40 +21,41 @@ LANE_INLINE void add_to_wide(double *to, vreal change)
 #define add_to_wide v_add_widened
 #endif
 
-LANE_INLINE int rows_of(int directions)
-{
-    return web_group_rows(directions, sizeof(real) == sizeof(double));
-}
+/* Known at compile time, so that the loops unroll. */
+typedef struct {
+    int directions;
+    bool is_packed;
+} web_layout;
 
 /* `scales` is the vector's place in the first row of its group. */
-LANE_INLINE void load_links(const real *scales, int64_t direction, int directions, vreal *ahead,
+LANE_INLINE void load_links(const real *scales, int64_t direction, web_layout layout, vreal *ahead,
                             vreal *behind)
 {
 #ifndef REAL_IS_DOUBLE
-    if (web_is_packed(directions, false)) {
+    if (layout.is_packed) {
         const vint both = v_load((const int32_t *)scales + (1 + direction) * LANE_GROUP);
         *ahead = v_float_from_int(both & ~0xffff);
         *behind = v_float_from_int(v_shift_left(both, 16));
         return;
     }
 #endif
-    (void)directions;
+    (void)layout;
     *ahead = v_load(scales + (1 + 2 * direction) * LANE_GROUP);
     *behind = v_load(scales + (2 + 2 * direction) * LANE_GROUP);
 }
 
 /* A link gives its two nodes the same flux, with opposite signs. */
 LANE_INLINE vreal inflow_at(const real *scales, const int32_t *distances, const real *field,
-                            int directions)
+                            web_layout layout)
 {
     const vreal own = v_load(field);
     vreal ahead, behind;
-    load_links(scales, 0, directions, &ahead, &behind);
+    load_links(scales, 0, layout, &ahead, &behind);
     vreal from_ahead = ahead * (v_load(field + 1) - own),
           from_behind = behind * (v_load(field - 1) - own);
 #pragma GCC unroll 8
-    for (int direction = 1; direction < directions; direction++, distances += 2) {
-        load_links(scales, direction, directions, &ahead, &behind);
+    for (int direction = 1; direction < layout.directions; direction++, distances += 2) {
+        load_links(scales, direction, layout, &ahead, &behind);
         from_ahead = v_fma(ahead, v_load(field + distances[0]) - own, from_ahead);
         from_behind = v_fma(behind, v_load(field + distances[1]) - own, from_behind);
     }
@@ -64,22 +65,22 @@ LANE_INLINE vreal inflow_at(const real *scales, const int32_t *distances, const 
 /* `begin` is that of a vector. Returns the strand in which the next piece begins. */
 LANE_INLINE const web_strand *gather_with(const real *groups, const web_strand *strand,
                                           const real *field, int64_t begin, int64_t end,
-                                          real *restrict inflow, int directions)
+                                          real *restrict inflow, web_layout layout)
 {
     static const real counting[LANE_GROUP] = {0, 1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13, 14, 15};
     const vreal lanes = v_load(counting);
-    const int64_t group_reals = (int64_t)rows_of(directions) * LANE_GROUP;
+    const int64_t rows = web_group_rows(layout.directions, layout.is_packed),
+                  group_reals = rows * LANE_GROUP;
     vreal found = {0};
     for (int64_t node = begin; node < end;) {
         const int64_t lane = node & (LANE_GROUP - 1);
-        const real *scales = groups + (node - lane) * rows_of(directions) + lane;
+        const real *scales = groups + (node - lane) * rows + lane;
 #pragma GCC unroll 16
         for (int64_t i = 0; i < group_reals * LANE_REALS / LANE_GROUP;
              i += CACHE_LINE / sizeof(real))
-            __builtin_prefetch(scales + GROUPS_AHEAD * group_reals +
-                               lane * (rows_of(directions) - 1) + i);
+            __builtin_prefetch(scales + GROUPS_AHEAD * group_reals + lane * (rows - 1) + i);
         found = v_select(v_ge(lanes, (real)(strand->first - node)),
-                         inflow_at(scales, strand->distances, field + node, directions), found);
+                         inflow_at(scales, strand->distances, field + node, layout), found);
         v_store(inflow + (node - begin), found);
         const int64_t next = strand[1].first, beyond = lesser(node + LANE_REALS, end);
         strand += next <= beyond;
@@ -91,17 +92,21 @@ LANE_INLINE const web_strand *gather_with(const real *groups, const web_strand *
 static const web_strand *gather(const web *self, const web_strand *strand, const real *field,
                                 int64_t begin, int64_t end, real *inflow)
 {
+    if (sizeof(real) == sizeof(float) && self->is_packed)
+        return gather_with(self->groups, strand, field, begin, end, inflow,
+                           (web_layout){LINK_DIRECTIONS, true});
     switch (self->directions) {
     case 2:
-        return gather_with(self->groups, strand, field, begin, end, inflow, 2);
+        return gather_with(self->groups, strand, field, begin, end, inflow, (web_layout){2});
     case 3:
-        return gather_with(self->groups, strand, field, begin, end, inflow, 3);
+        return gather_with(self->groups, strand, field, begin, end, inflow, (web_layout){3});
     case 4:
-        return gather_with(self->groups, strand, field, begin, end, inflow, 4);
+        return gather_with(self->groups, strand, field, begin, end, inflow, (web_layout){4});
     case 5:
-        return gather_with(self->groups, strand, field, begin, end, inflow, 5);
+        return gather_with(self->groups, strand, field, begin, end, inflow, (web_layout){5});
     default:
-        return gather_with(self->groups, strand, field, begin, end, inflow, LINK_DIRECTIONS);
+        return gather_with(self->groups, strand, field, begin, end, inflow,
+                           (web_layout){LINK_DIRECTIONS});
     }
 }
 
@@ -135,8 +140,8 @@ static void sweep_web(const web *self, double factor, const void *from, void *to
         int64_t i = greater(first, begin);
         for (; i + LANE_REALS <= stop; i += LANE_REALS) {
             for (int ahead = 0; ahead < LANE_REALS; ahead += CACHE_LINE / sizeof(double))
-__builtin_prefetch(V + i + PIECE_NODES + ahead);
-__builtin_prefetch(copy + i + PIECE_NODES);
+                __builtin_prefetch(V + i + PIECE_NODES + ahead);
+            __builtin_prefetch(copy + i + PIECE_NODES);
             add_to_wide(V + i, v_load(inflow + (i - first)) * (real)factor);
             v_store(copy + i, v_load_wide(V + i));
         }

@@ -197,7 +197,7 @@ static void write_study(const trial_cable *cable, double D_mm2_per_ms, text *out
 {
     const tuning_request *request = cable->request;
     const activation_levels levels = request->levels;
-    const double dt_ms = request->cells->dt_ms, nodes = (double)cable->nodes;
+    const double dt_ms = request->dt_ms, nodes = (double)cable->nodes;
     const double wanted_ms = nodes * request->spacing_mm / (request->cm_per_s / 100);
     /* A voltage that is set fires the cells whatever their threshold and the load on them. */
     const double kick_mV =
@@ -206,6 +206,9 @@ static void write_study(const trial_cable *cable, double D_mm2_per_ms, text *out
                 number_exact(ceil(patience * wanted_ms / dt_ms) * dt_ms).text);
     text_printf(out, "dt: %s ms\ndiffusion_substeps: %lld\n", number_exact(dt_ms).text,
                 (long long)request->diffusion_substeps);
+    if (request->cells->dt_ms != dt_ms)
+        text_printf(out, "regions: [{cell: {}, dt: %s ms}]\n",
+                    number_exact(request->cells->dt_ms).text);
     text_printf(out, "tissue: {nodes: [%.0f], spacing: %s mm, diffusion: %s mm^2/ms}\n", nodes,
                 number_exact(request->spacing_mm).text, number_exact(D_mm2_per_ms).text);
     text_printf(out, "stimuli: [{voltage: %g mV, nodes: {x: [0, %.0f]}}]\n", kick_mV,

@@ -60,7 +60,7 @@ static double rounded(double value)
 static myo_status refuse(const tuning_request *request, trial_bracket known, myo_error *error)
 {
     const doc_node *key = request->key;
-    const double wanted = request->cm_per_s, dt_ms = request->cells->dt_ms;
+    const double wanted = request->cm_per_s, dt_ms = request->dt_ms;
     if (known.fast.cm_per_s == 0 && known.slow.cm_per_s == 0)
         return DOC_FAIL(key, error,
                         "is %g cm/s, but no wave came near that at any diffusivity up to %.3g "
@@ -90,7 +90,7 @@ static double stable_limit_mm2_per_ms(const tuning_request *request)
 {
     const grid line = {{2, 1, 1}, request->spacing_mm};
     const double unit_step_ms = diffusion_longest_step_ms(&line, &(diffusion_tensor){{1, 1, 1}});
-    return unit_step_ms * (double)request->diffusion_substeps / request->cells->dt_ms;
+    return unit_step_ms * (double)request->diffusion_substeps / request->dt_ms;
 }
 
 static myo_status search(const tuning_request *request, trial_cable *cable, trial_bracket *known,

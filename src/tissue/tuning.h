@@ -16,7 +16,8 @@ typedef struct {
     const cells_request *cells;
     const prepacing *prepace; /* may be NULL */
 
-    int64_t diffusion_substeps; /* in each step of the cells */
+    double dt_ms; /* of the tissue */
+    int64_t diffusion_substeps;
     activation_levels levels;
 } tuning_request;
 

@@ -38,15 +38,15 @@ myo_status wishes_grant(tissue_plan *plan, cells_request common, myo_error *erro
          wish++) {
         const cell_kind *kind = commonest_kind(plan, wish->region_index);
         const cells_request own = kind_request(kind, common, tissue);
-        const tuning_request request = {
-            wish->key,
-            wish->cm_per_s,
-            tissue->body.grid.spacing_mm,
-            kind->key,
-            &own,
-            &kind->prepace,
-            groups_of(plan->diffusion_substeps * kind->tissue_steps, kind->own_steps),
-            levels_of(kind->model)};
+        const tuning_request request = {wish->key,
+                                        wish->cm_per_s,
+                                        tissue->body.grid.spacing_mm,
+                                        kind->key,
+                                        &own,
+                                        &kind->prepace,
+                                        plan->time.dt_ms,
+                                        plan->diffusion_substeps,
+                                        levels_of(kind->model)};
         TRY(tuning_find(&request, wish->D_mm2_per_ms, error));
     }
     return MYO_OK;

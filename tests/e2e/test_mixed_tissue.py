@@ -114,3 +114,11 @@ def test_the_hash_is_one_for_any_threads_and_for_the_resolved_study(myoscale):
 )
 def test_a_mistake_in_a_kind_is_refused_with_its_cause(myoscale, setting, words):
     assert words in myoscale.refusal(cable(), "--set", setting)
+
+
+def test_a_velocity_is_tuned_with_the_steps_that_the_run_takes(myoscale):
+    study = cable(dt="0.1 ms", regions=[{"cell": {}, "dt": "0.01 ms"}])
+    study["tissue"] = {"nodes": [100], "spacing": "0.2 mm", "diffusion": "55 cm/s"}
+    assert myoscale.run(study).summary["conduction_velocity_cm_per_s"] == pytest.approx(
+        55, rel=0.01
+    )

@@ -292,6 +292,37 @@ static void oblique_fibres_converge_to_the_gaussian_at_second_order(void **state
     }
 }
 
+/* A layer with a share of the conductance, in tissue whose fibres are oblique to every axis. */
+static diffusion_tensor with_weak_layer(const void *context, int64_t node)
+{
+    const double strength = node / 16 == 1 ? *(const double *)context : 1;
+    return diffusion_tensor_of(0.2 * strength, 0.05 * strength, (double[]){3, 2, 1});
+}
+
+static void in_single_precision_a_weak_layer_keeps_its_links(void **state)
+{
+    (void)state;
+    const body block = body_of_box((grid){{4, 4, 3}, 1});
+    for (int power = 0; power < 60; power++) {
+        const double strength = pow(0.8, power);
+        double rates[2][48];
+        for (int is_double = 0; is_double < 2; is_double++) {
+            coupling links;
+            const coupling_request request = {
+                &block, {with_weak_layer, &strength}, false, is_double, tested_isa};
+            assert_int_equal(coupling_open(&links, &request, NULL), MYO_OK);
+            assert_int_equal(coupling_start(&links, 1, NULL), MYO_OK);
+            for (int i = 0; i < 16; i++)
+                links.V[0][i] = 1;
+            assert_true(coupling_take_in(&links, 0, 0, 48));
+            coupling_rates(&links, 0, 0, 48, rates[is_double]);
+            coupling_close(&links);
+        }
+        for (int i = 16; i < 32; i++)
+            assert_near(rates[0][i], rates[1][i], 0.05 * rates[1][i]);
+    }
+}
+
 static diffusion_tensor two_layers(const void *context, int64_t node)
 {
     (void)context;
@@ -329,6 +360,7 @@ int main(void)
         cmocka_unit_test(along_the_axes_a_web_is_the_stencil_of_a_box),
         cmocka_unit_test(no_current_crosses_a_wall_that_the_fibres_meet_obliquely),
         cmocka_unit_test(oblique_fibres_converge_to_the_gaussian_at_second_order),
+        cmocka_unit_test(in_single_precision_a_weak_layer_keeps_its_links),
         cmocka_unit_test(unlike_tissues_conduct_in_series),
     };
     return run_for_each_isa(tests);
