@@ -135,8 +135,8 @@ static myo_status tune(const char *study, cells_request request, double cm_per_s
     myo_status status = batch_open(&rig, study, request, error);
     if (status == MYO_OK)
         status = prepacing_read(doc_find(document_root(rig.doc), "prepace"), &pacing, error);
-    const tuning_request wish = {rig.cell,     cm_per_s, spacing_mm, rig.cell,
-                                 &rig.request, &pacing,  1,          {0, -70}};
+    const tuning_request wish = {rig.cell, cm_per_s,          spacing_mm, rig.cell, &rig.request,
+                                 &pacing,  rig.request.dt_ms, 1,          {0, -70}};
     if (status == MYO_OK)
         status = tuning_find(&wish, D_mm2_per_ms, error);
     batch_close(&rig);
