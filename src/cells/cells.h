@@ -18,6 +18,8 @@ enum { CELLS_MAX_VARIABLES = 128, CELLS_MAX_SECTIONS = 8 };
 typedef enum { PRECISION_MIXED, PRECISION_DOUBLE } cells_precision;
 
 typedef struct cell_model cell_model;
+typedef struct archive archive;
+typedef struct cell_rows cell_rows;
 
 /* What a model needs to know while it is loaded. */
 typedef struct {
@@ -153,6 +155,15 @@ struct cell_model {
      * cells at once. */
     void (*copy_cell)(cells *to, int64_t to_cell, const cells *from, int64_t from_cell,
                       int64_t from_step, double V_mV);
+
+    /* Writes the state of some cells of a started batch to a checkpoint, or reads it, as
+     * cells/rows.h tells. It refuses cells that cannot stand for its own. A cell keeps its values
+     * of fields. */
+    myo_status (*archive)(cells *batch, archive *file, cell_rows *rows, myo_error *error);
+
+    /* Gives a watched cell back the quick variables that `sample` last gave, if they do not follow
+     * from its state; otherwise it is NULL. */
+    void (*recall)(cells *batch, int64_t cell, const double *values);
 
     /* Says, after `start` and before the first step, that a cell will be sampled. */
     void (*watch)(cells *batch, int64_t cell);

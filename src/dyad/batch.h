@@ -23,6 +23,7 @@ typedef struct {
     const dyad_kernel *kernel;
     membrane_stage *advance_gates, *advance_ions;
     size_t cell_bytes, workspace_bytes;
+    bool is_single; /* the precision in which the kernel keeps the dyads */
 
     /* Allocated at the start. The last two have one entry for each thread. */
     dyad_cell *cell;
@@ -56,5 +57,12 @@ void dyad_sample_interior(const cells *head, int64_t cell, int field, const int6
                           const int64_t high[3], float *values);
 bool dyad_find_fault(const cells *head, int64_t cell, char *name, size_t size);
 uint64_t dyad_hash(const cells *head, int64_t cell);
+
+/* Those that serve checkpoints (saving.c). */
+myo_status dyad_archive(cells *head, archive *file, cell_rows *rows, myo_error *error);
+void dyad_recall(cells *head, int64_t cell, const double *values);
+
+/* Gives a dyad another number of RyRs, in the same proportions as nearly as whole numbers allow. */
+void dyad_resize_ryrs(dyad_state *state, int from, int to);
 
 #endif

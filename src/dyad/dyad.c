@@ -28,6 +28,7 @@ static void choose_kernels(const cells_request *request, dyad_batch *batch)
     batch->kernel = !tuned                                   ? &dyad_kernel_plain
                     : request->precision == PRECISION_DOUBLE ? doubled[isa]
                                                              : mixed[isa];
+    batch->is_single = batch->kernel == mixed[isa];
     batch->advance_gates = gates[isa];
     batch->advance_ions = ions[isa];
 }
@@ -196,8 +197,7 @@ static myo_status start(cells *head, double *V_mV, myo_error *error)
     return MYO_OK;
 }
 
-/* Gives a dyad another number of RyRs, in the same proportions as nearly as whole numbers allow. */
-static void resize_ryrs(dyad_state *state, int from, int to)
+void dyad_resize_ryrs(dyad_state *state, int from, int to)
 {
     double counted = 0, given = 0;
     for (int s = 0; s < RYR_STATES; s++) {
@@ -224,7 +224,7 @@ static void copy_cell(cells *to, int64_t to_cell, const cells *from, int64_t fro
         const int had = dyad_channels(source->cell[from_cell].setup, CHANNEL_RYR, index);
         const int has = dyad_channels(whole->setup, CHANNEL_RYR, index);
         if (had != has)
-            resize_ryrs(&state, had, has);
+            dyad_resize_ryrs(&state, had, has);
         const int64_t fired_step = state.fired_step - from_step;
         state.fired_step = fired_step < NEVER_FIRED ? NEVER_FIRED : (int32_t)fired_step;
         receiver->kernel->put(grid, dyads_of(receiver, to_cell), index, &state);
@@ -244,6 +244,8 @@ const cell_model dyad_model = {
     .advance = dyad_advance,
     .advance_together = dyad_advance_together,
     .copy_cell = copy_cell,
+    .archive = dyad_archive,
+    .recall = dyad_recall,
     .watch = dyad_watch,
     .sample = dyad_sample_cell,
     .sample_interior = dyad_sample_interior,

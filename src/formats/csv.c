@@ -6,7 +6,9 @@
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
+#include <zlib.h>
 
+#include "base/bounds.h"
 #include "base/file.h"
 #include "base/number.h"
 #include "base/text.h"
@@ -108,6 +110,12 @@ static size_t write_all(int file, const text *lines)
     return done;
 }
 
+static void count_in(csv_table *table, const char *bytes, size_t length)
+{
+    table->bytes_written += (int64_t)length;
+    table->checksum = (int64_t)crc32_z((uLong)table->checksum, (const Bytef *)bytes, length);
+}
+
 static myo_status append(csv_table *table, const text *lines, myo_error *error)
 {
     TRY(text_status(lines, error));
@@ -118,7 +126,7 @@ static myo_status append(csv_table *table, const text *lines, myo_error *error)
     int cause = kept < lines->length ? errno : 0;
     while (kept > 0 && lines->bytes[kept - 1] != '\n')
         kept--;
-    table->bytes_written += (int64_t)kept;
+    count_in(table, lines->bytes, kept);
     if (kept < lines->length && ftruncate(file, table->bytes_written) != 0)
         cause = errno;
     if (close(file) != 0 && cause == 0)
@@ -128,23 +136,77 @@ static myo_status append(csv_table *table, const text *lines, myo_error *error)
     return MYO_OK;
 }
 
+static bool allocate(csv_table *table, const char *path, int columns)
+{
+    *table = (csv_table){.path = strdup(path),
+                         .columns = columns,
+                         .held = malloc(sizeof(double) * CSV_HELD_ROWS * (size_t)columns)};
+    return table->path && table->held;
+}
+
 myo_status csv_open(csv_table *table, const char *path, const char *const *names, int columns,
                     myo_error *error)
 {
     text header = {0};
     for (int i = 0; i < columns; i++)
         text_printf(&header, "%s%c", names[i], i + 1 < columns ? ',' : '\n');
-    *table = (csv_table){.path = strdup(path),
-                         .columns = columns,
-                         .held = malloc(sizeof(double) * CSV_HELD_ROWS * (size_t)columns),
-                         .bytes_written = (int64_t)header.length};
-    const myo_status status = table->path && table->held && !header.failed
+    const myo_status status = allocate(table, path, columns) && !header.failed
                                   ? file_write(path, header.bytes, header.length, error)
                                   : FAIL_NO_MEMORY(error);
+    count_in(table, text_string(&header), header.length);
     text_free(&header);
     if (status != MYO_OK)
         csv_close(table);
     return status;
+}
+
+static void archive_extent(csv_table *table, archive *file)
+{
+    (void)archive_between(file, "csv_columns", table->columns, table->columns, table->columns);
+    table->bytes_written = archive_between(file, "csv_bytes", table->bytes_written, 1, INT64_MAX);
+    ARCHIVE_VALUE(file, "csv_crc32", table->checksum);
+}
+
+void csv_save(const csv_table *table, archive *to)
+{
+    csv_table copy = *table;
+    archive_extent(&copy, to);
+}
+
+myo_status csv_reopen(csv_table *table, const char *path, int columns, archive *from,
+                      myo_error *error)
+{
+    csv_table saved = {.columns = columns};
+    archive_extent(&saved, from);
+    TRY(archive_status(from, error));
+    if (!allocate(table, path, columns))
+        return FAIL_NO_MEMORY(error);
+    const int file = open(path, O_RDWR | O_NONBLOCK | O_CLOEXEC);
+    if (file < 0)
+        return FAIL(error, MYO_BAD_INPUT, "%.300s cannot be continued: %s", path, strerror(errno));
+    char bytes[1 << 16];
+    for (ssize_t length = 1; length > 0 && table->bytes_written < saved.bytes_written;) {
+        length = read(file, bytes,
+                      (size_t)lesser(sizeof bytes, saved.bytes_written - table->bytes_written));
+        count_in(table, bytes, (size_t)greater(length, 0));
+    }
+    (void)close(file);
+    if (table->bytes_written < saved.bytes_written)
+        return FAIL(error, MYO_BAD_INPUT,
+                    "%.300s cannot be continued: it has %s bytes, and had %s at the checkpoint",
+                    path, number_grouped(table->bytes_written).text,
+                    number_grouped(saved.bytes_written).text);
+    if (table->checksum != saved.checksum)
+        return FAIL(error, MYO_BAD_INPUT,
+                    "%.300s cannot be continued: it has been changed since the checkpoint", path);
+    return MYO_OK;
+}
+
+myo_status csv_cut(const csv_table *table, myo_error *error)
+{
+    if (table->path && truncate(table->path, table->bytes_written) != 0)
+        return FAIL(error, MYO_IO, "%s: cannot write: %s", table->path, strerror(errno));
+    return MYO_OK;
 }
 
 double *csv_add_row(csv_table *table)

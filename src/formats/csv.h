@@ -5,7 +5,7 @@
 
 #include <stdint.h>
 
-#include "base/error.h"
+#include "formats/archive.h"
 
 enum {
     CSV_NUMBER_SIZE = 32,
@@ -19,11 +19,21 @@ typedef struct {
     int columns, held_rows;
     double *held;
     int64_t bytes_written;
+    int64_t checksum; /* the CRC-32 of those */
 } csv_table;
 
 /* Makes the file, with its header. The names must need no quoting. */
 myo_status csv_open(csv_table *table, const char *path, const char *const *names, int columns,
                     myo_error *error);
+
+/* Writes to a checkpoint how far a flushed table has come. */
+void csv_save(const csv_table *table, archive *to);
+
+/* In place of csv_open: reads that, and checks that the file still begins with what had been
+ * written. It changes no file; csv_cut then drops what was written later. */
+myo_status csv_reopen(csv_table *table, const char *path, int columns, archive *from,
+                      myo_error *error);
+myo_status csv_cut(const csv_table *table, myo_error *error);
 
 /* The next row, for the caller to fill. The table must hold fewer than CSV_HELD_ROWS. */
 double *csv_add_row(csv_table *table);

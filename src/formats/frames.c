@@ -1,7 +1,10 @@
 #include "formats/frames.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
 
 #include "base/file.h"
 #include "base/number.h"
@@ -170,11 +173,11 @@ static myo_status begin_series(frames *series, const char *folder, const char *n
     xml_add(&series->name, name);
     TRY(text_status(&series->name, error));
     text_add(&series->index, VTK_FILE("Collection") ">\n  <Collection>\n");
-    return file_make_folder(series->folder.text, error);
+    return MYO_OK;
 }
 
-myo_status frames_open(const char *folder, const char *name, const frame_grid *points, frames **out,
-                       myo_error *error)
+myo_status frames_reopen(const char *folder, const char *name, const frame_grid *points,
+                         frames **out, myo_error *error)
 {
     *out = NULL;
     frames *series = calloc(1, sizeof *series);
@@ -189,15 +192,72 @@ myo_status frames_open(const char *folder, const char *name, const frame_grid *p
     return status;
 }
 
+myo_status frames_open(const char *folder, const char *name, const frame_grid *points, frames **out,
+                       myo_error *error)
+{
+    TRY(frames_reopen(folder, name, points, out, error));
+    const myo_status status = file_make_folder((*out)->folder.text, error);
+    if (status != MYO_OK) {
+        frames_close(*out);
+        *out = NULL;
+    }
+    return status;
+}
+
+static myo_status frame_path(const frames *series, int64_t frame, file_path *out, myo_error *error)
+{
+    return file_path_printf(out, error, "%s/%06" PRId64 ".vti", series->folder.text, frame);
+}
+
+static void list_frame(frames *series, double time_ms)
+{
+    text_printf(&series->index, "    <DataSet timestep=\"%s\" file=\"%s/%06" PRId64 ".vti\"/>\n",
+                number_exact(time_ms).text, text_string(&series->name), series->count);
+    series->count++;
+}
+
+myo_status frames_recall(frames *series, double time_ms, myo_error *error)
+{
+    file_path path;
+    struct stat found;
+    TRY(frame_path(series, series->count, &path, error));
+    if (stat(path.text, &found) != 0 || found.st_size == 0)
+        return FAIL(error, MYO_BAD_INPUT,
+                    "%.300s is missing or empty, so the frames cannot be continued", path.text);
+    list_frame(series, time_ms);
+    series->unlisted_bytes += smallest_file_bytes;
+    return MYO_OK;
+}
+
+/* The index goes first, and then the last frame, so that a kill leaves no gap. */
+myo_status frames_cut(frames *series, myo_error *error)
+{
+    if (!series)
+        return MYO_OK;
+    TRY(frames_flush(series, error));
+    file_path path, draft;
+    struct stat found;
+    int64_t end = series->count - 1;
+    do
+        TRY(frame_path(series, ++end, &path, error));
+    while (stat(path.text, &found) == 0);
+    TRY(file_path_printf(&draft, error, "%s.part", path.text));
+    (void)remove(draft.text);
+    while (end > series->count) {
+        TRY(frame_path(series, --end, &path, error));
+        if (remove(path.text) != 0)
+            return FAIL(error, MYO_IO, "%s: cannot remove: %s", path.text, strerror(errno));
+    }
+    return MYO_OK;
+}
+
 myo_status frames_add(frames *series, double time_ms, const frame_array *arrays, int array_count,
                       myo_error *error)
 {
     file_path path;
-    TRY(file_path_printf(&path, error, "%s/%06" PRId64 ".vti", series->folder.text, series->count));
+    TRY(frame_path(series, series->count, &path, error));
     TRY(write_image(path.text, &series->points, &time_ms, arrays, array_count, error));
-    text_printf(&series->index, "    <DataSet timestep=\"%s\" file=\"%s/%06" PRId64 ".vti\"/>\n",
-                number_exact(time_ms).text, text_string(&series->name), series->count);
-    series->count++;
+    list_frame(series, time_ms);
 
     /* Rewriting a long index for each small frame would take quadratic time. */
     series->unlisted_bytes += smallest_file_bytes + frame_bytes(&series->points, array_count);

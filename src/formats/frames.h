@@ -43,6 +43,14 @@ typedef struct frames frames;
 myo_status frames_open(const char *folder, const char *name, const frame_grid *points, frames **out,
                        myo_error *error);
 
+/* In place of frames_open, to continue a series. Call frames_recall for each frame that is to stay,
+ * in order; it fails if that is gone. Neither changes a file. frames_cut, which accepts NULL, then
+ * drops all later frames. */
+myo_status frames_reopen(const char *folder, const char *name, const frame_grid *points,
+                         frames **out, myo_error *error);
+myo_status frames_recall(frames *series, double time_ms, myo_error *error);
+myo_status frames_cut(frames *series, myo_error *error);
+
 /* Writes a frame. The index is replaced whole, and only ever names complete frames. It is renewed
  * after every frame unless that would cost more than the frames themselves. */
 myo_status frames_add(frames *series, double time_ms, const frame_array *arrays, int array_count,

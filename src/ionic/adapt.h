@@ -11,6 +11,9 @@
 
 enum { ADAPT_LEVELS = 2 };
 
+/* For a cell whose past is not known: it takes the shortest steps at first. */
+#define ADAPT_UNKNOWN_STIR 8.0f
+
 typedef struct {
     stepper levels[ADAPT_LEVELS];
     int substeps[ADAPT_LEVELS];

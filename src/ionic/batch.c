@@ -5,6 +5,7 @@
 
 #include "ionic/loaded.h"
 #include "ionic/population.h"
+#include "ionic/saving.h"
 #include "lane/lane.h"
 
 _Static_assert((int)MEMBRANE_MAX_OBSERVED <= (int)CELLS_MAX_VARIABLES, "all must be recordable");
@@ -141,6 +142,11 @@ static void copy_cell(cells *to, int64_t to_cell, const cells *from, int64_t fro
     population_copy_cell(population_of(to), to_cell, population_of(from), from_cell);
 }
 
+static myo_status archive_batch(cells *batch, archive *file, cell_rows *rows, myo_error *error)
+{
+    return ionic_archive(((ionic_batch *)batch)->loaded, population_of(batch), file, rows, error);
+}
+
 /* Any cell can be sampled at any time. */
 static void watch(cells *batch, int64_t cell)
 {
@@ -178,6 +184,7 @@ void batch_provide(cell_model *model)
     model->start = start;
     model->advance = advance;
     model->copy_cell = copy_cell;
+    model->archive = archive_batch;
     model->watch = watch;
     model->sample = sample;
     model->find_fault = find_fault;

@@ -14,6 +14,7 @@ typedef struct {
     cell_model head;
     bool is_built_in;
     ode_model model;
+    uint64_t text_digest; /* of its files, as they were when it was read */
     membrane membrane;
     double *parameters; /* with each field at its mean */
     spread spread;

@@ -226,6 +226,24 @@ void population_copy_cell(population *to, int64_t to_cell, const population *fro
     }
 }
 
+population_store population_store_of(population *all)
+{
+    return (population_store){all->code, all->states, all->adapter.last_mV, all->adapter.stir};
+}
+
+void population_settle(population *all, bool lacks_held_terms)
+{
+    const int64_t count = all->request.count;
+    for (int64_t cell = count; cell % LANE_GROUP != 0; cell++)
+        population_copy_cell(all, cell, all, count - 1);
+    const float_mode callers = float_mode_enter();
+    for (int64_t i = 0; lacks_held_terms && all->renewal_kernel && i < count; i += STRIP_CELLS)
+        runner_run(&all->renewal, &all->threads->renewal,
+                   (char *)all->states + array_bytes(all->code, ARRAY_STATES, i),
+                   (int)(count - i < STRIP_CELLS ? count - i : STRIP_CELLS));
+    float_mode_leave(callers);
+}
+
 double population_state(const population *all, int64_t cell, int state)
 {
     return number_at(all->code, all->states, slot_index(all->code, ARRAY_STATES, state, cell));

@@ -44,6 +44,18 @@ void population_advance(population *all, int thread, int64_t step, int64_t first
 void population_copy_cell(population *to, int64_t to_cell, const population *from,
                           int64_t from_cell);
 
+/* Where the cells are kept, for checkpoints. */
+typedef struct {
+    const program *code;
+    void *states;          /* as slot_index lays them out */
+    float *last_mV, *stir; /* NULL unless the step adapts */
+} population_store;
+
+population_store population_store_of(population *all);
+
+/* Call it after states were written into the store, with or without their held terms. */
+void population_settle(population *all, bool lacks_held_terms);
+
 double population_state(const population *all, int64_t cell, int state);
 
 /* The first `count` of the system's observed values, for a cell as it is after `step` steps, with

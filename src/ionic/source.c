@@ -9,6 +9,7 @@
 #include "formats/named_file.h"
 #include "ionic/ionic.h"
 #include "ionic/loaded.h"
+#include "ionic/saving.h"
 #include "model/embedded.h"
 #include "model/readers.h"
 
@@ -79,6 +80,7 @@ static myo_status read_file(const char *path, loaded_model *out, myo_error *erro
         return FAIL(error, MYO_BAD_INPUT,
                     "%.300s:1: this is neither a CellML file nor a Myokit .mmt file", path);
     TRY((format == FORMAT_CELLML ? cellml_read : mmt_read)(path, &out->model, error));
+    TRY(ionic_digest_text(&out->model, &out->text_digest, error));
     out->head.name = keep_as_one_line(&out->model, after_folder(path));
     out->head.summary =
         out->model.title ? keep_as_one_line(&out->model, out->model.title) : out->head.name;

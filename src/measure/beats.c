@@ -142,6 +142,13 @@ static voltage_kind kind_after(const beat_tracker *tracker, double V_mV)
     return voltage_may_be_normalised(V_mV) ? tracker->kind : VOLTAGE_FROM_REST;
 }
 
+void beats_start_away_from(beat_tracker *tracker, double rest_mV, double V_mV)
+{
+    tracker->kind = voltage_may_be_normalised(rest_mV) ? VOLTAGE_UNITLESS : VOLTAGE_ABSOLUTE;
+    tracker->kind = kind_after(tracker, V_mV);
+    tracker->is_excitable = V_mV < thresholds_of[tracker->kind].weak_firing;
+}
+
 /* Takes back whatever seemed to fire by the thresholds that proved wrong. */
 static void change_kind(beat_tracker *tracker, voltage_kind kind, double V_mV)
 {

@@ -37,6 +37,9 @@ typedef struct {
 myo_status beats_start(beat_tracker *tracker, window_rules rules, const cell_sample *first,
                        myo_error *error);
 
+/* For a cell that starts in any state, such as within a beat: says where its model starts. */
+void beats_start_away_from(beat_tracker *tracker, double rest_mV, double V_mV);
+
 /* Says that a stimulus begins at the latest sample. Pulses that overlap or touch are one. */
 void beats_stimulate(beat_tracker *tracker, const cell_sample *latest, double ends_ms);
 

@@ -3,11 +3,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum {
-    TRACE_POINTS = 4008, /* a multiple of 4, and far from a power of 2, which would crowd a cache */
-    SCAN_LINES = 1024
-};
-
 double trace_history_bytes(int curves)
 {
     return (double)sizeof(double) * TRACE_POINTS * (curves + 1);

@@ -8,6 +8,11 @@
 
 #include "base/error.h"
 
+enum {
+    TRACE_POINTS = 4008, /* a multiple of 4, and far from a power of 2, which would crowd a cache */
+    SCAN_LINES = 1024
+};
+
 /* Curves over time. Each pair of points stands for a span of samples: it has the span's first and
  * last times, and each curve's two extremes in the order in which they came. No peak is lost. */
 typedef struct {

@@ -142,30 +142,64 @@ static int64_t next_whole_step(const probe *self, int64_t step)
                   timeline_next_multiple(step, self->study->record.traces_every));
 }
 
-myo_status probe_record_to(probe *self, const char *folder, myo_error *error)
+/* Readies what a run with a folder keeps, for the samples after the latest. */
+static myo_status start_records(probe *self, myo_error *error)
 {
     const cells *batch = self->kind->cells;
-    file_path path;
     TRY(trace_history_start(&self->traces, curve_count(batch), error));
     if (batch->interior.field_count > 0)
         TRY(line_history_start(&self->scan, batch->interior.size[0], error));
-    if (self->plan->dyads_every > 0) {
-        const frame_grid points = interior_frame_grid(&batch->interior);
-        TRY(file_path_printf(&path, error, "%s/dyads", folder));
-        TRY(frames_open(path.text, self->plan->name, &points, &self->dyads, error));
-    }
-    const char *names[MAX_COLUMNS + 1];
-    const int columns = name_columns(batch, names);
-    TRY(file_path_printf(&path, error, "%s/traces", folder));
-    TRY(file_make_folder(path.text, error));
-    TRY(file_path_printf(&path, error, "%s/traces/%s.csv", folder, self->plan->name));
-    TRY(csv_open(&self->table, path.text, names, columns, error));
     const bool all_are_quick = batch->quick_variable_count == batch->variable_count;
     const double steps = history_interval_ms / self->study->time.dt_ms;
     self->history_every = all_are_quick ? 1 : llround(fmin(fmax(steps, 1), TIMELINE_MAX_STEPS));
-    self->next_whole_step = next_whole_step(self, 0);
+    self->next_whole_step = next_whole_step(self, self->step);
+    return MYO_OK;
+}
+
+static myo_status open_dyads(probe *self, const char *folder, bool resumes, myo_error *error)
+{
+    if (self->plan->dyads_every == 0)
+        return MYO_OK;
+    const frame_grid points = interior_frame_grid(&self->kind->cells->interior);
+    file_path path;
+    TRY(file_path_printf(&path, error, "%s/dyads", folder));
+    TRY((resumes ? frames_reopen : frames_open)(path.text, self->plan->name, &points, &self->dyads,
+                                                error));
+    for (int64_t step = 0; resumes && step <= self->step; step += self->plan->dyads_every)
+        TRY(frames_recall(self->dyads, timeline_ms(&self->study->time, step), error));
+    return MYO_OK;
+}
+
+static myo_status trace_path(const probe *self, const char *folder, file_path *out,
+                             myo_error *error)
+{
+    return file_path_printf(out, error, "%s/traces/%s.csv", folder, self->plan->name);
+}
+
+myo_status probe_record_to(probe *self, const char *folder, myo_error *error)
+{
+    file_path path;
+    TRY(start_records(self, error));
+    TRY(open_dyads(self, folder, false, error));
+    const char *names[MAX_COLUMNS + 1];
+    const int columns = name_columns(self->kind->cells, names);
+    TRY(file_path_printf(&path, error, "%s/traces", folder));
+    TRY(file_make_folder(path.text, error));
+    TRY(trace_path(self, folder, &path, error));
+    TRY(csv_open(&self->table, path.text, names, columns, error));
     record(self, 0, probe_held(self, self->step));
     return MYO_OK;
+}
+
+myo_status probe_reopen(probe *self, archive *from, const char *folder, myo_error *error)
+{
+    file_path path;
+    TRY(start_records(self, error));
+    self->next_history_step = timeline_next_multiple(self->step, self->history_every);
+    self->next_row_step = timeline_next_multiple(self->step, self->study->record.traces_every);
+    TRY(open_dyads(self, folder, true, error));
+    TRY(trace_path(self, folder, &path, error));
+    return csv_reopen(&self->table, path.text, 1 + self->traces.curves, from, error);
 }
 
 void probe_note_stimuli(probe *self, int64_t step)
@@ -229,8 +263,8 @@ myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error)
     return status;
 }
 
-/* As a trace would have it. Only the quick variables are kept from step to step. */
-static double latest_value(const probe *self, int curve)
+/* Only the quick variables are kept from step to step. */
+double probe_latest(const probe *self, int curve)
 {
     const cells *batch = self->kind->cells;
     const cell_sample *latest = probe_held(self, self->step);
@@ -249,7 +283,7 @@ myo_status probe_value(const probe *self, const char *column, double *value, myo
     const int columns = name_columns(self->kind->cells, names);
     for (int i = 0; i < columns; i++)
         if (strcmp(column, names[i]) == 0) {
-            *value = i == 0 ? probe_held(self, self->step)->t_ms : latest_value(self, i - 1);
+            *value = i == 0 ? probe_held(self, self->step)->t_ms : probe_latest(self, i - 1);
             return MYO_OK;
         }
     return FAIL(error, MYO_BAD_INPUT, "the traces have no column %.80s; the nearest is %s", column,

@@ -40,6 +40,10 @@ myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *
 /* Begins the probe's files, with the sample at t = 0. */
 myo_status probe_record_to(probe *self, const char *folder, myo_error *error);
 
+/* In place of that, for a probe whose `step` is that of a checkpoint: checks its files, and readies
+ * them to go on. It changes none. */
+myo_status probe_reopen(probe *self, archive *from, const char *folder, myo_error *error);
+
 /* Opens a beat if a pulse begins on the probe's node at `step`, which is about to be taken. */
 void probe_note_stimuli(probe *self, int64_t step);
 
@@ -59,6 +63,9 @@ static inline const cell_sample *probe_held(const probe *self, int64_t step)
 
 /* Writes a frame of the cell's dyads if one is due after `step` steps. */
 myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error);
+
+/* The latest value of V, which is curve 0, or of a variable, as a trace would have it. */
+double probe_latest(const probe *self, int curve);
 
 /* The latest value in a column of the trace. */
 myo_status probe_value(const probe *self, const char *column, double *value, myo_error *error);

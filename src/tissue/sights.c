@@ -80,13 +80,11 @@ static void add_to_movie(sights *self, const double *V_mV)
     movie_add(&self->movie, self->movie.nodes ? V_mV : watched_mV(self, V_mV, SLICE_FAR));
 }
 
-myo_status sights_start(sights *self, const tissue_plan *plan, const double *V_mV, myo_error *error)
+myo_status sights_start(sights *self, const tissue_plan *plan, double rest_mV, const double *V_mV,
+                        myo_error *error)
 {
     self->plan = plan;
-    int64_t first = 0;
-    while (first + 1 < plan->tissue.body.count && !geometry_is_muscle(&plan->tissue, first))
-        first++;
-    self->units = scale_at_start(plan, V_mV[first]);
+    self->units = scale_at_start(plan, rest_mV);
     TRY(start_slice(self, error));
     if (plan->record.tips_every == 0)
         return MYO_OK;
@@ -125,6 +123,17 @@ myo_status sights_record_to(sights *self, const char *folder, const double *V_mV
     }
     TRY(tissue_maps_write_makeup(&plan->tissue, folder, error));
     return sights_write(self, 0, V_mV, error);
+}
+
+myo_status sights_reopen(sights *self, const char *folder, int64_t step, myo_error *error)
+{
+    const tissue_plan *plan = self->plan;
+    const frame_grid points = sights_frame_grid(&plan->tissue);
+    if (plan->record.fields_every > 0)
+        TRY(frames_reopen(folder, "fields", &points, &self->fields, error));
+    for (int64_t at = 0; self->fields && at <= step; at += plan->record.fields_every)
+        TRY(frames_recall(self->fields, timeline_ms(&plan->time, at), error));
+    return plan->record.movie_every > 0 ? start_movie(self, error) : MYO_OK;
 }
 
 static int64_t movie_every(const sights *self)

@@ -30,10 +30,14 @@ typedef struct {
 double sights_memory_bytes(const tissue_plan *plan);
 double sights_output_bytes(const tissue_plan *plan);
 
-/* Both take the voltages at t = 0. */
-myo_status sights_start(sights *self, const tissue_plan *plan, const double *V_mV,
+/* Both take the voltages at t = 0. `rest_mV` is where the first muscle starts by itself. */
+myo_status sights_start(sights *self, const tissue_plan *plan, double rest_mV, const double *V_mV,
                         myo_error *error);
 myo_status sights_record_to(sights *self, const char *folder, const double *V_mV, myo_error *error);
+
+/* In place of sights_record_to, after `step` steps: checks the frames, and readies them to go on,
+ * and an empty movie. It changes no file. */
+myo_status sights_reopen(sights *self, const char *folder, int64_t step, myo_error *error);
 
 /* The first step after `step` at which a look, or a file, is due; INT64_MAX if none is. */
 int64_t sights_next_look(const sights *self, int64_t step);

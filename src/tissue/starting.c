@@ -2,29 +2,34 @@
 
 #include <stdlib.h>
 
-static myo_status start_batch(const cell_kind *kind, double *V_mV, myo_error *error)
+static myo_status start_batch(const cell_kind *kind, bool may_prepace, double *V_mV,
+                              myo_error *error)
 {
     TRY(kind->cells->model->start(kind->cells, V_mV, error));
+    if (!may_prepace)
+        return MYO_OK;
     return prepace_cells(&kind->prepace, kind->key, &kind->request, kind->cells, V_mV, error);
 }
 
-static myo_status start_kind(const cell_kind *kind, double *V_mV, myo_error *error)
+static myo_status start_kind(const cell_kind *kind, bool may_prepace, double *V_mV,
+                             myo_error *error)
 {
     const roster *list = &kind->roster;
     if (!list->spans)
-        return start_batch(kind, V_mV, error);
+        return start_batch(kind, may_prepace, V_mV, error);
     double *own_mV = malloc(sizeof *own_mV * (size_t)list->cell_count);
-    const myo_status status = own_mV ? start_batch(kind, own_mV, error) : FAIL_NO_MEMORY(error);
+    const myo_status status =
+        own_mV ? start_batch(kind, may_prepace, own_mV, error) : FAIL_NO_MEMORY(error);
     if (status == MYO_OK)
         roster_scatter(list->spans, (team_range){0, list->cell_count}, own_mV, V_mV);
     free(own_mV);
     return status;
 }
 
-myo_status starting_cells(const tissue_plan *plan, double *V_mV, myo_error *error)
+myo_status starting_cells(const tissue_plan *plan, bool may_prepace, double *V_mV, myo_error *error)
 {
     for (int i = 0; i < plan->kind_count; i++)
-        TRY(start_kind(&plan->kinds[i], V_mV, error));
+        TRY(start_kind(&plan->kinds[i], may_prepace, V_mV, error));
     /* Scar keeps for ever the voltage at which the muscle starts. */
     const double first_mV = V_mV[census_node(plan->kinds[0].request.census, 0)];
     for (int64_t node = 0; plan->tissue.matter && node < plan->tissue.body.count; node++)

@@ -4,7 +4,9 @@
 
 #include "tissue/plan.h"
 
-/* Starts each kind's batch, prepaced if the study says so, and writes every node's voltage. */
-myo_status starting_cells(const tissue_plan *plan, double *V_mV, myo_error *error);
+/* Starts each kind's batch, and writes every node's voltage. With `may_prepace` that is after the
+ * pacing that the study asks for. */
+myo_status starting_cells(const tissue_plan *plan, bool may_prepace, double *V_mV,
+                          myo_error *error);
 
 #endif

@@ -8,6 +8,7 @@
 #include "base/nearest.h"
 #include "tissue/outcome.h"
 #include "tissue/overview.h"
+#include "tissue/saving.h"
 #include "tissue/schedule.h"
 #include "tissue/starting.h"
 #include "tissue/sweep.h"
@@ -51,6 +52,7 @@ static myo_status open_run(const solver_request *request, bool single_cell, solv
         close_run(&run->head);
         return status;
     }
+    run->head.checkpoint_bytes = saving_bytes(plan);
     *out = &run->head;
     return MYO_OK;
 }
@@ -86,9 +88,8 @@ static myo_status start_probes(tissue_state *run, myo_error *error)
     return MYO_OK;
 }
 
-static myo_status start(solver *self, myo_error *error)
+static myo_status start_cells(tissue_state *run, bool may_prepace, myo_error *error)
 {
-    tissue_state *run = (tissue_state *)self;
     tissue_plan *plan = &run->plan;
     const int64_t nodes = plan->tissue.body.count;
     TRY(coupling_start(&plan->coupling, plan->time.dt_ms / (double)plan->diffusion_substeps,
@@ -98,13 +99,85 @@ static myo_status start(solver *self, myo_error *error)
     if (!run->stimulus_A_per_F)
         return FAIL_NO_MEMORY(error);
     TRY(schedule_start(run, error));
-    TRY(starting_cells(plan, run->V_mV, error));
-    (void)coupling_take_in(&plan->coupling, 0, 0, nodes);
+    return starting_cells(plan, may_prepace, run->V_mV, error);
+}
+
+static double first_muscle_mV(const tissue_state *run)
+{
+    int64_t first = 0;
+    while (first + 1 < run->plan.tissue.body.count && !geometry_is_muscle(&run->plan.tissue, first))
+        first++;
+    return run->V_mV[first];
+}
+
+static myo_status start_measures(tissue_state *run, double rest_mV, myo_error *error)
+{
+    tissue_plan *plan = &run->plan;
+    (void)coupling_take_in(&plan->coupling, 0, 0, plan->tissue.body.count);
     TRY(ecg_start(plan->ecg, &plan->coupling, error));
     TRY(start_probes(run, error));
-    TRY(activation_map_start(&run->map, nodes, run->V_mV, error));
+    TRY(activation_map_start(&run->map, plan->tissue.body.count, run->V_mV, error));
     activation_map_use(&run->map, plan->record.levels, run->isa);
-    return sights_start(&run->sights, plan, run->V_mV, error);
+    return sights_start(&run->sights, plan, rest_mV, run->V_mV, error);
+}
+
+static myo_status start(solver *self, myo_error *error)
+{
+    tissue_state *run = (tissue_state *)self;
+    TRY(start_cells(run, true, error));
+    return start_measures(run, first_muscle_mV(run), error);
+}
+
+static myo_status save(solver *self, archive *to, myo_error *error)
+{
+    tissue_state *run = (tissue_state *)self;
+    if (run->has_diverged)
+        return FAIL(error, MYO_DIVERGED, "a run that has diverged has no state to save");
+    /* A state that is not finite must never replace a sound one. */
+    const double sweep_seconds = run->sweep_seconds;
+    TRY(sweep_check_cells(run, error));
+    run->sweep_seconds = sweep_seconds;
+    TRY(saving_archive_state(run, to, error));
+    return saving_archive_measures(run, to, NULL, error);
+}
+
+static myo_status resume(solver *self, archive *from, const char *folder, myo_error *error)
+{
+    tissue_state *run = (tissue_state *)self;
+    TRY(start_cells(run, false, error));
+    TRY(start_measures(run, first_muscle_mV(run), error));
+    TRY(saving_archive_state(run, from, error));
+    TRY(saving_archive_measures(run, from, folder, error));
+    /* Any step will do for an edge: the field is filled anew, and only pulses that begin act. */
+    run->next_edge = self->step;
+    if (self->step == self->time.steps)
+        stimuli_warn_of_idle_triggers(&run->plan.stimuli, &run->plan.time);
+    return saving_cut_files(run, error);
+}
+
+/* A saved voltage may be that of any moment of a beat, so it cannot tell the model's scale. */
+static myo_status start_from(solver *self, archive *from, myo_error *error)
+{
+    tissue_state *run = (tissue_state *)self;
+    const tissue_plan *plan = &run->plan;
+    for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++)
+        if (prepacing_is_on(&kind->prepace))
+            return DOC_FAIL(kind->prepace.key, error,
+                            "cannot stand beside start_from, as each gives the cells their first "
+                            "state; remove one of them");
+    TRY(start_cells(run, false, error));
+    double rest_mV[REGIONS_MAX + 1];
+    for (int i = 0; i < plan->kind_count; i++)
+        rest_mV[i] = run->V_mV[census_node(plan->kinds[i].request.census, 0)];
+    const double first_mV = first_muscle_mV(run);
+    TRY(saving_take_state(run, from, error));
+    TRY(start_measures(run, first_mV, error));
+    for (probe *each = run->probes; each < run->probes + plan->record.probe_count; each++)
+        beats_start_away_from(&each->beats, rest_mV[each->kind - plan->kinds],
+                              run->V_mV[each->plan->index]);
+    for (int64_t node = 0; node < run->map.count; node++)
+        run->map.is_active[node] = run->V_mV[node] >= run->map.levels.activation_mV;
+    return MYO_OK;
 }
 
 static myo_status write_dyads_due(tissue_state *run, myo_error *error)
@@ -225,9 +298,10 @@ static uint64_t hash_state(const solver *self)
 }
 
 #define SHARED_MEMBERS                                                                             \
-    .start = start, .record_to = record_to, .advance = advance, .flush = flush,                    \
-    .probe = read_probe, .hash = hash_state, .sections = outcome_sections,                         \
-    .summarise = outcome_summarise, .finish = finish, .report = outcome_report, .close = close_run
+    .start = start, .record_to = record_to, .advance = advance, .flush = flush, .save = save,      \
+    .resume = resume, .start_from = start_from, .probe = read_probe, .hash = hash_state,           \
+    .sections = outcome_sections, .summarise = outcome_summarise, .finish = finish,                \
+    .report = outcome_report, .close = close_run
 
 const solver_kind cell_solver = {"cell", open_cell, SHARED_MEMBERS};
 const solver_kind tissue_solver = {"tissue", open_tissue, SHARED_MEMBERS,
