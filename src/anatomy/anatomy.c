@@ -103,6 +103,29 @@ static myo_status square_sheets(const anatomy_keys *keys, const body *nodes, ana
     return MYO_OK;
 }
 
+/* A sheet or a strand with no cavity has no wall for fibres to turn across: the rule would point
+ * them out of the tissue. So they lie along its first axis, as in a box. */
+static myo_status lay_parallel_fibres(const anatomy_keys *keys, bool wants_sheets,
+                                      const body *nodes, anatomy *out, myo_error *error)
+{
+    const int64_t *size = nodes->grid.size;
+    if (out->fibres || out->has_cavity || (size[0] > 1 && size[1] > 1 && size[2] > 1))
+        return MYO_OK;
+    const int along = size[0] > 1 || nodes->count == 1 ? 0 : size[1] > 1 ? 1 : 2;
+    const int across = along == 2 ? 0 : along == 0 && (size[1] > 1 || size[2] == 1) ? 1 : 2;
+    const fibre_rules laid = {{true}, {wants_sheets && !keys->sheets.key}};
+    TRY(fibre_rules_prepare(&laid, nodes->count, out, error));
+    for (int64_t node = 0; node < nodes->count; node++) {
+        out->fibres[node][along] = 1;
+        if (laid.sheets.is_used)
+            out->sheets[node][across] = 1;
+    }
+    doc_warn(keys->key,
+             "is flat and has no fibres, so they lie along %c; for others set tissue.fibres",
+             "xyz"[along]);
+    return MYO_OK;
+}
+
 static myo_status read_file(anatomy_keys *keys, const anatomy_request *request, body *nodes,
                             anatomy *out, myo_error *error)
 {
@@ -116,6 +139,8 @@ static myo_status read_file(anatomy_keys *keys, const anatomy_request *request, 
     }
     warn_of_size(keys->key, &nodes->grid);
     TRY(find_long_axis(keys, nodes, out, error));
+    if (keys->fibres.is_read)
+        TRY(lay_parallel_fibres(keys, request->wants_sheets, nodes, out, error));
     TRY(anatomy_keys_settle_rules(keys, request, out, error));
     if (keys->rules.fibres.is_used && !keys->fibres.key && !out->has_cavity)
         doc_warn(keys->key,

@@ -11,6 +11,10 @@
 #define MAX_VOXELS 1e10 /* each is looked at once */
 #define MAX_ROWS 1e8
 
+/* No heart leaves so large a box so empty; a stray voxel or point does. */
+#define LARGE_BOX 1e8
+#define LEAST_FILLING 1e-3
+
 myo_status anatomy_budget_nodes(const doc_node *blamed, double spacing_mm, double node_count,
                                 myo_error *error)
 {
@@ -38,6 +42,13 @@ myo_status anatomy_budget_box(const doc_node *blamed, const double *size, double
                         "spans %.4g x %.4g x %.4g voxels of %g mm; the limits are %g in all, and "
                         "%g along x or across it. Check the units, or use a wider spacing",
                         size[0], size[1], size[2], spacing_mm, MAX_VOXELS, MAX_ROWS);
+    const double voxels = size[0] * size[1] * size[2];
+    if (voxels > LARGE_BOX && node_count < LEAST_FILLING * voxels)
+        return DOC_FAIL(
+            blamed, error,
+            "has about %.3g nodes in a box of %.4g x %.4g x %.4g at a spacing of %g mm, "
+            "which is less than a thousandth full; remove parts that lie far from the rest",
+            node_count, size[0], size[1], size[2], spacing_mm);
     *out = (grid){.spacing_mm = spacing_mm};
     for (int axis = 0; axis < 3; axis++)
         out->size[axis] = (int64_t)fmax(1, ceil(size[axis] - 1e-3));

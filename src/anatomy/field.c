@@ -74,12 +74,10 @@ static myo_status sample(const anatomy *self, const body *nodes, doc_node *map, 
         if (voxel < 0)
             return refuse_outside(field, point, error);
         const int64_t *size = field->file.size;
+        const grid_node place = grid_node_at(&(grid){{size[0], size[1], size[2]}}, voxel);
         return DOC_FAIL(field->key, error,
-                        "names %.200s, whose voxel (%lld, %lld, %lld) is NaN or infinite, and "
-                        "holds tissue",
-                        doc_text(field->key), (long long)(voxel % size[0]),
-                        (long long)(voxel / size[0] % size[1]),
-                        (long long)(voxel / size[0] / size[1]));
+                        "names %.200s, whose %s is NaN or infinite, and holds tissue",
+                        doc_text(field->key), placed_image_name(field, place).text);
     }
     return MYO_OK;
 }

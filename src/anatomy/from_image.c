@@ -6,10 +6,10 @@
 #include "anatomy/sources.h"
 #include "anatomy/walk.h"
 
-#define VOXEL "voxel (%lld, %lld, %lld)"
 #define INDICES(at) (long long)(at)[0], (long long)(at)[1], (long long)(at)[2]
 
 static const char *const label_names[] = {"labels", "label", "tags", "tag", "mask", "tissue", NULL};
+static const char *const mask_names[] = {"tissue", NULL};
 static const char *const fibre_names[] = {"fibres", "fibers", "fibre", "fiber", NULL};
 static const char *const sheet_names[] = {"sheets", "sheet", NULL};
 static const char *const depth_names[] = {"depth", NULL};
@@ -17,10 +17,37 @@ static const char *const depth_names[] = {"depth", NULL};
 typedef struct {
     const anatomy_keys *keys;
     placed_image labelled, companion;
-    const float *labels;
-    body voxels; /* in the image's own order */
+    const float *labels, *mask; /* the same, unless a .vti has both labels and `tissue` */
+    body voxels;                /* in the image's own order */
     anatomy found;
 } image_source;
+
+/* The study may repeat a file's spacing, and may replace one that has no unit. Sides of 1 are what
+ * libraries write when they are told nothing. */
+static myo_status compare_spacing(doc_node *key, const double *spacing_mm,
+                                  const placed_image *labelled, myo_error *error)
+{
+    const bool has_unit = labelled->mm_per_unit > 0;
+    const triple own =
+        triple_times(has_unit ? labelled->mm_per_unit : 1, placed_image_sides(labelled));
+    bool differs = false, is_stated = has_unit;
+    for (int i = 0; i < 3 && labelled->file.has_spacing; i++)
+        if (labelled->file.size[i] > 1) {
+            differs |= fabs(own.at[i] / spacing_mm[i] - 1) > 1e-4;
+            is_stated |= fabs(own.at[i] - 1) > 1e-4;
+        }
+    if (differs && has_unit)
+        return DOC_FAIL(key, error,
+                        "is for images that have none, and %.200s has voxels of %g x %g x %g mm; "
+                        "to resample it, set tissue.spacing",
+                        doc_text(labelled->key), own.at[0], own.at[1], own.at[2]);
+    if (differs && is_stated)
+        doc_warn(key,
+                 "changes the size of %.200s, whose voxels are %g x %g x %g; to resample it "
+                 "instead, set tissue.spacing",
+                 doc_text(labelled->key), own.at[0], own.at[1], own.at[2]);
+    return MYO_OK;
+}
 
 static myo_status place_labels(const anatomy_keys *keys, placed_image *labelled, myo_error *error)
 {
@@ -37,11 +64,6 @@ static myo_status place_labels(const anatomy_keys *keys, placed_image *labelled,
     }
     if (keys->unit)
         return DOC_FAIL(keys->unit, error, "has no effect beside spacing");
-    if (labelled->file.has_spacing && labelled->mm_per_unit > 0)
-        return DOC_FAIL(keys->spacing, error,
-                        "is for images that have none, and %.200s has its own; to resample it, set "
-                        "tissue.spacing",
-                        doc_text(keys->file));
     const bool is_list = doc_type_of(keys->spacing) == DOC_LIST;
     const key_spec spec = {.type = is_list ? KEY_NUMBERS : KEY_NUMBER,
                            .unit = "mm",
@@ -53,6 +75,7 @@ static myo_status place_labels(const anatomy_keys *keys, placed_image *labelled,
     TRY(key_read_value(keys->spacing, &spec, spacing_mm, error));
     if (!is_list)
         spacing_mm[1] = spacing_mm[2] = spacing_mm[0];
+    TRY(compare_spacing(keys->spacing, spacing_mm, labelled, error));
     placed_image_place(labelled, spacing_mm, labelled->file.space);
     return MYO_OK;
 }
@@ -68,19 +91,42 @@ static void tissue_row(void *context, int64_t y, int64_t z, bool *is_tissue)
 {
     const image_source *source = context;
     const float *row =
-        source->labels + placed_image_offset(&source->labelled, (grid_node){{0, y, z}});
+        source->mask + placed_image_offset(&source->labelled, (grid_node){{0, y, z}});
     for (int64_t x = 0; x < source->labelled.file.size[0]; x++)
         is_tissue[x] = source->keys->labels
                            ? anatomy_keys_find_label(source->keys, whole_label(row[x])) >= 0
                            : !isnan(row[x]) && whole_label(row[x]) != 0;
 }
 
+/* Among several arrays with unusual names, the active one is what a viewer shows. */
+static myo_status choose_labels(const anatomy_keys *keys, const placed_image *labelled,
+                                const volume_array **out, myo_error *error)
+{
+    const volume_array *arrays = labelled->file.arrays, *active = NULL;
+    int scalars = 0;
+    for (int i = 0; i < labelled->file.array_count; i++) {
+        scalars += arrays[i].components == 1;
+        if (arrays[i].components == 1 && arrays[i].is_active)
+            active = &arrays[i];
+    }
+    if (keys->array || scalars < 2 || !active || placed_image_usual_array(labelled, label_names, 1))
+        return placed_image_array(labelled, keys->array, label_names, 1, out, error);
+    doc_warn(keys->file,
+             "has several arrays, and the active one, %.40s, is taken as the labels; "
+             "the key array chooses another",
+             active->name);
+    *out = active;
+    return MYO_OK;
+}
+
 static myo_status read_labels(image_source *source, myo_error *error)
 {
     const anatomy_keys *keys = source->keys;
     const volume_array *array;
-    TRY(placed_image_array(&source->labelled, keys->array, label_names, 1, &array, error));
+    TRY(choose_labels(keys, &source->labelled, &array, error));
+    const volume_array *mask = placed_image_usual_array(&source->labelled, mask_names, 1);
     source->labels = array->values;
+    source->mask = mask && !keys->labels && !keys->array ? mask->values : array->values;
     const int64_t *size = source->labelled.file.size;
     TRY(body_build((grid){{size[0], size[1], size[2]}, 1}, tissue_row, source, &source->voxels,
                    error));
@@ -96,14 +142,14 @@ static myo_status read_labels(image_source *source, myo_error *error)
         const double label = whole_label(value);
         if (keys->labels)
             is_seen[anatomy_keys_find_label(keys, label)] = true;
-        else if (!(label > 0))
-            return DOC_FAIL(keys->file, error,
-                            "names %.200s, whose " VOXEL " is %g; %s, as in labels: [1, 2]",
-                            doc_text(keys->file), INDICES(walk.place.at), value,
-                            isnan(label) ? "labels are whole numbers up to 16 million. Round or "
-                                           "threshold the image, or list those that are tissue"
-                                         : "that may mean the outside, so list the labels that "
-                                           "are tissue");
+        else if (source->mask == source->labels ? !(label > 0) : isnan(label))
+            return DOC_FAIL(
+                keys->file, error, "names %.200s, whose %s is %g; %s, as in labels: [1, 2]",
+                doc_text(keys->file), placed_image_name(&source->labelled, walk.place).text, value,
+                isnan(label) ? "labels are whole numbers up to 16 million. Round or "
+                               "threshold the image, or list those that are tissue"
+                             : "that may mean the outside, so list the labels that "
+                               "are tissue");
         source->found.labels[walk.node] = (int32_t)label;
     }
     return anatomy_keys_check_labels(keys, is_seen, error);
@@ -171,18 +217,19 @@ static myo_status copy_layer(const image_source *source, const layer_keys *layer
         if (array->components == 1) {
             if (!(*value >= -1e-3 && *value <= 1 + 1e-3))
                 return DOC_FAIL(blamed, error,
-                                "has the depth %g at " VOXEL " of %.200s; in tissue it must be "
+                                "has the depth %g at %s of %.200s; in tissue it must be "
                                 "from 0 to 1, or else use depth: computed",
-                                *value, INDICES(voxel.at), doc_text(holder->key));
+                                *value, placed_image_name(holder, voxel).text,
+                                doc_text(holder->key));
             out[walk.node] = fminf(1, fmaxf(0, *value));
             continue;
         }
         const triple direction = in_world_axes(holder, layer->axes, value);
         const double length = triple_length(direction);
         if (!(length > 0 && isfinite(length)))
-            return DOC_FAIL(blamed, error, "has a %s %s at " VOXEL " of %.200s, which is tissue",
-                            noun, length == 0 ? "of no length" : "that is NaN or infinite",
-                            INDICES(voxel.at), doc_text(holder->key));
+            return DOC_FAIL(blamed, error, "has a %s %s at %s of %.200s, which is tissue", noun,
+                            length == 0 ? "of no length" : "that is NaN or infinite",
+                            placed_image_name(holder, voxel).text, doc_text(holder->key));
         triple_store_floats(triple_unit(direction), out + 3 * walk.node);
     }
     return MYO_OK;
@@ -212,6 +259,22 @@ static myo_status read_layer(image_source *source, const layer_keys *layer,
                 : FAIL_NO_MEMORY(error);
 }
 
+/* Made-up fibres must not silently stand in for a file's own. */
+static void warn_of_unread_fibres(const placed_image *labelled)
+{
+    const volume *file = &labelled->file;
+    for (int i = 0; i < file->array_count; i++)
+        if (file->arrays[i].components == 3) {
+            doc_warn(labelled->key,
+                     "has no array named fibres; if its vectors are those, add "
+                     "fibres: {array: %.40s}",
+                     file->arrays[i].name);
+            return;
+        }
+    if (file->has_other_set)
+        doc_warn(labelled->key, "has no fibres beside its labels. " BOTH_SETS_ADVICE);
+}
+
 static myo_status read_layers(image_source *source, myo_error *error)
 {
     const anatomy_keys *keys = source->keys;
@@ -223,6 +286,8 @@ static myo_status read_layers(image_source *source, myo_error *error)
     source->found.fibres = (float(*)[3])fibres;
     source->found.sheets = (float(*)[3])sheets;
     TRY(status);
+    if (keys->fibres.is_read && !fibres)
+        warn_of_unread_fibres(&source->labelled);
     return read_layer(source, &keys->depth, depth_names, "depth", &source->found.depth, error);
 }
 

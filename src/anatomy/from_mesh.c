@@ -52,33 +52,62 @@ static element_points points_of(const mesh_source *source, int64_t index)
     return out;
 }
 
-static myo_status choose_elements(mesh_source *source, myo_error *error)
+static bool lacks_fibre(const mesh *file, int64_t element)
+{
+    return file->fibres && triple_length(TRIPLE_OF(file->fibres[element])) == 0;
+}
+
+static myo_status choose_listed(mesh_source *source, myo_error *error)
 {
     const anatomy_keys *keys = source->keys;
-    const mesh *file = &source->file;
-    if (!(source->is_tissue = calloc((size_t)file->element_count + 1, sizeof(bool))))
-        return FAIL_NO_MEMORY(error);
     bool is_seen[MAX_LISTED_LABELS] = {false};
-    int64_t bath = 0, kept = 0;
-    for (int64_t i = 0; i < file->element_count; i++) {
-        const int listed = anatomy_keys_find_label(keys, file->elements[i].tag);
-        if (listed >= 0)
-            is_seen[listed] = true;
-        else if (keys->labels)
+    for (int64_t i = 0; i < source->file.element_count; i++) {
+        const int listed = anatomy_keys_find_label(keys, source->file.elements[i].tag);
+        if (listed < 0)
             continue;
-        source->is_tissue[i] = !file->fibres || triple_length(TRIPLE_OF(file->fibres[i])) != 0;
-        kept += source->is_tissue[i];
-        bath += !source->is_tissue[i];
+        source->is_tissue[i] = is_seen[listed] = true;
+        if (keys->fibres.is_read && lacks_fibre(&source->file, i))
+            return DOC_FAIL(keys->file, error,
+                            "names %.200s, whose element %lld has a fibre of no length, and a tag, "
+                            "%d, that is listed as tissue",
+                            doc_text(keys->file), (long long)i, keys->listed[listed]);
     }
-    TRY(anatomy_keys_check_labels(keys, is_seen, error));
-    if (kept == 0)
-        return DOC_FAIL(keys->file, error, "names %.200s, which has no tissue: %s",
-                        doc_text(keys->file),
-                        bath ? "every fibre has no length, and that marks bath" : "it is empty");
+    return anatomy_keys_check_labels(keys, is_seen, error);
+}
+
+/* openCARP marks bath by fibres of no length. One among the fibres of its tag is more likely a
+ * fault, and would leave a hole. */
+static myo_status choose_all_but_bath(mesh_source *source, myo_error *error)
+{
+    const mesh *file = &source->file;
+    bool *has_fibres = calloc(2 * MESH_LARGEST_TAG + 1, sizeof *has_fibres);
+    if (!has_fibres)
+        return FAIL_NO_MEMORY(error);
+    for (int64_t i = 0; i < file->element_count; i++) {
+        source->is_tissue[i] = !lacks_fibre(file, i);
+        has_fibres[MESH_LARGEST_TAG + file->elements[i].tag] |= source->is_tissue[i];
+    }
+    int64_t bath = 0, stray = -1;
+    for (int64_t i = file->element_count - 1; i >= 0; i--) {
+        bath += !source->is_tissue[i];
+        if (!source->is_tissue[i] && has_fibres[MESH_LARGEST_TAG + file->elements[i].tag])
+            stray = i;
+    }
+    free(has_fibres);
+    doc_node *key = source->keys->file;
+    if (stray >= 0)
+        return DOC_FAIL(key, error,
+                        "names %.200s, whose element %lld has a fibre of no length, though others "
+                        "with its tag, %d, have fibres; if it is bath, give it a tag of its own",
+                        doc_text(key), (long long)stray, file->elements[stray].tag);
+    if (bath == file->element_count)
+        return DOC_FAIL(key, error,
+                        "names %.200s, which has no tissue: every fibre has no length, and that "
+                        "marks bath",
+                        doc_text(key));
     if (bath > 0)
-        doc_warn(keys->file,
-                 "has %lld elements whose fibres have no length; they are left out as bath",
-                 (long long)bath);
+        doc_warn(key, "has %lld element%s with fibres of no length, left out as bath",
+                 (long long)bath, bath > 1 ? "s" : "");
     return MYO_OK;
 }
 
@@ -211,11 +240,10 @@ static myo_status copy_directions(const mesh_source *source, const char *noun, f
     for (int64_t node = 0; out && node < source->claim_count; node++) {
         const int64_t element = source->claims[node].element;
         const double length = triple_length(TRIPLE_OF(in[element]));
-        if (!(length > 0 && isfinite(length)))
+        if (length == 0)
             return DOC_FAIL(source->keys->file, error,
-                            "names %.200s, whose element %lld has a %s %s",
-                            doc_text(source->keys->file), (long long)element, noun,
-                            length == 0 ? "of no length" : "that is NaN or infinite");
+                            "names %.200s, whose element %lld has a %s of no length",
+                            doc_text(source->keys->file), (long long)element, noun);
         triple_store_floats(triple_unit(TRIPLE_OF(in[element])), out[node]);
     }
     return MYO_OK;
@@ -229,7 +257,9 @@ static myo_status read_mesh(mesh_source *source, const char *path, double spacin
     if (keys->unit)
         TRY(anatomy_keys_read_unit(keys->unit, &source->mm_per_unit, error));
     TRY(mesh_read(path, &source->file, error));
-    TRY(choose_elements(source, error));
+    if (!(source->is_tissue = calloc((size_t)file->element_count, sizeof(bool))))
+        return FAIL_NO_MEMORY(error);
+    TRY((keys->labels ? choose_listed : choose_all_but_bath)(source, error));
     TRY(lay_box(source, spacing_mm, error));
     TRY(build_body(source, nodes, error));
     TRY(anatomy_trim(keys->file, source->corner, source->extent, nodes, out, error));
@@ -246,9 +276,10 @@ static myo_status read_mesh(mesh_source *source, const char *path, double spacin
 myo_status anatomy_from_mesh(const anatomy_keys *keys, const char *path, double spacing_mm,
                              body *nodes, anatomy *out, myo_error *error)
 {
-    if (keys->spacing || keys->array)
-        return DOC_FAIL(keys->spacing ? keys->spacing : keys->array, error,
-                        "is for images, and has no effect on a mesh");
+    if (keys->spacing)
+        return DOC_FAIL(keys->spacing, error, "is for images; for a mesh set tissue.spacing");
+    if (keys->array)
+        return DOC_FAIL(keys->array, error, "is for images, and has no effect on a mesh");
     const layer_keys *layers[] = {&keys->fibres, &keys->sheets, &keys->depth};
     for (int i = 0; i < COUNT_OF(layers); i++)
         if (layers[i]->key && layers[i]->is_read)

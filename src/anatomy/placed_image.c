@@ -4,6 +4,7 @@
 #include <strings.h>
 
 #include "anatomy/anatomy_keys.h"
+#include "base/number.h"
 #include "formats/named_file.h"
 
 myo_status placed_image_read(doc_node *key, placed_image *out, myo_error *error)
@@ -22,10 +23,7 @@ myo_status placed_image_need_unit(placed_image *self, doc_node *unit, const char
     if (unit) {
         const double own = self->mm_per_unit;
         TRY(anatomy_keys_read_unit(unit, &self->mm_per_unit, error));
-        if (fabs(own / self->mm_per_unit - 1) < 1e-9)
-            return DOC_FAIL(unit, error, "has no effect, as %.200s names its own unit, the same",
-                            doc_text(self->key));
-        if (own > 0)
+        if (own > 0 && fabs(own / self->mm_per_unit - 1) > 1e-9)
             doc_warn(unit, "overrules the unit of %.200s, which is %g mm", doc_text(self->key),
                      own);
     }
@@ -33,11 +31,31 @@ myo_status placed_image_need_unit(placed_image *self, doc_node *unit, const char
         self->mm_per_unit = 1;
     if (self->mm_per_unit > 0)
         return MYO_OK;
-    const double(*steps)[3] = (const double(*)[3])self->file.steps;
-    return DOC_FAIL(self->key, error,
-                    "names %.200s, whose length unit is unknown (its voxels are %g x %g x %g); %s",
-                    doc_text(self->key), triple_length(TRIPLE_OF(steps[0])),
-                    triple_length(TRIPLE_OF(steps[1])), triple_length(TRIPLE_OF(steps[2])), remedy);
+    const triple sides = placed_image_sides(self);
+    return DOC_FAIL(
+        self->key, error,
+        "names %.200s, whose length unit is unknown (its voxels are %g x %g x %g%s%s); %s",
+        doc_text(self->key), sides.at[0], sides.at[1], sides.at[2], *self->file.odd_unit ? " " : "",
+        self->file.odd_unit, remedy);
+}
+
+triple placed_image_sides(const placed_image *self)
+{
+    triple sides;
+    for (int i = 0; i < 3; i++)
+        sides.at[i] = triple_length(TRIPLE_OF(self->file.steps[i]));
+    return sides;
+}
+
+voxel_name placed_image_name(const placed_image *self, grid_node voxel)
+{
+    long long at[3];
+    for (int i = 0; i < 3; i++)
+        at[i] = voxel.at[i] + self->file.first_index[i];
+    voxel_name name;
+    (void)portable_snprintf(name.text, sizeof name.text, "voxel (%lld, %lld, %lld)", at[0], at[1],
+                            at[2]);
+    return name;
 }
 
 static triple signs_to_ras(volume_space space)
@@ -140,11 +158,12 @@ static myo_status refuse_arrays(const placed_image *self, const doc_node *name, 
                     array->name[0] ? " " : "one ", array->components);
     }
     doc_write_error(name ? name : self->key, error,
-                    "needs an array%s%.40s with %d value%s to a voxel, and %.200s has %s%s",
+                    "needs an array%s%.40s with %d value%s to a voxel, and %.200s has %s%s%s",
                     name ? " named " : "", name ? doc_text(name) : "", components,
                     components > 1 ? "s" : "", doc_text(self->key),
                     list.length ? text_string(&list) : "none",
-                    fitting > 1 && !name ? "; choose one with the key array" : "");
+                    fitting > 1 && !name ? "; choose one with the key array" : "",
+                    self->file.has_other_set ? ". " BOTH_SETS_ADVICE : "");
     text_free(&list);
     return MYO_BAD_INPUT;
 }

@@ -6,6 +6,8 @@
 #include "formats/document.h"
 #include "formats/volume.h"
 
+#define BOTH_SETS_ADVICE "Of point data and cell data only one is read; put all arrays in one"
+
 typedef struct {
     doc_node *key; /* that names it */
     volume file;
@@ -23,6 +25,16 @@ myo_status placed_image_read(doc_node *key, placed_image *out, myo_error *error)
 /* Settles mm_per_unit. `unit` is the study's key for it or NULL, and `remedy` ends the message. */
 myo_status placed_image_need_unit(placed_image *self, doc_node *unit, const char *remedy,
                                   myo_error *error);
+
+/* Of a voxel, in the file's unit. */
+triple placed_image_sides(const placed_image *self);
+
+typedef struct {
+    char text[80];
+} voxel_name;
+
+/* As the file numbers it. */
+voxel_name placed_image_name(const placed_image *self, grid_node voxel);
 
 /* `spacing_mm` is NULL, or replaces the lengths of the three steps. */
 void placed_image_place(placed_image *self, const double *spacing_mm, volume_space space);

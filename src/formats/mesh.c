@@ -110,8 +110,8 @@ static myo_status parse_element(input *in, const input_row *row, int64_t point_c
     }
     if (numbers == points)
         return MYO_OK;
-    /* Tags become labels, which are floats. */
-    TRY(input_whole(in, row->fields[numbers], "the tag", -(1 << 24), 1 << 24, &value));
+    TRY(input_whole(in, row->fields[numbers], "the tag", -MESH_LARGEST_TAG, MESH_LARGEST_TAG,
+                    &value));
     out->tag = (int32_t)value;
     return MYO_OK;
 }

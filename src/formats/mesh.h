@@ -7,6 +7,9 @@
 
 #include "base/error.h"
 
+/* Tags become labels, which are floats. */
+enum { MESH_LARGEST_TAG = 1 << 24 };
+
 typedef enum {
     ELEMENT_LINE,
     ELEMENT_TRIANGLE,

@@ -193,8 +193,11 @@ static myo_status read_units(nrrd_axes *self, volume *out)
         if (!named || mm == 0)
             out->mm_per_unit = mm;
         named = true;
-        if (out->mm_per_unit == 0)
+        if (mm == 0) {
+            portable_snprintf(out->odd_unit, sizeof out->odd_unit, "%.30s",
+                              input_quote(units.items[i]).text);
             break;
+        }
         const double ratio = mm / out->mm_per_unit;
         out->origin[i] *= ratio;
         for (int j = 0; j < 3; j++)

@@ -13,6 +13,7 @@ typedef enum { SPACE_UNNAMED, SPACE_RAS, SPACE_LAS, SPACE_LPS } volume_space;
 typedef struct {
     char name[128]; /* empty in a file whose one array has none */
     int components; /* 1 for labels or a field, 3 for directions */
+    bool is_active; /* a .vti's Scalars, which viewers show first */
     float *values;  /* voxel by voxel with the first index fastest, and components within each */
 } volume_array;
 
@@ -28,6 +29,11 @@ typedef struct {
     volume_space space;
     volume_array *arrays; /* a .bbg has "labels" and, if it has any, "fibres" */
     int array_count;
+
+    /* For messages. */
+    int64_t first_index[3]; /* what a .bbg calls voxel (0, 0, 0) */
+    char odd_unit[32];      /* a NRRD's unit that is no known length */
+    bool has_other_set; /* a .vti has arrays on both points and cells, and only one set is read */
 } volume;
 
 /* The format is told by the content, and gzip is undone. Messages name the file. `out` needs

@@ -136,8 +136,10 @@ static myo_status fill_box(input *in, const voxel_list *list, volume *out)
                           list->size[2]);
     }
     TRY(volume_set_size(in, out, list->size));
-    for (int axis = 0; axis < 3; axis++)
+    for (int axis = 0; axis < 3; axis++) {
+        out->first_index[axis] = list->low[axis];
         out->origin[axis] = (double)list->low[axis];
+    }
     TRY(volume_add_array(in, out, "labels", 1));
     float *labels = out->arrays[0].values;
     for (int64_t i = 0; i < list->count; i++)

@@ -251,13 +251,9 @@ static myo_status read_with(vti_reader *self, volume *out)
         return INPUT_FAIL(self->in, "two arrays have the same offset");
     /* Reading on to the end tests the checksum of a gzipped file. */
     (void)input_skip(self->in, MOST_IGNORED_BYTES);
-    for (int i = 1; i < image->array_count && *set->scalars; i++) {
-        const volume_array array = image->arrays[i];
-        if (strcmp(array.name, set->scalars) == 0) {
-            memmove(image->arrays + 1, image->arrays, (size_t)i * sizeof array);
-            image->arrays[0] = array;
-        }
-    }
+    for (int i = 0; i < image->array_count && *set->scalars; i++)
+        image->arrays[i].is_active = strcmp(image->arrays[i].name, set->scalars) == 0;
+    image->has_other_set = set->array_count < self->contents.array_count;
     *out = *image;
     out->is_vti = true;
     *image = (volume){0};

@@ -214,7 +214,7 @@ static void nrrd_vectors_may_lie_first_or_last(void **state)
     }
 }
 
-static void vti_cells_are_voxels_and_the_active_array_is_first(void **state)
+static void vti_cells_are_voxels_and_the_active_array_is_marked(void **state)
 {
     volume image;
     assert_ok(read_string(
@@ -232,8 +232,9 @@ static void vti_cells_are_voxels_and_the_active_array_is_first(void **state)
         &image));
     expect_geometry(&image, (const double[4][3]){{0, 1, 0}, {-2, 0, 0}, {0, 0, 3}, {2, 3.5, 16}});
     assert_int_equal(image.array_count, 2);
-    assert_string_equal(image.arrays[0].name, "b&");
-    assert_near(image.arrays[0].values[0], 6, 0);
+    assert_string_equal(image.arrays[1].name, "b&");
+    assert_near(image.arrays[1].values[0], 6, 0);
+    assert_true(image.arrays[1].is_active && !image.arrays[0].is_active && image.has_other_set);
     volume_free(&image);
 }
 
@@ -467,7 +468,7 @@ int main(void)
         scratch_test(detached_data_are_found),
         scratch_test(nrrd_tells_its_axes_and_unit),
         scratch_test(nrrd_vectors_may_lie_first_or_last),
-        scratch_test(vti_cells_are_voxels_and_the_active_array_is_first),
+        scratch_test(vti_cells_are_voxels_and_the_active_array_is_marked),
         scratch_test(bad_images_are_refused_with_line_and_cause),
         scratch_test(a_gzip_bomb_is_refused_early),
         scratch_test(meshes_read_alike_however_they_are_saved),

@@ -1,4 +1,5 @@
 /* Images and meshes on the study's grid, and the ways in which they are refused. */
+#include "base/number.h"
 #include "support/anatomy_rig.h"
 
 /* Labels from 0 to 3 at random, in bricks of 0.1 x 0.2 x 0.3 mm. */
@@ -179,6 +180,9 @@ static void any_shape_gets_a_depth_and_unit_directions(void **state)
         const double share = test_uniform(&seed, 0.4, 1.1);
         save_nrrd(*state, "noise.nrrd", laid, 1, noise, &share);
         heart_read(*state, "noise.nrrd", test_uniform(&seed, 0.6, 1), 2, &heart);
+        assert_int_equal(anatomy_need_depth(&heart.shape, &heart.nodes, document_root(heart.study),
+                                            &heart.error),
+                         MYO_OK);
         for (int64_t node = 0; node < heart.nodes.count; node++) {
             assert_near(heart.shape.depth[node], 0.5, 0.5);
             assert_near(triple_length(triple_cross(TRIPLE_OF(heart.shape.fibres[node]),
@@ -223,6 +227,37 @@ static void a_vti_gives_its_arrays_by_their_usual_names(void **state)
     heart_read(*state, "{file: a.vti, labels: 7, unit: cm}", 0, 0, &heart);
     assert_int_equal(heart.nodes.count, 1);
     assert_near(heart.shape.corner_mm[0], 20, 1e-9);
+}
+
+static void a_vti_with_other_names_gives_its_active_array_and_tells_of_the_rest(void **state)
+{
+    save_text(
+        *state, "a.vti",
+        "<VTKFile type='ImageData' byte_order='LittleEndian'>"
+        "<ImageData WholeExtent='0 1 0 1 0 1' Spacing='2 2 2'><Piece Extent='0 1 0 1 0 1'>"
+        "<PointData><DataArray type='Int8' Name='p' format='ascii'>1 1 1 1 1 1 1 1</DataArray>"
+        "</PointData><CellData Scalars='part'>"
+        "<DataArray type='Int8' Name='age' format='ascii'>3</DataArray>"
+        "<DataArray type='Int8' Name='part' format='ascii'>7</DataArray>"
+        "<DataArray type='Int8' Name='f0' NumberOfComponents='3' format='ascii'>0 1 0"
+        "</DataArray></CellData></Piece></ImageData></VTKFile>");
+    heart_read(*state, "a.vti", 0, 1, &heart);
+    assert_int_equal(heart.shape.labels[0], 7);
+    assert_contains(document_warning(heart.study, 0), "the active one, part");
+    assert_contains(document_warning(heart.study, 1), "fibres: {array: f0}");
+    assert_int_equal(heart_try(*state, "{file: a.vti, array: p}", 0, 0, &heart), MYO_BAD_INPUT);
+    assert_contains(heart.error.message, "point data and cell data");
+
+    /* As a run writes a mesh that has no tags. */
+    save_text(*state, "b.vti",
+              "<VTKFile type='ImageData' byte_order='LittleEndian'>"
+              "<ImageData WholeExtent='0 2 0 0 0 0' Spacing='2 2 2'><Piece Extent='0 2 0 0 0 0'>"
+              "<PointData><DataArray type='Int8' Name='labels' format='ascii'>0 -4 0</DataArray>"
+              "<DataArray type='Int8' Name='tissue' format='ascii'>1 1 0</DataArray>"
+              "</PointData></Piece></ImageData></VTKFile>");
+    heart_read(*state, "b.vti", 0, 0, &heart);
+    assert_int_equal(heart.nodes.count, 2);
+    assert_int_equal(heart.shape.labels[1], -4);
 }
 
 /* Four cubes of 2 mm along x: a hexahedron, two prisms, three pyramids and six tetrahedra, and
@@ -279,6 +314,56 @@ static void odd_sizes_and_broken_walls_are_warned_of(void **state)
     assert_contains(document_warning(heart.study, 0), "pieces at a spacing of 2.5 mm");
 }
 
+static void save_square(const scratch *place, const char *base, const char *fibres)
+{
+    const char *parts[][2] = {{"pts", "4\n0 0 0\n2000 0 0\n2000 2000 0\n0 2000 0\n"},
+                              {"elem", "2\nTr 0 1 2 1\nTr 0 2 3 1\n"},
+                              {"lon", fibres}};
+    for (int i = 0; i < COUNT_OF(parts); i++) {
+        char name[32];
+        (void)portable_snprintf(name, sizeof name, "%s.%s", base, parts[i][0]);
+        save_text(place, name, parts[i][1]);
+    }
+}
+
+static void a_study_may_repeat_a_files_lengths_and_is_warned_if_it_changes_them(void **state)
+{
+    image_layout laid = centred_cube(4, 1);
+    save_nrrd(*state, "mm.nrrd", laid, 1, ball, NULL);
+    laid.unit = NULL, laid.space = "3D-right-handed";
+    save_nrrd(*state, "ones.nrrd", laid, 1, ball, NULL);
+    laid.steps[2].at[2] = 0.5;
+    save_nrrd(*state, "unequal.nrrd", laid, 1, ball, NULL);
+    static const char *const quiet[] = {
+        "{file: mm.nrrd, unit: mm}", "{file: mm.nrrd, spacing: 1000 um}",
+        "{file: ones.nrrd, spacing: 3 mm}", "{file: unequal.nrrd, spacing: [1 mm, 1 mm, 0.5 mm]}"};
+    for (int i = 0; i < COUNT_OF(quiet); i++) {
+        heart_read(*state, quiet[i], 0, 0, &heart);
+        assert_near(grid_length_mm(&heart.nodes.grid, 0), i == 2 ? 12 : 4, 0);
+        assert_null(document_warning(heart.study, 0));
+    }
+    heart_read(*state, "{file: unequal.nrrd, spacing: 1 mm}", 0, 0, &heart);
+    assert_contains(document_warning(heart.study, 0), "voxels are 1 x 1 x 0.5");
+}
+
+static void made_up_fibres_lie_within_a_sheet_or_a_strand(void **state)
+{
+    static const int cases[][5] = {/* the size, then the axes of fibre and sheet */
+                                   {3, 5, 1, 0, 1}, {3, 1, 5, 0, 2}, {1, 3, 5, 1, 2},
+                                   {1, 1, 5, 2, 0}, {5, 1, 1, 0, 1}, {1, 1, 1, 0, 1}};
+    for (int i = 0; i < COUNT_OF(cases); i++) {
+        image_layout laid = centred_cube(1, 2);
+        memcpy(laid.size, cases[i], sizeof laid.size);
+        save_nrrd(*state, "flat.nrrd", laid, 1, constant, &(triple){{1}});
+        heart_read(*state, "flat.nrrd", 0, 2, &heart);
+        assert_contains(document_warning(heart.study, 0), "is flat");
+        for (int64_t node = 0; node < heart.nodes.count; node++) {
+            assert_near(heart.shape.fibres[node][cases[i][3]], 1, 0);
+            assert_near(heart.shape.sheets[node][cases[i][4]], 1, 0);
+        }
+    }
+}
+
 static void bad_anatomy_is_refused_with_its_cause(void **state)
 {
     image_layout laid = centred_cube(4, 1);
@@ -292,7 +377,13 @@ static void bad_anatomy_is_refused_with_its_cause(void **state)
     save_nrrd(*state, "wide.nrrd", centred_cube(4, 2), 3, swirl, NULL);
     laid.unit = NULL, laid.space = "3D-right-handed";
     save_nrrd(*state, "bare.nrrd", laid, 1, ball, NULL);
+    laid.unit = "furlong";
+    save_nrrd(*state, "furlongs.nrrd", laid, 1, ball, NULL);
     save_text(*state, "one.bbg", "1 1 1 1\n");
+    save_text(*state, "far.bbg", "1 1 1 1\n100 100 100 1\n");
+    save_text(*state, "zero.bbg", "5 7 8 1 1 0 0\n6 7 8 1 0 0 0\n");
+    save_square(*state, "hole", "1 0 0\n0 0 0\n");
+    save_square(*state, "bath", "0 0 0\n0 0 0\n");
     save_text(*state, "a.vti", two_cells_vti);
     save_text(*state, "bent.pts", "3\n0 0 0\n900 0 900\n0 900 0\n");
     save_text(*state, "bent.elem", "1\nTr 0 1 2 6\n");
@@ -307,8 +398,10 @@ static void bad_anatomy_is_refused_with_its_cause(void **state)
         {"bare.nrrd", "unit: mm"},
         {"{file: bare.nrrd, unit: ms}", "unit of length"},
         {"one.bbg", "has no spacing"},
-        {"{file: ok.nrrd, unit: mm}", "names its own unit"},
-        {"{file: ok.nrrd, spacing: 1 mm}", "set tissue.spacing"},
+        {"furlongs.nrrd", "unknown (its voxels are 1 x 1 x 1 furlong)"},
+        {"{file: ok.nrrd, spacing: 2 mm}", "1 x 1 x 1 mm; to resample it, set tissue.spacing"},
+        {"{file: far.bbg, spacing: 1 mm}", "less than a thousandth full", 0.2},
+        {"{file: zero.bbg, spacing: 1 mm}", "no length at voxel (6, 7, 8)"},
         {"{file: ok.nrrd, scale: 2}", "has no effect"},
         {"empty.nrrd", "is empty"},
         {"half.nrrd", "whole numbers"},
@@ -332,7 +425,10 @@ static void bad_anatomy_is_refused_with_its_cause(void **state)
         {"{file: a.vti, array: tags}", "Labels with 1"},
         {"{ventricles: rabbit, fibres: zero.nrrd}", "only angles"},
         {"m", "set tissue.spacing"},
-        {"{file: m, labels: 5}", "marks bath", 1},
+        {"{file: m, spacing: 1 mm}", "set tissue.spacing"},
+        {"{file: m, labels: 5}", "element 12 has a fibre of no length", 1},
+        {"hole", "element 1 has a fibre of no length", 1},
+        {"bath", "marks bath", 1},
         {"bent", "(tag 6) is a triangle", 0.1},
     };
     for (int i = 0; i < COUNT_OF(cases); i++) {
@@ -341,8 +437,8 @@ static void bad_anatomy_is_refused_with_its_cause(void **state)
         assert_contains(heart.error.message, "study.yaml:1: anatomy");
         assert_int_equal(status, MYO_BAD_INPUT);
     }
-    heart_read(*state, "{file: bare.nrrd, spacing: 2 mm}", 0, 0, &heart);
-    assert_near(grid_length_mm(&heart.nodes.grid, 0), 8, 0);
+    heart_read(*state, "{file: bath, labels: 1}", 1, 0, &heart);
+    assert_int_equal(heart.nodes.count, 4);
     heart_read(*state, "{file: ok.nrrd, unit: cm}", 0, 0, &heart);
     assert_near(grid_length_mm(&heart.nodes.grid, 0), 40, 0);
     assert_contains(document_warning(heart.study, 0), "overrules");
@@ -361,6 +457,9 @@ int main(void)
         scratch_test(any_shape_gets_a_depth_and_unit_directions),
         scratch_test(opposed_fibres_blend_as_lines_and_a_sheet_stays_a_sheet),
         scratch_test(a_vti_gives_its_arrays_by_their_usual_names),
+        scratch_test(a_vti_with_other_names_gives_its_active_array_and_tells_of_the_rest),
+        scratch_test(a_study_may_repeat_a_files_lengths_and_is_warned_if_it_changes_them),
+        scratch_test(made_up_fibres_lie_within_a_sheet_or_a_strand),
         scratch_test(every_kind_of_element_fills_its_voxels_once),
         scratch_test(odd_sizes_and_broken_walls_are_warned_of),
         scratch_test(bad_anatomy_is_refused_with_its_cause),

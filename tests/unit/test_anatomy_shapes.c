@@ -218,7 +218,7 @@ static void the_rabbit_is_refined_exactly_and_the_rule_is_near_its_fibres(void *
             count++, sum += degrees_between(TRIPLE_OF(heart.shape.fibres[node]),
                                             TRIPLE_OF(other.shape.fibres[node]));
     assert_near(count, 15163, 0);
-    /* Bayer et al. 2012 found 23 degrees between their rule and a dog's measured fibres. */
+    /* Directions drawn at random would differ by 57 degrees, which is one radian. */
     assert_near(sum / count, 23, 4);
 }
 
