@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "anatomy/element_hull.h"
+#include "base/bounds.h"
 
 static int64_t root_of(int64_t *parents, int64_t run)
 {
@@ -32,12 +33,13 @@ static int64_t join_rows(const body *nodes, int64_t row, int64_t other, int64_t 
     return joined;
 }
 
-myo_status pieces_count(const body *nodes, int64_t *count, myo_error *error)
+myo_status pieces_measure(const body *nodes, int64_t *count, int64_t *largest, myo_error *error)
 {
     *count = 1;
+    *largest = nodes->count;
     if (body_is_box(nodes))
         return MYO_OK;
-    int64_t *parents = calloc((size_t)nodes->run_count + 1, sizeof *parents);
+    int64_t *parents = calloc(2 * (size_t)nodes->run_count + 1, sizeof *parents);
     if (!parents)
         return FAIL_NO_MEMORY(error);
     for (int64_t run = 0; run < nodes->run_count; run++)
@@ -50,8 +52,21 @@ myo_status pieces_count(const body *nodes, int64_t *count, myo_error *error)
         if (row >= size[1])
             *count -= join_rows(nodes, row, row - size[1], parents);
     }
+    int64_t *sizes = parents + nodes->run_count;
+    *largest = 0;
+    for (int64_t run = 0; run < nodes->run_count; run++) {
+        const int64_t root = root_of(parents, run);
+        sizes[root] += nodes->runs[run].length;
+        *largest = greater(*largest, sizes[root]);
+    }
     free(parents);
     return MYO_OK;
+}
+
+myo_status pieces_count(const body *nodes, int64_t *count, myo_error *error)
+{
+    int64_t largest;
+    return pieces_measure(nodes, count, &largest, error);
 }
 
 myo_status pieces_count_mesh(const mesh *file, const bool *is_chosen, int64_t *count,

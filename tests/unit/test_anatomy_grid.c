@@ -1,4 +1,5 @@
 /* Images and meshes on the study's grid, and the ways in which they are refused. */
+#include "anatomy/pieces.h"
 #include "base/number.h"
 #include "support/anatomy_rig.h"
 
@@ -295,6 +296,9 @@ static void every_kind_of_element_fills_its_voxels_once(void **state)
     }
     heart_read(*state, "{file: m.pts, labels: [1, 3]}", 0.5, 0, &heart);
     assert_int_equal(heart.shape.pieces, 2);
+    int64_t pieces, largest;
+    assert_int_equal(pieces_measure(&heart.nodes, &pieces, &largest, NULL), MYO_OK);
+    assert_int_equal(largest, 4 * 4 * 4);
     assert_null(document_warning(heart.study, 0));
 
     save_text(*state, "s.pts", "5\n0 9 0\n2 9 0\n2 9 2\n0 9 2\n4 9 0\n");
