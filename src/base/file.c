@@ -53,11 +53,15 @@ void file_abandon(file_draft *draft)
 }
 
 /* Some file systems cannot sync, which is no fault of the file. */
+int file_sync_open(int descriptor)
+{
+    return fsync(descriptor) == 0 || errno == EINVAL || errno == ENOTSUP ? 0 : errno;
+}
+
 static myo_status sync_descriptor(int descriptor, const char *path, myo_error *error)
 {
-    if (descriptor < 0 || (fsync(descriptor) != 0 && errno != EINVAL && errno != ENOTSUP))
-        return FAIL(error, MYO_IO, "%s: cannot write: %s", path, strerror(errno));
-    return MYO_OK;
+    const int cause = descriptor < 0 ? errno : file_sync_open(descriptor);
+    return cause ? FAIL(error, MYO_IO, "%s: cannot write: %s", path, strerror(cause)) : MYO_OK;
 }
 
 myo_status file_sync(const char *path, myo_error *error)

@@ -40,6 +40,7 @@ void file_abandon(file_draft *draft);
 myo_status file_sync(const char *path, myo_error *error);
 
 /* These return an errno, or 0. What lies past the end reads as zeros. */
+int file_sync_open(int descriptor);
 int file_read_at(int descriptor, int64_t place, void *bytes, size_t length);
 int file_write_at(int descriptor, int64_t place, const void *bytes, size_t length);
 

@@ -366,7 +366,8 @@ myo_status archive_create(const char *path, const char *version, archive **out, 
     self->status = file_begin(&self->draft, path, &self->cause);
     if (self->status == MYO_OK) {
         hdf_enter();
-        const bool is_made = hdf_open(&self->file, fileno(self->draft.stream), HDF_CREATE);
+        self->file.descriptor = fileno(self->draft.stream);
+        const bool is_made = hdf_open(&self->file, HDF_CREATE);
         const hid_t root = self->groups[0] = self->file.id;
         const int64_t format = ARCHIVE_FORMAT;
         (void)require(self,
@@ -457,7 +458,8 @@ myo_status archive_open(const char *path, archive **out, myo_error *error)
     if (self->status != MYO_OK)
         return hand_over(self, out, error);
     hdf_enter();
-    const bool is_open = hdf_open(&self->file, fileno(self->draft.stream), HDF_READ);
+    self->file.descriptor = fileno(self->draft.stream);
+    const bool is_open = hdf_open(&self->file, HDF_READ);
     self->groups[0] = self->file.id;
     if (require(self, true, "") && !is_open)
         refuse_unopened(self);

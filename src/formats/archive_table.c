@@ -51,16 +51,10 @@ bool stored_table_move(hid_t table, hid_t type, archive_piece piece, bool is_rea
 {
     if (piece.count == 0 || piece.columns == 0)
         return true;
-    const hsize_t first[] = {(hsize_t)piece.first, 0};
-    const hsize_t extent[] = {(hsize_t)piece.count, (hsize_t)piece.columns};
-    const hid_t whole = H5Dget_space(table);
-    const hid_t part = H5Screate_simple(piece.columns == 1 ? 1 : 2, extent, NULL);
-    const bool moved = H5Sselect_hyperslab(whole, H5S_SELECT_SET, first, NULL, extent, NULL) >= 0 &&
-                       (is_reading ? H5Dread(table, type, part, whole, H5P_DEFAULT, values)
-                                   : H5Dwrite(table, type, part, whole, H5P_DEFAULT, values)) >= 0;
-    (void)H5Sclose(part);
-    (void)H5Sclose(whole);
-    return moved;
+    const hdf_slab slab = {piece.columns == 1 ? 1 : 2,
+                           {(hsize_t)piece.first},
+                           {(hsize_t)piece.count, (hsize_t)piece.columns}};
+    return hdf_move_slab(table, type, &slab, is_reading, values);
 }
 
 static bool has_checksum(hid_t table, hid_t type, archive_piece piece, uint64_t expected)

@@ -24,14 +24,7 @@ uint64_t frame_array_bytes(const frame_grid *points, const frame_array *array)
     return (uint64_t)point_count(points) * entry_bytes(array);
 }
 
-typedef struct {
-    const frame_grid *points;
-    const frame_array *array;
-    int64_t next_point, next_run;
-    float *block;
-} array_reader;
-
-static void take_nodes(const array_reader *self, int64_t first, int64_t count, float *out)
+static void take_nodes(const frame_reader *self, int64_t first, int64_t count, float *out)
 {
     const frame_array *array = self->array;
     const int64_t width = array->is_vector ? 3 : 1;
@@ -46,11 +39,10 @@ static void take_nodes(const array_reader *self, int64_t first, int64_t count, f
             out[i] = NAN;
 }
 
-/* Fills the block with the next points, and returns their bytes: 0 at the end. */
-static size_t read_block(array_reader *self)
+size_t frame_read(frame_reader *self, int64_t count)
 {
     const int64_t begin = self->next_point, width = self->array->is_vector ? 3 : 1;
-    const int64_t end = self->next_point = lesser(begin + BLOCK_POINTS, point_count(self->points));
+    const int64_t end = self->next_point = lesser(begin + count, point_count(self->points));
     const size_t bytes = (size_t)(end - begin) * entry_bytes(self->array);
     if (!frame_is_compressed(self->points)) {
         take_nodes(self, begin, end - begin, self->block);
@@ -75,7 +67,7 @@ static size_t read_block(array_reader *self)
 
 /* The head is the number of blocks, the size of a whole one, that of a ragged last one, and then
  * the size of each when it is compressed. */
-static myo_status write_compressed(FILE *stream, array_reader *reader, myo_error *error)
+static myo_status write_compressed(FILE *stream, frame_reader *reader, myo_error *error)
 {
     const uint64_t whole = BLOCK_POINTS * entry_bytes(reader->array);
     const size_t blocks = (size_t)groups_of(point_count(reader->points), BLOCK_POINTS);
@@ -90,7 +82,7 @@ static myo_status write_compressed(FILE *stream, array_reader *reader, myo_error
         (void)fwrite(head, sizeof *head, HEAD_WORDS + blocks, stream);
     }
     for (size_t i = 0; has_memory && i < blocks; i++) {
-        const size_t bytes = read_block(reader);
+        const size_t bytes = frame_read(reader, BLOCK_POINTS);
         uLongf length = compressBound(whole);
         has_memory =
             compress2(packed, &length, (const Bytef *)reader->block, bytes, Z_BEST_SPEED) == Z_OK;
@@ -109,7 +101,7 @@ myo_status frame_array_write(FILE *stream, const frame_grid *points, const frame
                              myo_error *error)
 {
     const size_t block_points = (size_t)lesser(BLOCK_POINTS, point_count(points));
-    array_reader reader = {points, array, .block = malloc(block_points * entry_bytes(array))};
+    frame_reader reader = {points, array, .block = malloc(block_points * entry_bytes(array))};
     if (!reader.block)
         return FAIL_NO_MEMORY(error);
     myo_status status = MYO_OK;
@@ -118,7 +110,7 @@ myo_status frame_array_write(FILE *stream, const frame_grid *points, const frame
     } else {
         const uint64_t total = frame_array_bytes(points, array);
         (void)fwrite(&total, sizeof total, 1, stream);
-        for (size_t bytes; (bytes = read_block(&reader)) > 0;)
+        for (size_t bytes; (bytes = frame_read(&reader, BLOCK_POINTS)) > 0;)
             (void)fwrite(reader.block, 1, bytes, stream);
     }
     free(reader.block);

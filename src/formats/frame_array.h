@@ -11,6 +11,17 @@ static inline bool frame_is_compressed(const frame_grid *points)
     return points->nodes && !body_is_box(points->nodes);
 }
 
+/* Begins at the first point if the counters are 0. */
+typedef struct {
+    const frame_grid *points;
+    const frame_array *array;
+    int64_t next_point, next_run;
+    float *block;
+} frame_reader;
+
+/* Fills the block with up to `count` more points, and returns their bytes: 0 at the end. */
+size_t frame_read(frame_reader *self, int64_t count);
+
 /* Before compression. */
 uint64_t frame_array_bytes(const frame_grid *points, const frame_array *array);
 

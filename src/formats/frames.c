@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "formats/frame_array.h"
+#include "formats/vtkhdf.h"
 #include "formats/xml.h"
 
 #if __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__
@@ -27,6 +28,7 @@ enum { OFFSET_ROOM = 22 };
 static const double smallest_file_bytes = 4096;
 
 struct frames {
+    vtkhdf *one_file; /* which then does all the work; or NULL */
     frame_grid points;
     file_path index_path, folder;
     text name;  /* escaped */
@@ -165,26 +167,32 @@ double frame_bytes(const frame_grid *points, int array_count)
                                    (values + empty_share * (total - values)) * sizeof(float));
 }
 
-static myo_status begin_series(frames *series, const char *folder, const char *name,
+static myo_status begin_series(frames *series, const char *folder, const char *name, bool is_new,
                                myo_error *error)
 {
+    if (series->points.is_vtkhdf) {
+        file_path path;
+        TRY(file_path_printf(&path, error, "%s/%s.vtkhdf", folder, name));
+        return (is_new ? vtkhdf_create : vtkhdf_reopen)(path.text, &series->points,
+                                                        &series->one_file, error);
+    }
     TRY(file_path_printf(&series->index_path, error, "%s/%s.pvd", folder, name));
     TRY(file_path_printf(&series->folder, error, "%s/%s", folder, name));
     xml_add(&series->name, name);
     TRY(text_status(&series->name, error));
     text_add(&series->index, VTK_FILE("Collection") ">\n  <Collection>\n");
-    return MYO_OK;
+    return is_new ? file_make_folder(series->folder.text, error) : MYO_OK;
 }
 
-myo_status frames_reopen(const char *folder, const char *name, const frame_grid *points,
-                         frames **out, myo_error *error)
+static myo_status make_series(const char *folder, const char *name, const frame_grid *points,
+                              bool is_new, frames **out, myo_error *error)
 {
     *out = NULL;
     frames *series = calloc(1, sizeof *series);
     if (!series)
         return FAIL_NO_MEMORY(error);
     series->points = *points;
-    const myo_status status = begin_series(series, folder, name, error);
+    const myo_status status = begin_series(series, folder, name, is_new, error);
     if (status == MYO_OK)
         *out = series;
     else
@@ -195,13 +203,13 @@ myo_status frames_reopen(const char *folder, const char *name, const frame_grid 
 myo_status frames_open(const char *folder, const char *name, const frame_grid *points, frames **out,
                        myo_error *error)
 {
-    TRY(frames_reopen(folder, name, points, out, error));
-    const myo_status status = file_make_folder((*out)->folder.text, error);
-    if (status != MYO_OK) {
-        frames_close(*out);
-        *out = NULL;
-    }
-    return status;
+    return make_series(folder, name, points, true, out, error);
+}
+
+myo_status frames_reopen(const char *folder, const char *name, const frame_grid *points,
+                         frames **out, myo_error *error)
+{
+    return make_series(folder, name, points, false, out, error);
 }
 
 static myo_status frame_path(const frames *series, int64_t frame, file_path *out, myo_error *error)
@@ -218,6 +226,8 @@ static void list_frame(frames *series, double time_ms)
 
 myo_status frames_recall(frames *series, double time_ms, myo_error *error)
 {
+    if (series->one_file)
+        return vtkhdf_recall(series->one_file, time_ms, error);
     file_path path;
     struct stat found;
     TRY(frame_path(series, series->count, &path, error));
@@ -234,6 +244,8 @@ myo_status frames_cut(frames *series, myo_error *error)
 {
     if (!series)
         return MYO_OK;
+    if (series->one_file)
+        return vtkhdf_cut(series->one_file, error);
     TRY(frames_flush(series, error));
     file_path path, draft;
     struct stat found;
@@ -254,6 +266,8 @@ myo_status frames_cut(frames *series, myo_error *error)
 myo_status frames_add(frames *series, double time_ms, const frame_array *arrays, int array_count,
                       myo_error *error)
 {
+    if (series->one_file)
+        return vtkhdf_add(series->one_file, time_ms, arrays, array_count, error);
     file_path path;
     TRY(frame_path(series, series->count, &path, error));
     TRY(write_image(path.text, &series->points, &time_ms, arrays, array_count, error));
@@ -268,6 +282,8 @@ myo_status frames_add(frames *series, double time_ms, const frame_array *arrays,
 
 myo_status frames_flush(frames *series, myo_error *error)
 {
+    if (series && series->one_file)
+        return vtkhdf_flush(series->one_file, error);
     if (!series || series->unlisted_bytes == 0)
         return MYO_OK;
     TRY(text_status(&series->index, error));
@@ -284,6 +300,7 @@ void frames_close(frames *series)
 {
     if (!series)
         return;
+    vtkhdf_close(series->one_file);
     text_free(&series->name);
     text_free(&series->index);
     free(series);

@@ -1,5 +1,6 @@
 /* Values on a regular grid, as files for ParaView and PyVista: VTK images (.vti), alone or as
- * frames in time with an index (.pvd). Values are stored in single precision. */
+ * frames in time with an index (.pvd) or in one VTKHDF file. Values are stored in single precision.
+ */
 #ifndef FORMATS_FRAMES_H
 #define FORMATS_FRAMES_H
 
@@ -16,6 +17,7 @@ typedef struct {
      * Unless it is a box, the file is compressed. Both are borrowed, and may be NULL. */
     const body *nodes;
     const uint8_t *is_blank; /* for each node: if not 0, it is NaN too */
+    bool is_vtkhdf;          /* a series is the one file FOLDER/NAME.vtkhdf */
 } frame_grid;
 
 /* An entry for each point, x fastest. Give one of `floats`, `doubles` and `compute`. */

@@ -7,6 +7,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "base/bounds.h"
 #include "base/file.h"
 
 static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
@@ -32,7 +33,6 @@ void hdf_leave(void)
 typedef struct {
     H5FD_t base;
     hdf_file *file;
-    haddr_t allocated;
 } driven_file;
 
 static hdf_file *file_of(const H5FD_t *driven)
@@ -64,21 +64,20 @@ static herr_t driver_close(H5FD_t *driven)
 static herr_t driver_query(const H5FD_t *driven, unsigned long *features)
 {
     (void)driven;
-    *features = H5FD_FEAT_AGGREGATE_METADATA | H5FD_FEAT_ACCUMULATE_METADATA |
-                H5FD_FEAT_DATA_SIEVE | H5FD_FEAT_AGGREGATE_SMALLDATA;
+    *features = H5FD_FEAT_AGGREGATE_METADATA | H5FD_FEAT_AGGREGATE_SMALLDATA;
     return 0;
 }
 
 static haddr_t driver_allocated(const H5FD_t *driven, H5FD_mem_t use)
 {
     (void)use;
-    return ((const driven_file *)driven)->allocated;
+    return (haddr_t)file_of(driven)->allocated;
 }
 
 static herr_t driver_allocate(H5FD_t *driven, H5FD_mem_t use, haddr_t end)
 {
     (void)use;
-    ((driven_file *)driven)->allocated = end;
+    file_of(driven)->allocated = (int64_t)end;
     return 0;
 }
 
@@ -88,8 +87,7 @@ static haddr_t driver_length(const H5FD_t *driven, H5FD_mem_t use)
     return (haddr_t)file_of(driven)->length;
 }
 
-/* Returns the bytes of the change at *place in a list, and moves on; NULL if none is there. */
-static const char *next_change(const text *changes, size_t *place, hdf_change *change)
+const char *hdf_next_change(const text *changes, size_t *place, hdf_change *change)
 {
     if (changes->length - *place < sizeof *change)
         return NULL;
@@ -110,7 +108,7 @@ static herr_t driver_read(H5FD_t *driven, H5FD_mem_t use, hid_t transfer, haddr_
     note_cause(file, file_read_at(file->descriptor, begin, into, length));
     hdf_change change;
     size_t place = 0;
-    for (const char *bytes; (bytes = next_change(&file->held, &place, &change));) {
+    for (const char *bytes; (bytes = hdf_next_change(&file->held, &place, &change));) {
         const int64_t from = change.at > begin ? change.at : begin;
         const int64_t to = change.at + change.length < end ? change.at + change.length : end;
         if (from < to)
@@ -144,8 +142,9 @@ static herr_t driver_truncate(H5FD_t *driven, hid_t transfer, hbool_t is_closing
 {
     (void)transfer, (void)is_closing;
     hdf_file *file = file_of(driven);
-    const int64_t allocated = (int64_t)driver_allocated(driven, H5FD_MEM_DEFAULT);
-    if (allocated > file->length && !file->cause && ftruncate(file->descriptor, allocated) != 0)
+    const int64_t allocated = file->allocated;
+    if (allocated > greater(file->length, file->settled) && !file->cause &&
+        ftruncate(file->descriptor, allocated) != 0)
         note_cause(file, errno);
     if (allocated > file->length)
         file->length = allocated;
@@ -181,11 +180,11 @@ static hid_t registered_driver(void)
 
 /* ---- Files ---- */
 
-bool hdf_open(hdf_file *file, int descriptor, hdf_mode mode)
+bool hdf_open(hdf_file *file, hdf_mode mode)
 {
-    *file = (hdf_file){.id = H5I_INVALID_HID, .descriptor = descriptor};
+    file->id = H5I_INVALID_HID;
     struct stat found;
-    if (fstat(descriptor, &found) != 0) {
+    if (fstat(file->descriptor, &found) != 0) {
         file->cause = errno;
         return false;
     }
@@ -210,14 +209,18 @@ bool hdf_close(hdf_file *file)
     return closed && !file->cause;
 }
 
-int hdf_apply(int descriptor, const text *changes)
+bool hdf_move_slab(hid_t dataset, hid_t type, const hdf_slab *slab, bool is_reading, void *values)
 {
-    int cause = 0;
-    hdf_change change;
-    size_t place = 0;
-    for (const char *bytes; !cause && (bytes = next_change(changes, &place, &change));)
-        cause = file_write_at(descriptor, change.at, bytes, (size_t)change.length);
-    return cause;
+    const hid_t whole = H5Dget_space(dataset),
+                part = H5Screate_simple(slab->rank, slab->size, NULL);
+    const bool moved =
+        H5Sget_simple_extent_ndims(whole) == slab->rank &&
+        H5Sselect_hyperslab(whole, H5S_SELECT_SET, slab->first, NULL, slab->size, NULL) >= 0 &&
+        (is_reading ? H5Dread(dataset, type, part, whole, H5P_DEFAULT, values)
+                    : H5Dwrite(dataset, type, part, whole, H5P_DEFAULT, values)) >= 0;
+    (void)H5Sclose(part);
+    (void)H5Sclose(whole);
+    return moved;
 }
 
 /* ---- Attributes and types ---- */

@@ -22,24 +22,33 @@ typedef enum { HDF_READ, HDF_CREATE, HDF_UPDATE } hdf_mode;
 typedef struct {
     hid_t id;
     int descriptor;
-    int cause;       /* the errno of the first failure, or 0 */
-    int64_t length;  /* as HDF5 sees it */
-    int64_t settled; /* changes to the file's structure below this are held back */
-    text held;       /* a list of hdf_change, each followed by its bytes */
+    int cause;                 /* the errno of the first failure, or 0 */
+    int64_t length, allocated; /* as HDF5 sees them */
+    int64_t settled;           /* changes to the file's structure below this are held back */
+    text held;                 /* a list of hdf_change, each followed by its bytes */
 } hdf_file;
 
 typedef struct {
     int64_t at, length;
 } hdf_change;
 
-/* The caller opens and closes the descriptor. False with no cause means that it is not HDF5. */
-bool hdf_open(hdf_file *file, int descriptor, hdf_mode mode);
+/* The caller opens and closes the descriptor, and sets that and `held`. False with no cause means
+ * that the file is not HDF5. */
+bool hdf_open(hdf_file *file, hdf_mode mode);
 
 /* Closes all that is open in the file, and forgets what is held. Returns whether all went well. */
 bool hdf_close(hdf_file *file);
 
-/* Makes the changes of a list such as `held` on the disk, in order. Returns an errno, or 0. */
-int hdf_apply(int descriptor, const text *changes);
+/* Returns the bytes of the change at *place in a list, and moves on; NULL if none is there. */
+const char *hdf_next_change(const text *changes, size_t *place, hdf_change *change);
+
+/* A box within a dataset. */
+typedef struct {
+    int rank;
+    hsize_t first[4], size[4];
+} hdf_slab;
+
+bool hdf_move_slab(hid_t dataset, hid_t type, const hdf_slab *slab, bool is_reading, void *values);
 
 /* An attribute of `count` values, or a scalar if that is 0. */
 bool hdf_write_attribute(hid_t owner, const char *name, hid_t type, int count, const void *values);

@@ -289,7 +289,7 @@ static void report_progress(myo_run *run)
 
 static bool writes_checkpoints(const myo_run *run)
 {
-    return run->checkpoints.are_wanted && folder_path(&run->folder) && run->kind->save;
+    return run->checkpoints.are_wanted && folder_path(&run->folder);
 }
 
 static myo_status checkpoint_if_due(myo_run *run, myo_error *error)

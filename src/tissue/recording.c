@@ -17,7 +17,11 @@ typedef struct {
     double dyads_every_ms, every_ms, fields_every_ms;
     activation_levels levels;
     doc_node *tips_every, *movie_every;
+    int fields_format;
 } record_keys;
+
+enum { FIELDS_VTI, FIELDS_VTKHDF };
+static const char *const field_formats[] = {"vti", "vtkhdf", NULL};
 
 /* A single cell has the first few keys, and tissue all but the first. */
 enum { SINGLE_CELL_KEYS = 4 };
@@ -36,6 +40,10 @@ static const key_spec record_table[] = {
     {"fields_every", KEY_NUMBER, offsetof(record_keys, fields_every_ms), "ms", NULL, KEY_POSITIVE,
      "Tissue only: write the voltage of every node this often. At most a million frames.",
      .optional = true},
+    {"fields_format", KEY_CHOICE, offsetof(record_keys, fields_format), .choices = field_formats,
+     .optional = true,
+     .help = "With `fields_every`: a file for each frame and an index (`vti`, the default), or one "
+             "compressed file (`vtkhdf`)."},
     {"tips_every", KEY_ANY, offsetof(record_keys, tips_every), .optional = true,
      .help = "Sheets and slabs only: a time between looks for the tips of spiral waves, or `off`. "
              "Left out, it is about 2 ms."},
@@ -240,6 +248,10 @@ static myo_status read_record_keys(doc_node *record, const recording_context *co
     }
     TRY(solver_refuse_key(record, "dyads_every",
                           "belongs to a probe in tissue; write probes.NAME.dyads_every", error));
+    TRY(doc_find(record, "fields_every")
+            ? doc_default(record, "fields_format", "vti", error)
+            : solver_refuse_key(record, "fields_format", "has no effect without fields_every",
+                                error));
     return keys_read(record, (key_table){record_table + 1, COUNT_OF(record_table) - 1}, keys,
                      error);
 }
@@ -251,6 +263,7 @@ myo_status recording_read(doc_node *root, const recording_context *context, reco
     record_keys keys = {0};
     TRY(read_record_keys(record, context, &keys, error));
     out->levels = keys.levels;
+    out->fields_are_vtkhdf = keys.fields_format == FIELDS_VTKHDF;
     TRY(timeline_steps(context->time, doc_find(record, "every"), keys.every_ms, TIME_INTERVAL,
                        &out->traces_every, error));
     TRY(read_frame_interval(doc_find(record, "fields_every"), keys.fields_every_ms, context->time,

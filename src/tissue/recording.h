@@ -16,6 +16,7 @@ typedef struct {
 
 typedef struct {
     int64_t traces_every, fields_every, tips_every, movie_every;
+    bool fields_are_vtkhdf;
     activation_levels levels;
     probe_plan *probes; /* the caller frees them, also after a failure */
     int probe_count;

@@ -16,6 +16,13 @@ frame_grid sights_frame_grid(const geometry *tissue)
                         tissue->matter};
 }
 
+static frame_grid field_grid(const tissue_plan *plan)
+{
+    frame_grid points = sights_frame_grid(&plan->tissue);
+    points.is_vtkhdf = plan->record.fields_are_vtkhdf;
+    return points;
+}
+
 double sights_memory_bytes(const tissue_plan *plan)
 {
     const grid *box = &plan->tissue.body.grid;
@@ -114,7 +121,7 @@ static myo_status start_movie(sights *self, myo_error *error)
 myo_status sights_record_to(sights *self, const char *folder, const double *V_mV, myo_error *error)
 {
     const tissue_plan *plan = self->plan;
-    const frame_grid points = sights_frame_grid(&plan->tissue);
+    const frame_grid points = field_grid(plan);
     if (plan->record.fields_every > 0)
         TRY(frames_open(folder, "fields", &points, &self->fields, error));
     if (plan->record.movie_every > 0) {
@@ -128,7 +135,7 @@ myo_status sights_record_to(sights *self, const char *folder, const double *V_mV
 myo_status sights_reopen(sights *self, const char *folder, int64_t step, myo_error *error)
 {
     const tissue_plan *plan = self->plan;
-    const frame_grid points = sights_frame_grid(&plan->tissue);
+    const frame_grid points = field_grid(plan);
     if (plan->record.fields_every > 0)
         TRY(frames_reopen(folder, "fields", &points, &self->fields, error));
     for (int64_t at = 0; self->fields && at <= step; at += plan->record.fields_every)

@@ -131,6 +131,7 @@ static myo_status start(solver *self, myo_error *error)
 static myo_status save(solver *self, archive *to, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
+    TRY(sights_flush(&run->sights, error));
     if (run->has_diverged)
         return FAIL(error, MYO_DIVERGED, "a run that has diverged has no state to save");
     /* A state that is not finite must never replace a sound one. */
