@@ -38,6 +38,18 @@ static void close_batch(cells *batch)
     free(batch);
 }
 
+static const char *reason_for_step(const loaded_model *loaded, const cells_request *request)
+{
+    if (!loaded->use.wants_dt && (!request->dt_key || doc_is_given(request->dt_key)))
+        return "as the study says";
+    if (request->dt_ms == loaded->model.dt_ms)
+        return "the model's own";
+    if (!loaded->use.wants_dt)
+        return "by default";
+    return loaded->verdict.passed ? "the longest that passed a trial beat"
+                                  : "though it did not pass a trial beat";
+}
+
 static void write_findings(ionic_batch *batch, const cells_request *request)
 {
     static const char *const origins[] = {[KERNEL_BUILT_IN] = "built in",
@@ -49,11 +61,7 @@ static void write_findings(ionic_batch *batch, const cells_request *request)
     text *out = &batch->found;
     findings_write_roles(loaded, "", out);
     findings_write_method(loaded, out);
-    text_printf(out, "step: %g ms, %s", request->dt_ms,
-                !loaded->use.wants_dt     ? "as the study says"
-                : loaded->model.dt_ms > 0 ? "the model's own"
-                : loaded->verdict.passed  ? "the longest that passed a trial beat"
-                                          : "though it did not pass a trial beat");
+    text_printf(out, "step: %g ms, %s", request->dt_ms, reason_for_step(loaded, request));
     if (batch->head.forces_double)
         text_add(out, "; double precision, as mixed is not safe for this model");
     text_printf(out, "\nkernel: %s", origins[facts.origin]);

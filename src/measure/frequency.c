@@ -6,7 +6,7 @@
 
 enum {
     FEWEST_FRAMES_IN_A_CYCLE = 4,
-    FLAT_LEVELS = 42, /* about 20 mV */
+    FLAT_LEVELS = 36, /* about 20 mV */
     BATCH = 32        /* pixels, which are read from the frames together */
 };
 

@@ -4,10 +4,10 @@
 #include <string.h>
 
 enum { MOST_PIXELS = 256 * 256, LONGEST_SIDE = 1024 };
-/* Only even levels are used: they are 1 mV apart, and compress much better than all would. */
+/* Only even levels are used: they are 1.1 mV apart, and compress much better than all would. */
 enum { TOP_STEP = MOVIE_TOP_LEVEL / 2 };
 
-static const double lowest_mV = -90, highest_mV = 30;
+static const double lowest_mV = -90, highest_mV = 50;
 
 static int64_t parts(int64_t size, int64_t part)
 {

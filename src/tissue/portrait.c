@@ -4,6 +4,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "report/vector.h"
 
 enum { THINNEST_SOLID = 8 }; /* nodes */
@@ -12,6 +13,9 @@ enum { THINNEST_SOLID = 8 }; /* nodes */
 static const double most_pixels[][PORTRAIT_SCENES][2] = {
     [PORTRAIT_FOR_MOVIE] = {{620, 262}, {340, 300}},
     [PORTRAIT_FOR_PRINT] = {{1490, 630}, {800, 706}}};
+
+/* A coarse body has no detail to fill them, and gets a share that grows with its longest side. */
+static const double side_for_most_pixels = 90, least_pixel_share = 0.4;
 
 typedef struct {
     double left[3], up[3], front[3], centre_mm[3];
@@ -82,9 +86,12 @@ static scene_view view_from(const posture *heart, const char *label, double roun
 static scene_request request_of(const geometry *tissue, portrait_grain grain, int which)
 {
     const posture heart = posture_of(tissue);
+    const int64_t *size = tissue->body.grid.size;
+    const double side = (double)greater(size[0], greater(size[1], size[2]));
+    const double share = fmin(fmax(side / side_for_most_pixels, least_pixel_share), 1);
     scene_request request = {&tissue->body, tissue->matter,
-                             .most_columns = most_pixels[grain][which][0],
-                             .most_rows = most_pixels[grain][which][1]};
+                             .most_columns = share * most_pixels[grain][which][0],
+                             .most_rows = share * most_pixels[grain][which][1]};
     scene_view *views = request.views;
     if (which == PORTRAIT_SURFACE) {
         views[0] = view_from(&heart, heart.knows_front ? "Front" : "One side", 0, 16, SCENE_WHOLE);

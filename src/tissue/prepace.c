@@ -4,9 +4,9 @@
 
 #include "base/bounds.h"
 #include "base/hash.h"
-#include "measure/activation.h"
 #include "solver/solver.h"
 #include "tissue/delegates.h"
+#include "tissue/levels.h"
 
 enum { MOST_BEATS = 10000, MOST_RESOLVED_DELEGATES = 8 };
 
@@ -59,7 +59,7 @@ typedef struct {
 typedef struct {
     const prepacing *pacing;
     int64_t period, duration; /* in steps */
-    double activation_mV, repolarisation_mV;
+    activation_levels levels;
     delegates chosen;
     cells *lone;    /* the delegates */
     bool is_shared; /* the whole team advances each cell */
@@ -98,7 +98,7 @@ static void pace_cycle(prepace_job *job, const team_member *self, team_range own
         take_step(job, self, own, step);
         for (int64_t i = own.begin; is_measured && i < own.end; i++) {
             job->last[i].peak_mV = fmax(job->last[i].peak_mV, job->V_mV[i]);
-            job->last[i].active_steps += job->V_mV[i] > job->repolarisation_mV;
+            job->last[i].active_steps += job->V_mV[i] > job->levels.repolarisation_mV;
         }
     }
 }
@@ -153,9 +153,9 @@ static void warn_of_odd_beats(const prepace_job *job, double dt_ms)
     for (int i = 0; i < job->chosen.count; i++) {
         const paced_cycle *last = &job->last[i];
         const double change = fabs((double)(last->active_steps - job->before[i].active_steps));
-        unfired += last->peak_mV < job->activation_mV ||
-                   last->start_mV > (job->activation_mV + job->repolarisation_mV) / 2;
-        unrecovered += job->V_mV[i] > job->repolarisation_mV;
+        unfired += last->peak_mV < job->levels.activation_mV ||
+                   last->start_mV > (job->levels.activation_mV + job->levels.repolarisation_mV) / 2;
+        unrecovered += job->V_mV[i] > job->levels.repolarisation_mV;
         if (pacing->beats > 1 && change > 1 + share * (double)last->active_steps)
             unsteady = i;
     }
@@ -168,7 +168,7 @@ static void warn_of_odd_beats(const prepace_job *job, double dt_ms)
         doc_warn(pacing->key,
                  "leaves %s above %g mV at the end of the last period, so the run begins within a "
                  "beat",
-                 whom, job->repolarisation_mV);
+                 whom, job->levels.repolarisation_mV);
     else if (unsteady >= 0)
         doc_warn(pacing->key,
                  "leaves %s unsteady: the last two beats took %.1f and %.1f ms. That is alternans, "
@@ -217,11 +217,6 @@ static myo_status prepacing_steps(const prepacing *pacing, double dt_ms, int64_t
                           TIME_LENGTH, duration, error);
 }
 
-static double level_or(const cell_model *model, double own_mV, double usual_mV)
-{
-    return model->has_levels && !isnan(own_mV) ? own_mV : usual_mV;
-}
-
 myo_status prepace_cells(const prepacing *pacing, doc_node *cell, const cells_request *request,
                          cells *batch, double *V_mV, myo_error *error)
 {
@@ -230,14 +225,8 @@ myo_status prepace_cells(const prepacing *pacing, doc_node *cell, const cells_re
     const cell_model *model = request->model;
     if (!batch->model->copy_cell)
         return DOC_FAIL(pacing->key, error, "cannot be used with the model %.80s", model->name);
-    const activation_levels usual = ACTIVATION_USUAL_LEVELS;
-    prepace_job job = {pacing,
-                       .activation_mV = level_or(model, model->activation_mV, usual.activation_mV),
-                       .repolarisation_mV =
-                           level_or(model, model->repolarisation_mV, usual.repolarisation_mV),
-                       .batch = batch,
-                       .batch_count = request->count,
-                       .batch_mV = V_mV};
+    prepace_job job = {pacing, .levels = levels_in_study(model, pacing->key), .batch = batch,
+                       .batch_count = request->count, .batch_mV = V_mV};
     TRY(prepacing_steps(pacing, request->dt_ms, &job.period, &job.duration, error));
     TRY(delegates_choose(cell, request,
                          model->is_resolved ? MOST_RESOLVED_DELEGATES : MOST_DELEGATES, &job.chosen,

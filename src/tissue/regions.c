@@ -47,9 +47,24 @@ static myo_status check_name(const geometry *tissue, const region *self, myo_err
     return MYO_OK;
 }
 
+static myo_status refuse_bare_value(const doc_node *map, const char *key, const char *inner_key,
+                                    myo_error *error)
+{
+    const doc_node *value = doc_find(map, key);
+    if (!value || !doc_text(value))
+        return MYO_OK;
+    return DOC_FAIL(value, error, "is %.80s; it must be a map, such as {%s: %.80s}",
+                    doc_text(value), inner_key, doc_text(value));
+}
+
 static myo_status read_region(doc_node *map, int index, uint64_t seed, geometry *tissue,
                               myo_error *error)
 {
+    static const char *const cell_keys[] = {"model", "type", "set", "scale", "dyads"};
+    for (int i = 0; i < COUNT_OF(cell_keys); i++)
+        TRY(solver_refuse_key(map, cell_keys[i], "belongs under the region's cell", error));
+    TRY(refuse_bare_value(map, "cell", "model", error));
+    TRY(refuse_bare_value(map, "fibrosis", "fraction", error));
     region_keys keys = {0};
     TRY(keys_read(map, (key_table)KEY_TABLE(region_table), &keys, error));
     region *self = &tissue->regions[index];

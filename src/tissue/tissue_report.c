@@ -60,7 +60,7 @@ static void add_velocity_fact(report *page, const char *label, double cm_per_s)
 
 static bool has_spirals(const tissue_results *results)
 {
-    return results->tips && results->tips->paths > 0 && !portrait_suits(results->tissue);
+    return results->tips && results->tips->paths > 0;
 }
 
 static void add_facts(const tissue_results *results, report *page)

@@ -1,6 +1,7 @@
 /* The maps of activation, repolarisation and APD of a cable, a sheet or a slab. */
 #include <stdlib.h>
 
+#include "report/scale.h"
 #include "tissue/slice.h"
 #include "tissue/tissue_report.h"
 
@@ -50,18 +51,24 @@ static float time_at(const map_view *view, grid_node place)
     return node < 0 ? NAN : view->map.ms[node];
 }
 
-/* Widens the colour scale to the times in a cut. */
-static void include_cut(map_view *view, int normal)
+/* Of the times in the middle cut across an axis. */
+static span span_of_cut(const map_view *view, int normal)
 {
     const grid_plane cut = plane_across(&view->results->grid, normal);
-    for (int64_t j = 0; j < cut.size[1]; j++) {
-        for (int64_t i = 0; i < cut.size[0]; i++) {
-            const double t_ms = time_at(view, plane_place(&cut, i, j));
-            /* Not fmin and fmax, whose reduction crashes GCC 12 for AArch64. */
-            view->time.low = t_ms < view->time.low ? t_ms : view->time.low;
-            view->time.high = t_ms > view->time.high ? t_ms : view->time.high;
-        }
-    }
+    span times = SPAN_EMPTY;
+    for (int64_t j = 0; j < cut.size[1]; j++)
+        for (int64_t i = 0; i < cut.size[0]; i++)
+            span_include(&times, time_at(view, plane_place(&cut, i, j)));
+    return times;
+}
+
+/* Whether the times differ mostly across a slab's wall, which its main cut does not show. */
+static bool is_transmural(const map_view *view)
+{
+    const span shown = span_of_cut(view, view->axes[2]);
+    const span wall = span_of_cut(view, view->axes[1]);
+    return view->dimensions == 3 &&
+           wall.high - wall.low > fmax(2 * (shown.high - shown.low), view->map.least_span_ms);
 }
 
 static map_view view_of(const tissue_results *results, report *page, time_map map)
@@ -76,8 +83,11 @@ static map_view view_of(const tissue_results *results, report *page, time_map ma
         view.dimensions += size[axis] > 1;
         view.middle.at[axis] = size[axis] / 2;
     }
-    for (int normal = 0; normal < 3; normal++)
-        include_cut(&view, normal);
+    for (int normal = 0; normal < 3; normal++) {
+        const span times = span_of_cut(&view, normal);
+        view.time.low = fmin(view.time.low, times.low);
+        view.time.high = fmax(view.time.high, times.high);
+    }
     if (view.time.high < view.time.low + map.least_span_ms && isfinite(view.time.low))
         view.time.high = view.time.low + map.least_span_ms;
     return view;
@@ -135,10 +145,16 @@ static myo_status add_cut(const map_view *view, int normal, report_width width, 
     portable_snprintf(what, sizeof what, "%s map", view->map.label);
     const plane_title title = tissue_report_title(what, box, &cut);
     report_mark marks[MOST_MARKS];
-    for (int i = 0; i < marked_probes(results); i++) {
-        const probe_results *probe = &results->probes[i];
-        marks[i] = (report_mark){mark_label(results, i), position_mm(view, probe->node, across),
-                                 position_mm(view, probe->node, up)};
+    /* Where labels would overlap the earlier one shows, so probes in the cut come first. */
+    int mark_count = 0;
+    for (int is_apart = 0; is_apart < 2; is_apart++) {
+        for (int i = 0; i < marked_probes(results); i++) {
+            const grid_node node = results->probes[i].node;
+            if ((node.at[normal] != cut.layer) == is_apart)
+                marks[mark_count++] =
+                    (report_mark){mark_label(results, i), position_mm(view, node, across),
+                                  position_mm(view, node, up)};
+        }
     }
     const bool is_activation = view->map.ms == results->activation_ms;
     report_image image = {{name, title.text, caption, width},
@@ -151,7 +167,7 @@ static myo_status add_cut(const map_view *view, int normal, report_width width, 
                           .isolines = view->map.ms != results->APD_ms,
                           .missing = is_activation ? "not activated" : "no whole beat",
                           .marks = marks,
-                          .mark_count = marked_probes(results)};
+                          .mark_count = mark_count};
     if (slice_is_needed(results->tissue))
         return add_sliced(view, &cut, image, error);
     image.values = view->map.ms + cut.first;
@@ -159,12 +175,12 @@ static myo_status add_cut(const map_view *view, int normal, report_width width, 
     return MYO_OK;
 }
 
-/* The time along the longest axis, with the probes that lie on that line. */
+/* The time along the longest axis, or through the wall, with the probes that lie on that line. */
 static myo_status add_profile(const map_view *view, const report_figure *figure, myo_error *error)
 {
     const tissue_results *results = view->results;
     const grid *box = &results->grid;
-    const int axis = view->axes[0];
+    const int axis = view->axes[is_transmural(view) ? 2 : 0];
     double *times_ms = malloc((size_t)box->size[axis] * sizeof *times_ms);
     if (!times_ms)
         return FAIL_NO_MEMORY(error);
@@ -215,6 +231,15 @@ int tissue_report_map_count(const tissue_results *results)
     return 1;
 }
 
+static myo_status add_wall(const map_view *view, myo_error *error)
+{
+    char name[32], title[64];
+    portable_snprintf(name, sizeof name, "%s-profile", view->map.name);
+    portable_snprintf(title, sizeof title, "%s through the wall", view->map.label);
+    TRY(add_cut(view, view->axes[1], REPORT_HALF, NULL, error));
+    return add_profile(view, &(report_figure){name, title, NULL, REPORT_HALF}, error);
+}
+
 myo_status tissue_report_maps(const tissue_results *results, report *page, report_width width,
                               myo_error *error)
 {
@@ -227,19 +252,26 @@ myo_status tissue_report_maps(const tissue_results *results, report *page, repor
         {"activation", "Activation", rise, results->activation_ms},
         {"repolarisation", "Repolarisation", fall, results->repolarisation_ms},
         {"APD", "APD", "The time from the one to the other.", results->APD_ms, 2}};
-    const map_view activation = view_of(results, page, maps[0]);
-    TRY(add_map(&activation, width, error));
-    for (int i = 1, count = tissue_report_map_count(results); i < count; i++) {
-        const map_view view = view_of(results, page, maps[i]);
-        TRY(add_map(&view, width, error));
+    const int count = tissue_report_map_count(results);
+    map_view views[COUNT_OF(maps)] = {0};
+    for (int i = 0; i < count; i++) {
+        views[i] = view_of(results, page, maps[i]);
+        TRY(add_map(&views[i], width, error));
     }
-    if (activation.dimensions < 3)
+    const map_view *activation = &views[0];
+    if (activation->dimensions < 3)
         return MYO_OK;
-    TRY(add_cut(&activation, activation.axes[1], REPORT_THIRD,
+    TRY(add_cut(activation, activation->axes[1], REPORT_THIRD,
                 "Probes are projected onto each cut.", error));
-    TRY(add_cut(&activation, activation.axes[0], REPORT_THIRD, NULL, error));
-    return add_profile(&activation,
-                       &(report_figure){"activation-profile", "Activation along the centre line",
-                                        NULL, REPORT_THIRD},
-                       error);
+    TRY(add_cut(activation, activation->axes[0], REPORT_THIRD, NULL, error));
+    TRY(add_profile(activation,
+                    &(report_figure){"activation-profile",
+                                     is_transmural(activation) ? "Activation through the wall"
+                                                               : "Activation along the centre line",
+                                     NULL, REPORT_THIRD},
+                    error));
+    for (int i = 1; i < count; i++)
+        if (is_transmural(&views[i]))
+            TRY(add_wall(&views[i], error));
+    return MYO_OK;
 }

@@ -6,6 +6,7 @@
 #include "base/bounds.h"
 #include "base/number.h"
 #include "formats/document_tree.h"
+#include "tissue/levels.h"
 #include "tissue/state.h"
 #include "tissue/tissue.h"
 
@@ -196,12 +197,11 @@ void trial_cable_close(trial_cable *cable)
 static void write_study(const trial_cable *cable, double D_mm2_per_ms, text *out)
 {
     const tuning_request *request = cable->request;
-    const activation_levels levels = request->levels;
+    const activation_levels levels = request->levels, own = levels_of_model(&cable->model);
     const double dt_ms = request->dt_ms, nodes = (double)cable->nodes;
     const double wanted_ms = nodes * request->spacing_mm / (request->cm_per_s / 100);
     /* A voltage that is set fires the cells whatever their threshold and the load on them. */
-    const double kick_mV =
-        levels.activation_mV + (levels.activation_mV - levels.repolarisation_mV) / 4;
+    const double kick_mV = own.activation_mV + (own.activation_mV - own.repolarisation_mV) / 4;
     text_printf(out, "kind: tissue\ncell: {model: trial}\nprobes: {}\nduration: %s ms\n",
                 number_exact(ceil(patience * wanted_ms / dt_ms) * dt_ms).text);
     text_printf(out, "dt: %s ms\ndiffusion_substeps: %lld\n", number_exact(dt_ms).text,

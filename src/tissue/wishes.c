@@ -1,7 +1,6 @@
 #include "tissue/wishes.h"
 
-#include <math.h>
-
+#include "tissue/levels.h"
 #include "tissue/tuning.h"
 
 static const cell_kind *commonest_kind(const tissue_plan *plan, int region_index)
@@ -21,16 +20,6 @@ static const cell_kind *commonest_kind(const tissue_plan *plan, int region_index
     return commonest;
 }
 
-static activation_levels levels_of(const cell_model *model)
-{
-    activation_levels levels = ACTIVATION_USUAL_LEVELS;
-    if (model->has_levels && !isnan(model->activation_mV))
-        levels.activation_mV = model->activation_mV;
-    if (model->has_levels && !isnan(model->repolarisation_mV))
-        levels.repolarisation_mV = model->repolarisation_mV;
-    return levels;
-}
-
 myo_status wishes_grant(tissue_plan *plan, cells_request common, myo_error *error)
 {
     geometry *tissue = &plan->tissue;
@@ -46,7 +35,7 @@ myo_status wishes_grant(tissue_plan *plan, cells_request common, myo_error *erro
                                         &kind->prepace,
                                         plan->time.dt_ms,
                                         plan->diffusion_substeps,
-                                        levels_of(kind->model)};
+                                        levels_in_study(kind->model, wish->key)};
         TRY(tuning_find(&request, wish->D_mm2_per_ms, error));
     }
     return MYO_OK;

@@ -50,3 +50,17 @@ def test_a_single_cell_refuses_a_field(myoscale):
     cell = {"model": "luo-rudy-1991", "scale": {"IK": {"gradient": "x", "from": 1, "to": 2}}}
     message = myoscale.refusal({"kind": "cell", "duration": "1 ms", "cell": cell})
     assert "cell.scale.IK is a field, which needs tissue" in message
+
+
+def test_a_wave_that_peaks_below_0_mV_is_tuned_at_the_level_of_the_study(myoscale):
+    study = STRIP | {
+        "duration": "100 ms",
+        "tissue": {"nodes": [80], "spacing": "0.2 mm", "diffusion": "20 cm/s"},
+        "cell": {"model": "luo-rudy-1991", "scale": {"INa": 0.2, "ICaL": 0.1}},
+        "record": {"activation_level": "-40 mV"},
+        "probes": {"far": {"node": [50]}},
+    }
+    results = myoscale.run(study)
+    assert results.trace("far")["V_mV"].max() < 0
+    assert results.summary["conduction_velocity_cm_per_s"] == pytest.approx(20, rel=0.01)
+    assert results.summary["warnings"] == []

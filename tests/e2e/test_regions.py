@@ -78,3 +78,15 @@ def test_the_resolved_study_reruns_on_other_threads_and_the_seed_moves_the_fibro
     again = myoscale.run(resolved, "--threads", 3)
     other = myoscale.run(resolved, "--threads", 1, "--set", "seed=2")
     assert first.summary["state_hash"] == again.summary["state_hash"] != other.summary["state_hash"]
+
+
+@pytest.mark.parametrize(
+    ("entry", "hint"),
+    [
+        ({"scale": {"IK": 0.5}}, "regions.0.scale belongs under the region's cell"),
+        ({"cell": "dyad"}, "such as {model: dyad}"),
+        ({"fibrosis": 0.2}, "such as {fraction: 0.2}"),
+    ],
+)
+def test_a_misplaced_value_is_told_where_it_belongs(myoscale, entry, hint):
+    assert hint in myoscale.refusal(sheet([20, 20], [entry]))

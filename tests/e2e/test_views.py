@@ -151,3 +151,22 @@ def test_each_kind_of_cell_is_reported_as_itself(myoscale):
     page = (results.folder / "report.html").read_text(encoding="utf-8")
     assert "Currents: dyad" in page
     assert "Currents: luo-rudy-1991" in page
+
+
+def test_a_slab_with_layers_is_shown_through_its_wall(myoscale):
+    study = QUICK | {
+        "duration": "400 ms",
+        "tissue": {"nodes": [10, 9, 8], "spacing": "0.5 mm", "diffusion": "0.1 mm^2/ms"},
+        "regions": [{"depth": [0, 0.5], "cell": {"type": "endo"}}],
+        "stimuli": [{"depth": [0, 0.3]}],
+        "probes": {"inner": {"node": [5, 4, 0]}, "middle": {"node": [5, 4, 4]}},
+    }
+    results = myoscale.run(study)
+
+    def figure(name):
+        return (results.folder / "figures" / f"{name}.svg").read_text(encoding="utf-8")
+
+    assert ">middle<" in figure("APD-xy")
+    assert ">inner<" in figure("APD-xz")
+    assert ">inner<" in figure("APD-profile")
+    assert ">inner<" in figure("activation-profile")

@@ -190,7 +190,7 @@ static void a_movie_of_any_length_has_evenly_spaced_frames(void **state)
     voltage_movie movie;
     assert_ok(movie_start(&movie, &(grid){{1, 3, 1}, 1}, VOLTAGE_IN_MV, 0.5, &error));
     for (int look = 0; look < LOOKS; look++)
-        movie_add(&movie, (double[]){-90 + 120.0 * look / LOOKS, NAN, 1e300});
+        movie_add(&movie, (double[]){-90 + 140.0 * look / LOOKS, NAN, 1e300});
     assert_true(movie.columns == 3 && movie.rows == 1 && movie.count == 250 && movie.every_ms == 4);
     for (ptrdiff_t frame = 0; frame < movie.count; frame++) {
         assert_near(movie.levels[3 * frame], MOVIE_TOP_LEVEL * 8.0 * (double)frame / LOOKS, 1.0001);
