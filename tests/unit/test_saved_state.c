@@ -13,6 +13,8 @@ static int pick(uint64_t *seed, int low, int high)
 #define ONE_OF(seed, ...)                                                                          \
     ((const char *[]){__VA_ARGS__})[pick(seed, 0, COUNT_OF(((const char *[]){__VA_ARGS__})) - 1)]
 
+typedef enum { FORM_CABLE, FORM_SHEET, FORM_SLAB, FORM_ANATOMY, FORM_CELL } study_form;
+
 static void write_stimuli(uint64_t *seed, const char *place, const char *probe, text *out)
 {
     text_printf(out, "stimuli:\n- {%sstart: 0.%d ms, duration: 1.5 ms, period: 5 ms}\n", place,
@@ -25,10 +27,10 @@ static void write_stimuli(uint64_t *seed, const char *place, const char *probe, 
                     pick(seed, 0, 9));
 }
 
-static void write_tissue(uint64_t *seed, bool has_dyads, text *out)
+static void write_tissue(uint64_t *seed, study_form form, bool has_dyads, text *out)
 {
-    const int form = pick(seed, 0, has_dyads ? 1 : 3), length = pick(seed, 9, 19);
-    if (form == 3)
+    const int length = pick(seed, 9, 19);
+    if (form == FORM_ANATOMY)
         text_add(out, "tissue: {anatomy: {ventricles: rabbit}, spacing: 1.5 mm}\n"
                       "probes: {a: {at: apex}, b: {at: base}}\n");
     else
@@ -36,32 +38,35 @@ static void write_tissue(uint64_t *seed, bool has_dyads, text *out)
                     "tissue: {nodes: [%d, %d, %d], spacing: 0.5 mm}\n"
                     "probes: {a: {node: [0, 0, 0]%s}, b: {node: [4, 0, 0]}}\n",
                     length,
-                    form == 0   ? 1
-                    : has_dyads ? 2
-                                : 17,
-                    form == 2 ? 2 : 1, has_dyads ? ", dyads_every: 1.3 ms" : "");
+                    form == FORM_CABLE ? 1
+                    : has_dyads        ? 2
+                                       : 17,
+                    form == FORM_SLAB ? 2 : 1, has_dyads ? ", dyads_every: 1.3 ms" : "");
     text_printf(out, "record: {every: 0.%d ms, fields_every: 1.7 ms, movie_every: 0.3 ms%s}\n",
-                pick(seed, 1, 4), form == 1 || form == 2 ? ", tips_every: 0.4 ms" : "");
+                pick(seed, 1, 4),
+                form == FORM_SHEET || form == FORM_SLAB ? ", tips_every: 0.4 ms" : "");
     text_printf(out, "diffusion_substeps: %d\n", pick(seed, 1, 3));
     if (pick(seed, 0, 1))
         text_add(out, "ecg: {every: 0.2 ms, electrodes: {far: [60 mm, 0 mm, 0 mm]}}\n");
     write_stimuli(seed,
-                  form == 3 ? "sphere: {centre: apex, radius: 5 mm}, " : "nodes: {x: [0, 3]}, ",
+                  form == FORM_ANATOMY ? "sphere: {centre: apex, radius: 5 mm}, "
+                                       : "nodes: {x: [0, 3]}, ",
                   "a", out);
     if (pick(seed, 0, 2) == 0)
         return;
     text_add(out, "regions:\n- {nodes: {x: [1, 2]}, cell: {scale: {INa: 0.9}}}\n");
-    if (form < 3)
+    if (form != FORM_ANATOMY)
         text_printf(
             out, "- {nodes: {x: [4, 5], y: 0}, cell: {model: dyad, dyads: [3, 1, 2]}, dt: %s ms}\n",
             ONE_OF(seed, "0.05", "0.125", "0.2", "0.02"));
-    if (form > 0 && pick(seed, 0, 1))
+    if (form != FORM_CABLE && pick(seed, 0, 1))
         text_add(out, "- {nodes: {x: [6, 8]}, fibrosis: {fraction: 0.3}}\n");
 }
 
-static void write_study(uint64_t *seed, text *out)
+static void write_study(uint64_t *seed, study_form form, text *out)
 {
-    const bool is_cell = pick(seed, 0, 3) == 0, has_dyads = pick(seed, 0, 2) == 0;
+    const bool is_cell = form == FORM_CELL,
+               has_dyads = form != FORM_ANATOMY && pick(seed, 0, 2) == 0;
     text_printf(out, "kind: %s\nduration: 8 ms\nseed: %d\nprecision: %s\n",
                 is_cell ? "cell" : "tissue", pick(seed, 0, 99), ONE_OF(seed, "mixed", "double"));
     if (has_dyads)
@@ -76,7 +81,7 @@ static void write_study(uint64_t *seed, text *out)
     if (pick(seed, 0, 4) == 0)
         text_add(out, "prepace: {period: 3 ms, beats: 1}\n");
     if (!is_cell) {
-        write_tissue(seed, has_dyads, out);
+        write_tissue(seed, form, has_dyads, out);
         return;
     }
     text_printf(out, "record: {every: 0.3 ms%s}\n", has_dyads ? ", dyads_every: 1.1 ms" : "");
@@ -199,12 +204,16 @@ static void break_off(uint64_t *seed, const char *yaml, const char *folder)
 static void a_resumed_run_is_the_unbroken_one(void **state)
 {
     scratch *place = *state;
+    /* The pictures of an anatomy take longer than all the rest. */
+    static const study_form forms[] = {FORM_CELL,  FORM_CABLE, FORM_SHEET, FORM_SLAB,
+                                       FORM_CELL,  FORM_CABLE, FORM_SHEET, FORM_CELL,
+                                       FORM_CABLE, FORM_SLAB,  FORM_SHEET, FORM_ANATOMY};
     const char *asked = getenv("MYOSCALE_TEST_TRIALS");
-    const long trials = asked ? strtol(asked, NULL, 10) : 8;
+    const long trials = asked ? strtol(asked, NULL, 10) : COUNT_OF(forms);
     for (int trial = 0; trial < trials; trial++) {
         uint64_t seed = hash_mix((uint64_t)trial + 1);
         text yaml = {0};
-        write_study(&seed, &yaml);
+        write_study(&seed, forms[trial % COUNT_OF(forms)], &yaml);
         char whole[32], broken[32], moved[32];
         portable_snprintf(whole, sizeof whole, "whole-%d", trial);
         portable_snprintf(broken, sizeof broken, "broken-%d", trial);
