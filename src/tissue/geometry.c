@@ -1,5 +1,6 @@
 #include "tissue/geometry.h"
 
+#include <math.h>
 #include <stdlib.h>
 
 #include "anatomy/pieces.h"
@@ -96,17 +97,36 @@ static void mark_muscle(void *context, int64_t y, int64_t z, bool *is_muscle)
     }
 }
 
-static myo_status count_pieces(geometry *tissue, myo_error *error)
+/* Fibrosis always leaves some islands, and a few of those are no surprise. */
+static myo_status warn_if_cut_off(const geometry *tissue, doc_node *regions, int64_t largest,
+                                  myo_error *error)
+{
+    const double noted_share = 0.05, muscle = (double)tissue->muscle_count;
+    int64_t pieces_before, largest_before;
+    TRY(pieces_measure(&tissue->body, &pieces_before, &largest_before, error));
+    const int64_t apart = tissue->muscle_count - largest;
+    const int64_t apart_before = tissue->body.count - largest_before;
+    if (tissue->muscle_pieces > pieces_before &&
+        (double)(apart - apart_before) >= noted_share * muscle)
+        doc_warn(regions,
+                 "cut the muscle into %s pieces, and no wave can pass between them; %.0f %% of it "
+                 "lies outside the largest",
+                 number_grouped(tissue->muscle_pieces).text, floor(100 * (double)apart / muscle));
+    return MYO_OK;
+}
+
+static myo_status count_pieces(geometry *tissue, doc_node *regions, myo_error *error)
 {
     tissue->muscle_pieces = tissue->has_anatomy ? tissue->anatomy.pieces : 1;
     if (!tissue->matter)
         return MYO_OK;
     body muscle;
+    int64_t largest = 0;
     myo_status status = body_build(tissue->body.grid, mark_muscle, tissue, &muscle, error);
     if (status == MYO_OK)
-        status = pieces_count(&muscle, &tissue->muscle_pieces, error);
+        status = pieces_measure(&muscle, &tissue->muscle_pieces, &largest, error);
     body_free(&muscle);
-    return status;
+    return status == MYO_OK ? warn_if_cut_off(tissue, regions, largest, error) : status;
 }
 
 myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, geometry *out,
@@ -124,7 +144,7 @@ myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, geo
                      : read_box(tissue, &keys, out, error));
     TRY(directions_read(tissue, out, error));
     TRY(regions_apply(regions, out, error));
-    return count_pieces(out, error);
+    return count_pieces(out, regions, error);
 }
 
 /* A run needs two voltages for each node besides, so there is no use in coming closer. */

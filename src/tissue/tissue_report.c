@@ -157,6 +157,10 @@ static void add_regions(const tissue_results *results, report *page)
         report_number_cell(page, part->mean_activation_ms, 2);
         report_number_cell(page, part->mean_APD_ms, 1);
     }
+    const geometry *tissue = results->tissue;
+    if (tissue->matter && tissue->muscle_pieces > 1)
+        report_paragraph(page, "The muscle is in %s pieces, and no wave passes between them.",
+                         number_grouped(tissue->muscle_pieces).text);
 }
 
 /* Widths are chosen so that the rows come out full. */

@@ -90,3 +90,14 @@ def test_the_resolved_study_reruns_on_other_threads_and_the_seed_moves_the_fibro
 )
 def test_a_misplaced_value_is_told_where_it_belongs(myoscale, entry, hint):
     assert hint in myoscale.refusal(sheet([20, 20], [entry]))
+
+
+@pytest.mark.parametrize(("column", "warned"), [(14, True), (38, False)])
+def test_scar_that_cuts_off_a_large_part_brings_a_warning(myoscale, column, warned):
+    study = sheet([40, 20], [{"nodes": {"x": column}, "scar": True}]) | {"duration": "1 ms"}
+    results = myoscale.run(study)
+    assert results.summary["muscle_pieces"] == 2
+    warnings = " ".join(results.summary["warnings"])
+    assert ("cut the muscle into 2 pieces" in warnings) == warned
+    assert ("35 % of it" in warnings) == warned  # 14 columns of 39
+    assert "The muscle is in 2 pieces" in (results.folder / "report.html").read_text("utf-8")

@@ -465,7 +465,7 @@ static const char *const refusals[][2] = {
 
 static const char *const warnings[][2] = {
     {CABLE "regions: [{nodes: {x: 1}, cell: {}}, {cell: {}}]", "regions.0.cell has no effect"},
-    {CABLE "regions: [{nodes: {x: 1}, scar: true}, {nodes: {x: 1}, diffusion: {scale: 2}}]",
+    {CABLE "regions: [{nodes: {x: 0}, scar: true}, {nodes: {x: 0}, diffusion: {scale: 2}}]",
      "regions.1.diffusion has no effect"},
     {CABLE "regions: [{nodes: {x: [0, 5]}, scar: true}]\nprobes: {a: {at: [1 mm]}}",
      "is 5.5 mm from the nearest muscle"},
