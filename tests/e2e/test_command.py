@@ -58,7 +58,7 @@ def test_version_agrees_with_info_and_the_summary(myoscale):
         (["info", "more"], "one word too many"),
         (["example", "slob"], "did you mean slab?"),
         (["models", "dyda"], "dyad"),
-        (["resume", "earlier"], "writes no checkpoints"),
+        (["resume", "earlier"], "cannot be resumed: No such file"),
     ],
 )
 def test_bad_usage_is_explained_with_status_2_and_writes_nothing(myoscale, words, message):
