@@ -37,7 +37,7 @@ myo_status archive_create(const char *path, const char *version, archive **out, 
  * Either way the archive is closed. */
 myo_status archive_commit(archive *self, myo_error *error);
 
-/* Checks the format, and the checksum of every table. On failure *out is NULL. */
+/* Checks the format, and the checksum of the whole file. On failure *out is NULL. */
 myo_status archive_open(const char *path, archive **out, myo_error *error);
 
 /* Accepts NULL. A file that was being written is dropped. */
@@ -53,8 +53,7 @@ void archive_leave(archive *self);
 bool archive_has(archive *self, const char *name);
 
 /* Rows [first, first + count) of a table of `rows` by `columns`, row after row. A table may be
- * written and read in any pieces, but no row is written twice. Reading fails unless it has that
- * shape and type. */
+ * written and read in any pieces. Reading fails unless it has that shape and type. */
 typedef struct {
     int64_t rows, columns, first, count;
 } archive_piece;

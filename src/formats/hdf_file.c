@@ -14,9 +14,17 @@ static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static H5E_auto2_t callers_printer;
 static void *callers_printer_context;
 
+/* HDF5 1.10 loses track of a block that fails its checksum, and would say so as the program ends. */
+static void hush_at_exit(void)
+{
+    (void)H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
+}
+
 void hdf_enter(void)
 {
+    static bool is_hushed_at_exit;
     (void)pthread_mutex_lock(&turn);
+    is_hushed_at_exit = is_hushed_at_exit || (H5open() >= 0 && atexit(hush_at_exit) == 0);
     (void)H5Eget_auto2(H5E_DEFAULT, &callers_printer, &callers_printer_context);
     (void)H5Eset_auto2(H5E_DEFAULT, NULL, NULL);
 }
@@ -207,6 +215,17 @@ bool hdf_close(hdf_file *file)
     file->id = H5I_INVALID_HID;
     text_free(&file->held);
     return closed && !file->cause;
+}
+
+hid_t hdf_make_table(hid_t group, const char *name, hid_t type, int64_t rows, int64_t columns)
+{
+    const hsize_t size[] = {(hsize_t)rows, (hsize_t)columns};
+    const hid_t space = H5Screate_simple(columns == 1 ? 1 : 2, size, NULL);
+    const hid_t creation = hdf_timeless(H5P_DATASET_CREATE);
+    const hid_t table = H5Dcreate2(group, name, type, space, H5P_DEFAULT, creation, H5P_DEFAULT);
+    (void)H5Pclose(creation);
+    (void)H5Sclose(space);
+    return table;
 }
 
 bool hdf_move_slab(hid_t dataset, hid_t type, const hdf_slab *slab, bool is_reading, void *values)

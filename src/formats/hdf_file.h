@@ -42,6 +42,9 @@ bool hdf_close(hdf_file *file);
 /* Returns the bytes of the change at *place in a list, and moves on; NULL if none is there. */
 const char *hdf_next_change(const text *changes, size_t *place, hdf_change *change);
 
+/* A table of one column has one dimension. Returns a negative id on failure. */
+hid_t hdf_make_table(hid_t group, const char *name, hid_t type, int64_t rows, int64_t columns);
+
 /* A box within a dataset. */
 typedef struct {
     int rank;

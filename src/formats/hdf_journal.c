@@ -36,7 +36,7 @@ void hdf_journal_read(int descriptor, text *held)
     free(changes);
 }
 
-static int write_journal(const hdf_file *file)
+int hdf_journal_write(const hdf_file *file)
 {
     const text *held = &file->held;
     const journal_end end = end_of(text_string(held), held->length);
@@ -68,7 +68,7 @@ bool hdf_journal_commit(hdf_file *file)
 {
     const bool has_changes = file->held.length > 0;
     if (!file->cause && has_changes)
-        file->cause = write_journal(file);
+        file->cause = hdf_journal_write(file);
     /* On a full disk the room is better spent on the summary. */
     if (file->cause && file->settled < INT64_MAX)
         (void)!ftruncate(file->descriptor, file->settled);

@@ -11,6 +11,9 @@
 /* Reads the journal, if the file ends with a whole one, as changes to be held. */
 void hdf_journal_read(int descriptor, text *held);
 
+/* The first half of a commit. Returns an errno, or 0. */
+int hdf_journal_write(const hdf_file *file);
+
 /* Call it after H5Fflush. Returns whether it went well; the file has the cause if not. */
 bool hdf_journal_commit(hdf_file *file);
 

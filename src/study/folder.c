@@ -56,7 +56,7 @@ static myo_status take(const results_folder *folder, myo_error *error)
 myo_status folder_claim(results_folder *folder, const char *path, const char *resolved_study,
                         myo_error *error)
 {
-    results_folder claimed = {0};
+    results_folder claimed = {.is_new = access(path, F_OK) != 0};
     if (!*path)
         return FAIL(error, MYO_BAD_INPUT, "the name of the output folder is empty");
     if (file_path_printf(&claimed.study, error, "%s/study.yaml", path) != MYO_OK ||
@@ -224,5 +224,7 @@ void folder_abandon(results_folder *folder)
 {
     if (folder_path(folder))
         (void)remove(folder->study.text);
+    if (folder_path(folder) && folder->is_new)
+        (void)rmdir(folder->path.text);
     folder_release(folder);
 }

@@ -2,6 +2,7 @@
 #ifndef STUDY_FOLDER_H
 #define STUDY_FOLDER_H
 
+#include <stdbool.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -10,6 +11,7 @@
 typedef struct {
     file_path path, study;
     int lock;      /* the open folder, which is locked while the run may write to it */
+    bool is_new;   /* this run made it */
     time_t synced; /* what was last changed before this is on the disk */
 } results_folder;
 
@@ -42,7 +44,8 @@ const char *folder_path(const results_folder *folder);
 /* Leaves the results to others. Accepts no folder. */
 void folder_release(results_folder *folder);
 
-/* Releases the folder and leaves it empty, for a run that could not begin. Accepts no folder. */
+/* Releases the folder and leaves it as it was, for a run that could not begin. Accepts no folder.
+ */
 void folder_abandon(results_folder *folder);
 
 #endif
