@@ -20,7 +20,7 @@ static bool needs_web(const coupling_request *request)
 
 double coupling_opening_bytes(const coupling_request *request)
 {
-    return needs_web(request) ? web_bytes_at_most(request->nodes->count, request->is_double) : 0;
+    return needs_web(request) ? web_bytes_at_most(request->nodes, request->is_double) : 0;
 }
 
 static double squared_spacing_mm2(const coupling *self)

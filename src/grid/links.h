@@ -7,7 +7,7 @@
 #include "grid/tensor.h"
 
 /* The three axes, and two diagonals in each plane. */
-enum { LINK_DIRECTIONS = 9 };
+enum { LINK_DIRECTIONS = 9, FLAT_LINK_DIRECTIONS = 4 };
 
 typedef struct {
     diffusion_tensor (*at)(const void *context, int64_t node);
@@ -31,8 +31,11 @@ typedef struct {
     double conductance[2 * LINK_DIRECTIONS];
 } node_links;
 
-/* For each node, while the table is built. */
-enum { LINK_TABLE_BYTES = (LINK_DIRECTIONS + 3) * sizeof(double) };
+/* While the table is built. */
+static inline double link_table_node_bytes(int directions)
+{
+    return (double)(directions + 3) * sizeof(double);
+}
 
 /* `out` needs link_table_free also after a failure. */
 myo_status link_table_build(const body *nodes, tensor_field tensors, link_table *out,

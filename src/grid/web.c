@@ -179,9 +179,11 @@ myo_status web_build(const body *nodes, tensor_field tensors, bool is_double, we
     return status;
 }
 
-double web_bytes_at_most(int64_t count, bool is_double)
+double web_bytes_at_most(const body *nodes, bool is_double)
 {
-    return web_bytes(&(web){count, LINK_DIRECTIONS, is_double}) + (double)count * LINK_TABLE_BYTES;
+    const int directions = nodes->grid.size[2] > 1 ? LINK_DIRECTIONS : FLAT_LINK_DIRECTIONS;
+    return web_bytes(&(web){nodes->count, directions, is_double}) +
+           (double)nodes->count * link_table_node_bytes(directions);
 }
 
 double web_bytes(const web *self)

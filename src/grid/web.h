@@ -49,7 +49,7 @@ static inline size_t web_real_bytes(const web *self)
 }
 
 /* While it is built, and without the strands, which are few unless the body is very ragged. */
-double web_bytes_at_most(int64_t count, bool is_double);
+double web_bytes_at_most(const body *nodes, bool is_double);
 double web_bytes(const web *self);
 
 /* `out` needs web_free also after a failure. */

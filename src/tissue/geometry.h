@@ -54,6 +54,12 @@ static inline bool geometry_is_muscle(const geometry *tissue, int64_t node)
     return !tissue->matter || tissue->matter[node] == MATTER_MUSCLE;
 }
 
+/* The index of the region that gives the node its `cell`; -1 if it has the study's own. */
+static inline int geometry_cell_region(const geometry *tissue, int64_t node)
+{
+    return tissue->cell_of ? tissue->cell_of[node] - 1 : -1;
+}
+
 /* Whether a region's place holds the node, whatever later regions do there. */
 static inline bool geometry_region_holds(const geometry *tissue, int region_index, int64_t node)
 {

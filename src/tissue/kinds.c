@@ -70,7 +70,7 @@ static void count_nodes(const geometry *tissue, int64_t *counts)
         counts[0] = tissue->body.count;
     else
         for (int64_t node = 0; node < tissue->body.count; node++)
-            counts[tissue->cell_of ? tissue->cell_of[node] : 0] += geometry_is_muscle(tissue, node);
+            counts[1 + geometry_cell_region(tissue, node)] += geometry_is_muscle(tissue, node);
 }
 
 static myo_status list_kinds(doc_node *root, const geometry *tissue, cell_kind *list, int *count,
@@ -145,6 +145,8 @@ myo_status kind_configure(cell_kind *kind, cells_request common, geometry *tissu
         TRY(roster_build(tissue, kind->region, !kind->model->is_resolved, &kind->roster, error));
     kind->request = kind_request(kind, common, tissue);
     kind->request.count = kind->roster.cell_count;
+    if (kind->node_count == 0) /* only its keys are checked */
+        kind->request.dt_ms = kind->model->default_dt_ms;
     kind->request.census = kind->roster.spans ? &kind->roster.census : NULL;
     TRY(kind->model->configure(kind->key, &kind->request, &kind->cells, error));
     if (kind->cells->variable_count > CELLS_MAX_VARIABLES ||

@@ -128,13 +128,13 @@ static diffusion_tensor tensor_at(const void *tissue, int64_t node)
     return geometry_tensor_at(tissue, node);
 }
 
-static myo_status open_coupling(const solver_request *request, const study_keys *keys,
-                                tissue_plan *plan, myo_error *error)
+static myo_status open_coupling(const solver_request *request, tissue_plan *plan, myo_error *error)
 {
     const coupling_request wanted = {&plan->tissue.body,
                                      {tensor_at, &plan->tissue},
                                      geometry_is_uniform(&plan->tissue),
-                                     .is_double = keys->precision == PRECISION_DOUBLE,
+                                     .is_double =
+                                         plan->precision == precision_names[PRECISION_DOUBLE],
                                      request->machine.isa};
     const double bytes = coupling_opening_bytes(&wanted);
     const double available = bytes > 0 ? (double)memory_available_bytes() : 0;
@@ -208,9 +208,9 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
                        &plan->time.steps, error));
     TRY(read_stimuli(root, plan->kinds[0].model, plan, error));
     TRY(wishes_grant(plan, common_request(request, &keys, plan), error));
-    TRY(open_coupling(request, &keys, plan, error));
-    TRY(stepping_check(root, plan, error));
     TRY(configure_cells(request, &keys, plan, error));
+    TRY(open_coupling(request, plan, error));
+    TRY(stepping_check(root, plan, error));
     TRY(read_recording(root, plan, error));
     return single_cell
                ? MYO_OK
@@ -220,7 +220,7 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
 const cell_kind *plan_kind_at(const tissue_plan *plan, int64_t node)
 {
     const geometry *tissue = &plan->tissue;
-    const int region_index = (tissue->cell_of ? tissue->cell_of[node] : 0) - 1;
+    const int region_index = geometry_cell_region(tissue, node);
     for (int i = 0; i < plan->kind_count && geometry_is_muscle(tissue, node); i++)
         if (plan->kinds[i].region == region_index)
             return &plan->kinds[i];

@@ -1,7 +1,5 @@
 #include "tissue/reaction.h"
 
-#include <string.h>
-
 #include "base/pages.h"
 #include "tissue/schedule.h"
 
@@ -11,11 +9,6 @@ enum { BUFFER_CELLS = 2 * ROSTER_MAX_BLOCK, DEALT_BUFFER_CELLS = 64 };
 static double *voltages_before(const tissue_state *run, int64_t step)
 {
     return run_voltages(run, step * run_sweeps_per_step(run));
-}
-
-static bool is_stimulated(const tissue_state *run, team_range nodes)
-{
-    return nodes.begin < run->stimulated.end && run->stimulated.begin < nodes.end;
 }
 
 /* Those of the kind's own steps that begin in the tissue's. */
@@ -38,7 +31,7 @@ static void advance_ordinary(const tissue_state *run, const cell_kind *kind,
                       *end = kind->roster.spans + spans.end;
     const team_range own = {first->cell, end->cell};
     double *V_mV = voltages_before(run, step);
-    const double *stimulus_A_per_F = is_stimulated(run, nodes) ? run->stimulus_A_per_F : NULL;
+    const double *stimulus_A_per_F = run_stimulates(run, nodes) ? run->stimulus_A_per_F : NULL;
     bool is_in_place = true;
     for (const roster_span *span = first; span < end && is_in_place; span++)
         is_in_place = span->length == kind->roster.block &&
@@ -49,11 +42,11 @@ static void advance_ordinary(const tissue_state *run, const cell_kind *kind,
         return;
     }
     _Alignas(CACHE_LINE) double own_mV[BUFFER_CELLS], own_A_per_F[BUFFER_CELLS];
-    roster_gather(first, own, V_mV, own_mV);
+    roster_gather_blocks(&kind->roster, nodes, V_mV, own_mV);
     if (stimulus_A_per_F)
-        roster_gather(first, own, stimulus_A_per_F, own_A_per_F);
+        roster_gather_blocks(&kind->roster, nodes, stimulus_A_per_F, own_A_per_F);
     take_own_steps(kind, self, step, own, own_mV, stimulus_A_per_F ? own_A_per_F : NULL);
-    roster_scatter(first, own, own_mV, V_mV);
+    roster_scatter_blocks(&kind->roster, nodes, own_mV, V_mV);
 }
 
 /* The stimulus is added here, so that a pulse keeps its charge wherever it falls in a cell's step.
@@ -99,43 +92,41 @@ int64_t react_next_deal(const tissue_state *run, int64_t step)
     return next;
 }
 
-/* Cells of a dealt kind, between the field and their step. */
-typedef struct {
-    const dealt_kind *dealt;
-    const roster_span *span;
-    team_range own;
+/* A kind that takes now more and now fewer steps in one of the tissue must get the same charge. */
+static double stimulus_factor(const cell_kind *kind, int64_t step)
+{
+    const int64_t due = kind_steps_before(kind, step + 1) - kind_steps_before(kind, step);
+    return kind_is_slow(kind) ? 1 : (double)kind->own_steps / (double)(due * kind->tissue_steps);
+}
+
+/* For a slow cell, whose step changed its voltage by so much. */
+static void owe(const dealt_kind *dealt, int64_t step, int64_t cell, double change_mV,
+                double stimulus_A_per_F)
+{
+    const double parts = (double)(kind_next_due(dealt->kind, step + 1) - step);
+    dealt->owed_mV[cell] = (change_mV - stimulus_A_per_F * dealt->kind->dt_ms) / parts;
+}
+
+static void advance_gathered(const tissue_state *run, const dealt_kind *dealt,
+                             const team_member *self, int64_t step, team_range own)
+{
+    const cell_kind *kind = dealt->kind;
+    const roster_span *span = roster_span_of(&kind->roster, own.begin);
+    const double factor = stimulus_factor(kind, step);
     double before_mV[DEALT_BUFFER_CELLS], V_mV[DEALT_BUFFER_CELLS],
         stimulus_A_per_F[DEALT_BUFFER_CELLS];
-} hand;
-
-static void pick_up(const tissue_state *run, const dealt_kind *dealt, int64_t step, team_range own,
-                    hand *held)
-{
-    held->dealt = dealt;
-    held->span = roster_span_of(&dealt->kind->roster, own.begin);
-    held->own = own;
-    roster_gather(held->span, own, voltages_before(run, step), held->V_mV);
-    roster_gather(held->span, own, run->stimulus_A_per_F, held->stimulus_A_per_F);
-    memcpy(held->before_mV, held->V_mV, sizeof(double) * (size_t)(own.end - own.begin));
-}
-
-static void put_down(const tissue_state *run, int64_t step, const hand *held)
-{
-    const cell_kind *kind = held->dealt->kind;
-    if (!kind_is_slow(kind)) {
-        roster_scatter(held->span, held->own, held->V_mV, voltages_before(run, step));
-        return;
+    roster_gather(span, own, voltages_before(run, step), before_mV);
+    roster_gather(span, own, run->stimulus_A_per_F, stimulus_A_per_F);
+    for (int64_t i = 0; i < own.end - own.begin; i++) {
+        V_mV[i] = before_mV[i];
+        stimulus_A_per_F[i] *= factor;
     }
-    const double parts = (double)(kind_next_due(kind, step + 1) - step);
-    for (int64_t i = 0; i < held->own.end - held->own.begin; i++)
-        held->dealt->owed_mV[held->own.begin + i] =
-            (held->V_mV[i] - held->before_mV[i] - held->stimulus_A_per_F[i] * kind->dt_ms) / parts;
-}
-
-static void finish_nodes(sweep *job, int64_t step, team_range nodes)
-{
-    stage_hand_over(job, step, nodes);
-    stage_check(job, step, voltages_before(job->run, step), nodes);
+    take_own_steps(kind, self, step, own, V_mV, stimulus_A_per_F);
+    if (!kind_is_slow(kind))
+        roster_scatter(span, own, V_mV, voltages_before(run, step));
+    else
+        for (int64_t i = 0; i < own.end - own.begin; i++)
+            owe(dealt, step, own.begin + i, V_mV[i] - before_mV[i], stimulus_A_per_F[i]);
 }
 
 static void advance_tile(sweep *job, const dealt_kind *dealt, const team_member *self, int64_t step,
@@ -145,16 +136,12 @@ static void advance_tile(sweep *job, const dealt_kind *dealt, const team_member 
     const team_range all = division_tile(&dealt->work, tile);
     if (run_has_one_batch(run)) {
         react_directly(run, dealt->kind->cells, self, step, voltages_before(run, step), all);
-        finish_nodes(job, step, all);
+        stage_hand_over_checked(job, step, all);
         return;
     }
-    hand held;
-    for (int64_t begin = all.begin; begin < all.end; begin += DEALT_BUFFER_CELLS) {
-        pick_up(run, dealt, step, (team_range){begin, lesser(begin + DEALT_BUFFER_CELLS, all.end)},
-                &held);
-        take_own_steps(dealt->kind, self, step, held.own, held.V_mV, held.stimulus_A_per_F);
-        put_down(run, step, &held);
-    }
+    for (int64_t begin = all.begin; begin < all.end; begin += DEALT_BUFFER_CELLS)
+        advance_gathered(run, dealt, self, step,
+                         (team_range){begin, lesser(begin + DEALT_BUFFER_CELLS, all.end)});
 }
 
 /* The whole team advances one cell, and the member of rank 0 has its voltage. */
@@ -171,16 +158,15 @@ static void advance_shared(sweep *job, const dealt_kind *dealt, const team_membe
         if (own_step > first)
             team_barrier(self);
         kind->cells->model->advance_together(kind->cells, self, own_step, cell, V_mV,
-                                             run->stimulus_A_per_F[node]);
+                                             stimulus_factor(kind, step) *
+                                                 run->stimulus_A_per_F[node]);
     }
     if (self->rank > 0)
         return;
     if (run_has_one_batch(run)) {
-        finish_nodes(job, step, (team_range){node, node + 1});
+        stage_hand_over_checked(job, step, (team_range){node, node + 1});
     } else if (kind_is_slow(kind)) {
-        const hand held = {dealt,       NULL,    {cell, cell + 1},
-                           {before_mV}, {*V_mV}, {run->stimulus_A_per_F[node]}};
-        put_down(run, step, &held);
+        owe(dealt, step, cell, *V_mV - before_mV, run->stimulus_A_per_F[node]);
         *V_mV = before_mV;
     }
 }

@@ -12,9 +12,9 @@
 static inline void react_directly(const tissue_state *run, cells *batch, const team_member *self,
                                   int64_t step, double *V_mV, team_range nodes)
 {
-    const bool is_on = nodes.begin < run->stimulated.end && run->stimulated.begin < nodes.end;
     batch->model->advance(batch, self, step, nodes.begin, nodes.end - nodes.begin,
-                          V_mV + nodes.begin, is_on ? run->stimulus_A_per_F + nodes.begin : NULL);
+                          V_mV + nodes.begin,
+                          run_stimulates(run, nodes) ? run->stimulus_A_per_F + nodes.begin : NULL);
 }
 
 /* All that is not done in a deal, for a range of whole blocks. */

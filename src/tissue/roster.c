@@ -5,7 +5,8 @@
 #include "base/bounds.h"
 #include "lane/lane.h"
 
-enum { LEAST_BLOCK = 256 };
+/* Shorter spans, such as diffuse fibrosis leaves, are copied cell by cell. */
+enum { LEAST_BLOCK = 256, LONG_SPAN = 24 };
 
 /* Larger blocks have fewer spare cells, but a pass in time lags by whole blocks. */
 int64_t roster_block(const body *nodes)
@@ -26,8 +27,7 @@ static int64_t node_of(const cell_census *census, int64_t cell)
 
 static bool is_member(const geometry *tissue, int region_index, int64_t node)
 {
-    return geometry_is_muscle(tissue, node) &&
-           (tissue->cell_of ? tissue->cell_of[node] : 0) == 1 + region_index;
+    return geometry_is_muscle(tissue, node) && geometry_cell_region(tissue, node) == region_index;
 }
 
 /* Counts the spans, and writes them if there is room. */
@@ -67,6 +67,13 @@ myo_status roster_build(const geometry *tissue, int region_index, bool has_spare
         return FAIL_NO_MEMORY(error);
     list_spans(tissue, region_index, has_spares, out);
     out->spans[out->span_count] = (roster_span){tissue->body.count, out->cell_count, 0};
+    out->places = malloc(sizeof *out->places * (size_t)out->cell_count);
+    if (!out->places)
+        return FAIL_NO_MEMORY(error);
+    for (const roster_span *span = out->spans; span->length > 0; span++)
+        for (int64_t i = 0; i < span[1].cell - span->cell; i++)
+            out->places[span->cell + i] =
+                (uint16_t)((span->node + lesser(i, span->length - 1)) & (out->block - 1));
     return MYO_OK;
 }
 
@@ -122,13 +129,56 @@ void roster_scatter(const roster_span *span, team_range cell_range, const double
     }
 }
 
+/* Returns whether its spans are long. */
+static bool cells_of_block(const roster *self, int64_t node, const roster_span **span,
+                           team_range *own)
+{
+    const team_range spans = roster_spans_at(self, (team_range){node, node + 1});
+    *span = self->spans + spans.begin;
+    *own = (team_range){(*span)->cell, self->spans[spans.end].cell};
+    return own->end - own->begin >= LONG_SPAN * (spans.end - spans.begin);
+}
+
+void roster_gather_blocks(const roster *self, team_range nodes, const double *field, double *values)
+{
+    for (int64_t node = nodes.begin; node < nodes.end; node += self->block) {
+        const roster_span *span;
+        team_range own;
+        if (cells_of_block(self, node, &span, &own))
+            roster_gather(span, own, field, values);
+        else
+            for (int64_t cell = own.begin; cell < own.end; cell++)
+                values[cell - own.begin] = field[node + self->places[cell]];
+        values += own.end - own.begin;
+    }
+}
+
+/* Backwards, so that a real cell has the last word over its spares. */
+void roster_scatter_blocks(const roster *self, team_range nodes, const double *values,
+                           double *field)
+{
+    for (int64_t node = nodes.begin; node < nodes.end; node += self->block) {
+        const roster_span *span;
+        team_range own;
+        if (cells_of_block(self, node, &span, &own))
+            roster_scatter(span, own, values, field);
+        else
+            for (int64_t cell = own.end - 1; cell >= own.begin; cell--)
+                field[node + self->places[cell]] = values[cell - own.begin];
+        values += own.end - own.begin;
+    }
+}
+
 double roster_bytes(const roster *self)
 {
-    return (double)self->span_count * sizeof(roster_span);
+    return self->spans ? (double)self->span_count * sizeof(roster_span) +
+                             (double)self->cell_count * sizeof(uint16_t)
+                       : 0;
 }
 
 void roster_free(roster *self)
 {
     free(self->spans);
     free(self->block_spans);
+    free(self->places);
 }

@@ -23,6 +23,7 @@ typedef struct {
     int64_t span_count;
     int64_t block;
     int64_t *block_spans; /* the first of each block, and then span_count */
+    uint16_t *places;     /* of each cell's node within its block */
 } roster;
 
 /* In nodes. It depends on nothing but the body, and is a power of two. */
@@ -57,6 +58,12 @@ void roster_gather(const roster_span *span, team_range cell_range, const double 
                    double *values);
 void roster_scatter(const roster_span *span, team_range cell_range, const double *values,
                     double *field);
+
+/* The same for all the cells of a range of blocks. */
+void roster_gather_blocks(const roster *self, team_range nodes, const double *field,
+                          double *values);
+void roster_scatter_blocks(const roster *self, team_range nodes, const double *values,
+                           double *field);
 
 double roster_bytes(const roster *self);
 void roster_free(roster *self);

@@ -49,6 +49,15 @@ static inline void stage_hand_over(sweep *job, int64_t step, team_range nodes)
         stage_check(job, step, run_voltages(job->run, turn), nodes);
 }
 
+/* The same, for a schedule that does not look for faults while it diffuses. */
+static inline void stage_hand_over_checked(sweep *job, int64_t step, team_range nodes)
+{
+    if (job->run->plan.coupling.kernels)
+        stage_hand_over(job, step, nodes);
+    else
+        stage_check(job, step, run_voltages(job->run, step * run_sweeps_per_step(job->run)), nodes);
+}
+
 /* Updates the map, and samples the probes among the nodes. With `at_once` they also take their
  * samples in; without it, that is left to probe_catch_up. */
 void stage_measure(sweep *job, int64_t step, const double *V_mV, team_range nodes, bool at_once);

@@ -56,6 +56,12 @@ static inline bool run_has_one_batch(const tissue_state *run)
     return !run->plan.kinds[0].roster.spans;
 }
 
+/* False only if no stimulus is on at any of the nodes. */
+static inline bool run_stimulates(const tissue_state *run, team_range nodes)
+{
+    return nodes.begin < run->stimulated.end && run->stimulated.begin < nodes.end;
+}
+
 static inline int64_t run_sweeps_per_step(const tissue_state *run)
 {
     return run->plan.tissue.body.count > 1 ? run->plan.diffusion_substeps : 0;

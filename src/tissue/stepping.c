@@ -67,7 +67,11 @@ static myo_status find_ratio(cell_kind *kind, double tissue_dt_ms, myo_error *er
     for (kind->tissue_steps = 1; kind->tissue_steps <= most; kind->tissue_steps++) {
         const double own_steps = ratio * (double)kind->tissue_steps;
         kind->own_steps = llround(own_steps);
-        if (fabs(own_steps - (double)kind->own_steps) <= 1e-9 * own_steps)
+        /* A third may be written to six digits. */
+        const double miss = fabs((double)kind->own_steps / own_steps - 1);
+        if (miss > 1e-9 && miss <= 1e-5)
+            kind->dt_ms = tissue_dt_ms * (double)kind->tissue_steps / (double)kind->own_steps;
+        if (miss <= 1e-5)
             return MYO_OK;
     }
     return DOC_FAIL(
@@ -103,9 +107,9 @@ myo_status stepping_choose(doc_node *root, double dt_ms, double shortest_ms, tis
                            myo_error *error)
 {
     const cell_model *model = plan->kinds[0].model;
-    plan->time = timeline_with_step(dt_ms > 0         ? dt_ms
-                                    : shortest_ms > 0 ? adaptive_dt_ms
-                                                      : model->default_dt_ms);
+    plan->time = timeline_with_step(dt_ms > 0                             ? dt_ms
+                                    : shortest_ms > 0 && model->can_adapt ? adaptive_dt_ms
+                                                                          : model->default_dt_ms);
     TRY(timeline_default(root, "dt", plan->time.dt_ms, error));
     for (int i = 0; i < plan->kind_count && !model->can_adapt; i++)
         model = plan->kinds[i].model;

@@ -11,7 +11,9 @@
 #include "tissue/pauses.h"
 #include "tissue/reaction.h"
 
-/* With one batch the deal does it all. Otherwise each member then takes whole blocks. */
+enum { PARTS_PER_THREAD = 8 };
+
+/* With one batch, the deal of cells does it all. Otherwise a deal of whole blocks follows. */
 static void advance_cells(sweep *job, const team_member *self, int64_t step)
 {
     const tissue_state *run = job->run;
@@ -23,13 +25,14 @@ static void advance_cells(sweep *job, const team_member *self, int64_t step)
     if (deals)
         team_barrier(self);
     const int64_t block = run->plan.kinds[0].roster.block;
-    const team_range blocks = team_share(self, groups_of(run->map.count, block));
-    const team_range nodes = {blocks.begin * block, lesser(blocks.end * block, run->map.count)};
-    if (nodes.begin >= nodes.end)
-        return;
-    react_at_nodes(run, self, step, nodes);
-    stage_hand_over(job, step, nodes);
-    stage_check(job, step, run_voltages(run, step * run_sweeps_per_step(run)), nodes);
+    const int64_t blocks = groups_of(run->map.count, block);
+    team_deal deal = {self, lesser(blocks, (int64_t)PARTS_PER_THREAD * self->size)};
+    for (int64_t i = team_deal_next(&deal); i >= 0; i = team_deal_next(&deal)) {
+        const team_range nodes = {blocks * i / deal.count * block,
+                                  lesser(blocks * (i + 1) / deal.count * block, run->map.count)};
+        react_at_nodes(run, self, step, nodes);
+        stage_hand_over_checked(job, step, nodes);
+    }
 }
 
 /* The nodes that a member diffuses and measures. Rank 0 has the voltages of shared cells. */

@@ -1,4 +1,4 @@
-/* Monodomain tissue on a box, with a cell of any model at each node. A single cell is the same
+/* Monodomain tissue, with a cell of any model at each node. A single cell is the same
  * solver with one node. */
 #ifndef TISSUE_TISSUE_H
 #define TISSUE_TISSUE_H

@@ -59,14 +59,25 @@ def test_the_steps_of_the_kinds_hardly_show_in_a_wave(myoscale, dt):
     assert own == pytest.approx(same["probes"]["after"]["activation_ms"], rel=0.05)
 
 
-def test_a_pulse_shorter_than_a_slow_cells_step_keeps_its_charge(myoscale):
+@pytest.mark.parametrize(("dt_ms", "steps"), [(0.02, 49), (0.06, 5), (0.06, 6)])
+def test_a_pulse_keeps_its_charge_wherever_it_falls_in_a_cells_step(myoscale, dt_ms, steps):
     def voltage(stimuli):
-        study = cable(duration="1 ms", stimuli=stimuli, probes={"it": {"node": [20]}})
+        study = cable(dt=f"{dt_ms} ms", duration=f"{(steps + 1) * dt_ms:.2f} ms", stimuli=stimuli)
         study["tissue"]["diffusion"] = "0 mm^2/ms"
-        return myoscale.run(study).trace("it")["V_mV"][-1]
+        study["record"] = {"every": study["dt"]}
+        return myoscale.run(study).trace("within")["V_mV"][-1]
 
-    pulse = {"start": "0.97 ms", "duration": "0.02 ms", "strength": "100 A/F"}
-    assert voltage([pulse]) - voltage([]) == pytest.approx(2, abs=1e-9)
+    pulse = {"start": f"{steps * dt_ms:.2f} ms", "duration": f"{dt_ms} ms", "strength": "10 A/F"}
+    assert voltage([pulse]) - voltage([]) == pytest.approx(10 * dt_ms, rel=0.03)
+
+
+def test_steps_that_the_study_leaves_open_suit_each_kind(myoscale):
+    everywhere = [{"cell": {"model": "luo-rudy-1991"}, "dt": "0.0333333 ms"}]
+    process = myoscale("check", myoscale.write(cable(cell={}, dt="0.1 ms", regions=everywhere)))
+    assert "dyad" not in process.stderr
+    inside_out = cable(cell=DYADS, adaptive=True)
+    inside_out["regions"][0]["cell"] = {"model": "luo-rudy-1991"}
+    assert myoscale.check(inside_out)["dt"] == "0.05 ms"
 
 
 def test_two_patches_of_dyad_cells_draw_different_numbers(myoscale):

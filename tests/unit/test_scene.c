@@ -155,20 +155,29 @@ static diffusion_tensor layered_tensor(const void *ball, int64_t node)
     return (diffusion_tensor){{is_low ? 0.4 : 0.1, is_low ? 0.1 : 0.4, 0.05}};
 }
 
-static void velocity_follows_the_local_fibres_of_a_body(void **state)
+static diffusion_tensor parallel_tensor(const void *ball, int64_t node)
+{
+    (void)node;
+    return layered_tensor(ball, 0);
+}
+
+static void a_body_has_a_velocity_along_its_fibres_only_if_they_are_parallel(void **state)
 {
     (void)state;
     body ball = hollow_ball();
     static double arrival_ms[SIDE * SIDE * SIDE];
     for (int64_t node = 0; node < ball.count; node++)
-        arrival_ms[node] = grid_position_mm(&box, body_place_of(&ball, node).at[0]) /
-                           sqrt(layered_tensor(&ball, node).diagonal[0]);
+        arrival_ms[node] = grid_position_mm(&box, body_place_of(&ball, node).at[0]) / 0.6;
     wave_speeds found;
     myo_error error;
     assert_ok(conduction_velocity(
         &(wave_record){&ball, arrival_ms, is_never_forced, layered_tensor, &ball}, &found, &error));
-    assert_true(fabs(found.along_fibres - sqrt(0.4)) < 1e-9);
-    assert_true(fabs(found.across_fibres - sqrt(0.1)) < 1e-9);
+    assert_near(found.overall, 0.6, 1e-9);
+    assert_true(isnan(found.along_fibres) && isnan(found.across_fibres));
+    assert_ok(conduction_velocity(
+        &(wave_record){&ball, arrival_ms, is_never_forced, parallel_tensor, &ball}, &found,
+        &error));
+    assert_near(found.along_fibres, 0.6, 1e-9);
     body_free(&ball);
 }
 
@@ -214,7 +223,7 @@ int main(void)
     const struct CMUnitTest tests[] = {
         cmocka_unit_test(rays_meet_a_smooth_ball),
         cmocka_unit_test(each_pixel_shows_the_nodes_that_lie_under_it),
-        cmocka_unit_test(velocity_follows_the_local_fibres_of_a_body),
+        cmocka_unit_test(a_body_has_a_velocity_along_its_fibres_only_if_they_are_parallel),
         cmocka_unit_test(frequencies_are_mapped_only_when_the_samples_allow)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }
