@@ -90,8 +90,13 @@ static myo_status copy_cell_map(trial_cable *cable, myo_error *error)
     cable->cell = doc_clone(cable->scratch, cell);
     if (!cable->cell || !doc_append(document_root(cable->scratch), "cell", cable->cell))
         return FAIL_NO_MEMORY(error);
-    const doc_node *dyads =
-        cable->model.is_resolved && !doc_find(cell, "maps") ? doc_find(cable->cell, "dyads") : NULL;
+    if (!cable->model.is_resolved || doc_count(doc_find(cell, "maps")) > 0)
+        return MYO_OK;
+    /* The model has not yet filled in its default, which is larger on every axis. */
+    char few[32];
+    portable_snprintf(few, sizeof few, "[%d, %d, %d]", FEW_DYADS, FEW_DYADS, FEW_DYADS);
+    TRY(doc_default(cable->cell, "dyads", few, error));
+    const doc_node *dyads = doc_find(cable->cell, "dyads");
     for (int axis = 0; axis < doc_count(dyads); axis++) {
         int64_t count;
         TRY(key_read_value(doc_at(dyads, axis), &(key_spec){.type = KEY_INTEGER}, &count, error));

@@ -64,3 +64,16 @@ def test_a_wave_that_peaks_below_0_mV_is_tuned_at_the_level_of_the_study(myoscal
     assert results.trace("far")["V_mV"].max() < 0
     assert results.summary["conduction_velocity_cm_per_s"] == pytest.approx(20, rel=0.01)
     assert results.summary["warnings"] == []
+
+
+def test_dyads_that_are_left_out_are_tuned_as_those_of_the_resolved_study(myoscale):
+    study = {
+        "kind": "tissue",
+        "duration": "0.05 ms",
+        "tissue": {"nodes": [2], "diffusion": "60 cm/s"},
+        "stimuli": [],
+        "checkpoint": False,
+    }
+    first = myoscale.run(study, timeout=60)
+    again = myoscale.run(first.folder / "study.yaml")
+    assert first.summary["tuned_diffusion"] == again.summary["tuned_diffusion"]
