@@ -26,16 +26,19 @@ void fibre_rules_apply(const fibre_rules *rules, triple outward, triple upward, 
                        anatomy *self)
 {
     const double depth = self->depth[node];
+    const double hand = self->space == SPACE_LAS ? -1 : 1; /* its axes are a mirror image */
     if (rules->fibres.is_used) {
         /* Seen from the base, `around` runs anticlockwise: a positive angle is a right-handed
          * helix. */
-        const triple up = triple_across(upward, outward), around = triple_cross(up, outward);
+        const triple up = triple_across(upward, outward),
+                     around = triple_times(hand, triple_cross(up, outward));
         triple_store_floats(turn(around, up, &rules->fibres, depth), self->fibres[node]);
     }
     if (rules->sheets.is_used) {
         const triple fibre = TRIPLE_OF(self->fibres[node]), out = triple_across(outward, fibre);
-        triple_store_floats(turn(out, triple_cross(out, fibre), &rules->sheets, depth),
-                            self->sheets[node]);
+        triple_store_floats(
+            turn(out, triple_times(hand, triple_cross(out, fibre)), &rules->sheets, depth),
+            self->sheets[node]);
     }
 }
 

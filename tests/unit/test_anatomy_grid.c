@@ -3,6 +3,8 @@
 #include "base/number.h"
 #include "support/anatomy_rig.h"
 
+#include "anatomy/fibre_rule.h"
+
 /* Labels from 0 to 3 at random, in bricks of 0.1 x 0.2 x 0.3 mm. */
 static triple bricks(triple point, const void *context)
 {
@@ -450,9 +452,25 @@ static void bad_anatomy_is_refused_with_its_cause(void **state)
     assert_int_equal(heart.nodes.count, 64);
 }
 
+static void a_left_handed_space_gets_the_same_heart(void **state)
+{
+    (void)state;
+    const fibre_rules rules = {{true, 60, -60}, {true, -65, 25}};
+    float fibres[2][3], sheets[2][3], depth[2] = {0.2f, 0.2f};
+    anatomy heart = {.fibres = fibres, .sheets = sheets, .depth = depth, .space = SPACE_RAS};
+    fibre_rules_apply(&rules, (triple){{0.6, 0.8, 0}}, (triple){{0, 0, 1}}, 0, &heart);
+    heart.space = SPACE_LAS;
+    fibre_rules_apply(&rules, (triple){{-0.6, 0.8, 0}}, (triple){{0, 0, 1}}, 1, &heart);
+    for (int axis = 0; axis < 3; axis++) {
+        assert_near(fibres[1][axis], (axis == 0 ? -1.0 : 1.0) * fibres[0][axis], 1e-6);
+        assert_near(sheets[1][axis], (axis == 0 ? -1.0 : 1.0) * sheets[0][axis], 1e-6);
+    }
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_left_handed_space_gets_the_same_heart),
         scratch_test(the_order_and_direction_of_a_files_axes_change_nothing),
         scratch_test(an_oblique_image_keeps_its_shape_and_turns_its_fibres),
         scratch_test(companions_and_fields_in_another_space_are_converted),
