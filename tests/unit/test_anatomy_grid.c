@@ -457,10 +457,10 @@ static void a_left_handed_space_gets_the_same_heart(void **state)
     (void)state;
     const fibre_rules rules = {{true, 60, -60}, {true, -65, 25}};
     float fibres[2][3], sheets[2][3], depth[2] = {0.2f, 0.2f};
-    anatomy heart = {.fibres = fibres, .sheets = sheets, .depth = depth, .space = SPACE_RAS};
-    fibre_rules_apply(&rules, (triple){{0.6, 0.8, 0}}, (triple){{0, 0, 1}}, 0, &heart);
-    heart.space = SPACE_LAS;
-    fibre_rules_apply(&rules, (triple){{-0.6, 0.8, 0}}, (triple){{0, 0, 1}}, 1, &heart);
+    anatomy wall = {.fibres = fibres, .sheets = sheets, .depth = depth, .space = SPACE_RAS};
+    fibre_rules_apply(&rules, (triple){{0.6, 0.8, 0}}, (triple){{0, 0, 1}}, 0, &wall);
+    wall.space = SPACE_LAS;
+    fibre_rules_apply(&rules, (triple){{-0.6, 0.8, 0}}, (triple){{0, 0, 1}}, 1, &wall);
     for (int axis = 0; axis < 3; axis++) {
         assert_near(fibres[1][axis], (axis == 0 ? -1.0 : 1.0) * fibres[0][axis], 1e-6);
         assert_near(sheets[1][axis], (axis == 0 ? -1.0 : 1.0) * sheets[0][axis], 1e-6);
