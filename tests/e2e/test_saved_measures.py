@@ -2,6 +2,8 @@
 
 import re
 import shutil
+import zlib
+from contextlib import contextmanager
 
 import h5py
 import numpy as np
@@ -34,6 +36,19 @@ def contents(folder):
     return {str(p.relative_to(folder)): p.read_bytes() for p in folder.rglob("*") if p.is_file()}
 
 
+@contextmanager
+def editing(folder):
+    """Opens the checkpoint, and afterwards gives it the checksum of what it has become."""
+    path = folder / "checkpoint.h5"
+    with h5py.File(path, "r+") as file:
+        yield file
+        file["checksum"][...] = 0
+        place = file["checksum"].id.get_offset()
+    whole = bytearray(path.read_bytes())
+    whole[place : place + 4] = zlib.crc32(whole).to_bytes(4, "little")
+    path.write_bytes(whole)
+
+
 def refusal(myoscale, folder):
     before = contents(folder)
     message = myoscale("resume", folder, "--set", "duration=6 ms", status=2).stderr
@@ -42,7 +57,7 @@ def refusal(myoscale, folder):
 
 
 def test_without_its_movie_and_histories_only_the_report_is_poorer(myoscale, folder):
-    with h5py.File(folder / "checkpoint.h5", "r+") as file:
+    with editing(folder) as file:
         for group in ("movie", "probes/a/history", "probes/a/scan", "ecg/history"):
             del file["measured"][group]
     shutil.rmtree(folder / "figures")
@@ -89,7 +104,7 @@ def test_records_that_are_not_as_they_were_are_refused(myoscale, folder, name, c
     ],
 )
 def test_values_that_do_not_fit_are_refused(myoscale, folder, group, name, value, reason):
-    with h5py.File(folder / "checkpoint.h5", "r+") as file:
+    with editing(folder) as file:
         file[group].attrs.modify(name, value)
     assert reason in refusal(myoscale, folder)
 
@@ -98,19 +113,6 @@ def mix(bits):
     bits = (bits ^ bits >> 30) * 0xBF58476D1CE4E5B9 % 2**64
     bits = (bits ^ bits >> 27) * 0x94D049BB133111EB % 2**64
     return bits ^ bits >> 31
-
-
-def put_number(table, place, number):
-    """Changes one entry of a table, and its checksum to match."""
-    values = table[:]
-    bits = values.reshape(-1).view(f"u{values.itemsize}")
-    before = mix(int(bits[place]) * (2 * place + 1) % 2**64)
-    with np.errstate(all="ignore"):
-        values.reshape(-1)[place] = np.array(number).astype(values.dtype)
-    after = mix(int(bits[place]) * (2 * place + 1) % 2**64)
-    table[:] = values
-    checksum = (int(table.attrs["checksum"]) - before + after) % 2**64
-    table.attrs.modify("checksum", np.uint64(checksum))
 
 
 @pytest.mark.parametrize(
@@ -127,8 +129,10 @@ def put_number(table, place, number):
     ],
 )
 def test_tables_that_contradict_themselves_are_refused(myoscale, folder, table, place, number):
-    with h5py.File(folder / "checkpoint.h5", "r+") as file:
-        put_number(file[table], place, number)
+    with editing(folder) as file:
+        values = file[table][:]
+        values.flat[place] = number
+        file[table][:] = values
     assert "has impossible values" in refusal(myoscale, folder)
 
 
