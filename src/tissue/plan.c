@@ -5,6 +5,7 @@
 
 #include "base/memory.h"
 #include "base/number.h"
+#include "tissue/levels.h"
 #include "tissue/stepping.h"
 #include "tissue/wishes.h"
 
@@ -88,6 +89,7 @@ static myo_status load_models(const solver_request *request, const study_keys *k
                                 .wants_dt = keys->dt_ms == 0 && keys->shortest_ms == 0,
                                 .has_stimuli = keys->stimuli != NULL};
     TRY(kinds_load(request, use, &plan->tissue, &plan->kinds, &plan->kind_count, error));
+    TRY(levels_check_kinds(plan->kinds, plan->kind_count, error));
     const cell_model *model = plan->kinds[0].model;
     if (!model->has_levels)
         return MYO_OK;

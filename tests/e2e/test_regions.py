@@ -101,3 +101,9 @@ def test_scar_that_cuts_off_a_large_part_brings_a_warning(myoscale, column, warn
     assert ("cut the muscle into 2 pieces" in warnings) == warned
     assert ("35 % of it" in warnings) == warned  # 14 columns of 39
     assert "The muscle is in 2 pieces" in (results.folder / "report.html").read_text("utf-8")
+
+
+def test_a_scaled_voltage_is_not_coupled_to_one_in_mV(myoscale, shared):
+    scaled = {"model": str(shared / "data" / "cellml" / "bueno_2007_epi.cellml")}
+    study = sheet([20, 20], [{"nodes": {"x": [10, 19]}, "cell": scaled}])
+    assert "regions.0.cell.model has a voltage that is scaled" in myoscale.refusal(study)
