@@ -13,6 +13,7 @@
 
 #include "support/testing.h"
 
+#include "cells/rows.h"
 #include "formats/keys.h"
 #include "study/study.h"
 
@@ -126,6 +127,15 @@ static uint64_t toy_hash(const cells *batch, int64_t cell)
     return hash_double((uint64_t)cell, ((const toy_cells *)batch)->charge[cell]);
 }
 
+static myo_status toy_archive(cells *batch, archive *file, cell_rows *rows, myo_error *error)
+{
+    double *charge = ((toy_cells *)batch)->charge;
+    while (rows->next(rows, 1))
+        archive_table(file, "charge", STORED_DOUBLE, rows_piece(rows, 1),
+                      &charge[rows->pairs[0].cell]);
+    return archive_status(file, error);
+}
+
 static void toy_close(cells *batch)
 {
     free(((toy_cells *)batch)->charge);
@@ -143,6 +153,7 @@ static const cell_model toy_model = {"toy",
                                      .sample = toy_sample,
                                      .find_fault = toy_find_fault,
                                      .hash = toy_hash,
+                                     .archive = toy_archive,
                                      .close = toy_close};
 
 /* A study of toy cells, called toy.yaml. */
