@@ -33,9 +33,10 @@ enum { ARCHIVE_FORMAT = 1 };
 /* Begins a file under a temporary name. `version` is the program's. On failure *out is NULL. */
 myo_status archive_create(const char *path, const char *version, archive **out, myo_error *error);
 
-/* Puts the file on the disk under its name, unless something failed: then an older one stays whole.
- * Either way the archive is closed. */
+/* Gives the file its name, unless something failed: then an older one stays whole. Either way the
+ * archive is closed. It waits for the disk unless archive_skip_sync was called. */
 myo_status archive_commit(archive *self, myo_error *error);
+void archive_skip_sync(archive *self);
 
 /* Checks the format, and the checksum of the whole file. On failure *out is NULL. */
 myo_status archive_open(const char *path, archive **out, myo_error *error);

@@ -67,6 +67,11 @@ myo_status archive_create(const char *path, const char *version, archive **out, 
     return hand_over(self, out, error);
 }
 
+void archive_skip_sync(archive *self)
+{
+    self->skips_sync = true;
+}
+
 myo_status archive_commit(archive *self, myo_error *error)
 {
     hdf_enter();
@@ -78,7 +83,7 @@ myo_status archive_commit(archive *self, myo_error *error)
     (void)archive_note(self, true, "");
     myo_status status = archive_status(self, error);
     if (status == MYO_OK)
-        status = file_commit_durably(&self->draft, error);
+        status = (self->skips_sync ? file_commit : file_commit_durably)(&self->draft, error);
     archive_close(self);
     return status;
 }

@@ -17,7 +17,7 @@ typedef struct archive_entry {
 } archive_entry;
 
 struct archive {
-    bool is_reading;
+    bool is_reading, skips_sync;
     file_draft draft; /* of a file that is read: its path and stream alone */
     hdf_file file;
     hid_t groups[ARCHIVE_MOST_DEPTH];

@@ -128,17 +128,26 @@ static myo_status save_run(myo_run *run, archive *to, myo_error *error)
     return run->kind->save(run->solver, to, error);
 }
 
-/* A checkpoint is of use only with the records before it, so they go to the disk first. Those of a
- * run that ends with its first checkpoint are left to the system, as no older one is at stake. */
+/* Waiting for the disk would be much of a brief run, which is as quickly repeated after a crash. */
+static bool is_worth_syncing(const myo_run *run)
+{
+    const double brief_seconds = 1;
+    return run->checkpoints.saved_step >= 0 ||
+           run->setup_seconds + run->stepping_seconds > brief_seconds;
+}
+
+/* A checkpoint is of use only with the records before it, so they go to the disk first. */
 static myo_status replace_checkpoint(myo_run *run, myo_error *error)
 {
     TRY(run->kind->flush(run->solver, error));
-    if (run->checkpoints.saved_step >= 0 || run->solver->step < run->solver->time.steps)
+    if (is_worth_syncing(run))
         TRY(folder_sync(&run->folder, error));
     file_path path;
     TRY(file_path_printf(&path, error, "%s/" CHECKPOINT_NAME, folder_path(&run->folder)));
     archive *to;
     TRY(archive_create(path.text, myo_version(), &to, error));
+    if (!is_worth_syncing(run))
+        archive_skip_sync(to);
     const myo_status status = save_run(run, to, error);
     if (status == MYO_OK)
         return archive_commit(to, error);

@@ -384,3 +384,15 @@ def test_killed_runs_resume_to_the_same_results(myoscale, fields_format, count, 
         shutil.rmtree(out)
     record_property("during_checkpoint", during_checkpoint)
     assert count < 50 or during_checkpoint > 0
+
+
+def test_a_checkpoint_of_format_1_still_resumes(myoscale, repository):
+    """Users have such files, so the folder is never to be made anew."""
+    out = shutil.copytree(repository / "tests/data/format-1", myoscale.folder / "out")
+    saved = Results(out, myoscale("resume", out, "--threads", 1))
+    assert saved.summary["state_hash"] == "0b3f8df4d8d206cf"
+    whole = myoscale.run(out / "study.yaml", "--set", "duration=12 ms", "--threads", 1)
+    myoscale("resume", out, "--set", "duration=12 ms", "--threads", 1)
+    assert saved.summary["state_hash"] == whole.summary["state_hash"]
+    for name in ("ecg.csv", "traces/dyads.csv", "traces/plain.csv"):
+        assert (out / name).read_bytes() == (whole.folder / name).read_bytes()

@@ -1,0 +1,222 @@
+/* A run before and after its loop: reading and sizing the study, starting, and closing. */
+#include <stdlib.h>
+#include <string.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "base/number.h"
+#include "ionic/ionic.h"
+#include "study/catalogue.h"
+#include "study/run.h"
+#include "study/study.h"
+
+/* For the report and the threads, whatever the study. */
+static const double overhead_memory_bytes = 8e6, overhead_output_bytes = 5e5;
+
+static myo_status write_resolved_study(myo_run *run, myo_error *error)
+{
+    text resolved = {0};
+    myo_status status = document_write(run->document, &resolved, error);
+    if (status == MYO_OK)
+        status = text_release(&resolved, &run->resolved_study, error);
+    text_free(&resolved);
+    return status;
+}
+
+static int count_warnings(const myo_run *run)
+{
+    int count = 0;
+    while (myo_run_warning(run, count))
+        count++;
+    return count;
+}
+
+static myo_status read_study(myo_run *run, const myo_study *study, myo_error *error)
+{
+    TRY(study_copy_document(study, &run->document, error));
+    /* A resumed study was resolved before. It gains no defaults from a later version, so that it
+     * goes on matching the checkpoint. */
+    run->is_resumed = study->resumed_folder != NULL;
+    if (run->is_resumed) {
+        TRY(checkpoint_open(run, study->resumed_folder, error));
+        TRY(write_resolved_study(run, error));
+    }
+    const solver_request request = {document_root(run->document), study->machine, study->models,
+                                    &ionic_file_model};
+    TRY(catalogue_solver(request.root, &run->kind, error));
+    TRY(run->kind->open(&request, &run->solver, error));
+    TRY(checkpoint_read_keys(run, error));
+    run->warnings.of_study = count_warnings(run);
+    return run->is_resumed ? MYO_OK : write_resolved_study(run, error);
+}
+
+myo_status myo_run_open_study(const myo_study *study, myo_run **out, myo_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    REQUIRE(study, error);
+    myo_run *run = calloc(1, sizeof *run);
+    if (!run)
+        return FAIL_NO_MEMORY(error);
+    run->isa = study->machine.isa;
+    run->burst_steps = 1;
+    run->checkpoints.saved_step = -1;
+    const myo_status status = read_study(run, study, error);
+    if (status == MYO_OK)
+        *out = run;
+    else
+        myo_run_close(run);
+    return status;
+}
+
+myo_status myo_run_open(const char *path, myo_run **out, myo_error *error)
+{
+    REQUIRE(out, error);
+    *out = NULL;
+    myo_study *study;
+    TRY(myo_study_load(path, &study, error));
+    const myo_status status = myo_run_open_study(study, out, error);
+    myo_study_close(study);
+    return status;
+}
+
+const char *myo_run_resolved_study(const myo_run *run)
+{
+    return run ? run->resolved_study : NULL;
+}
+
+const char *myo_run_warning(const myo_run *run, int index)
+{
+    if (!run || index < 0)
+        return NULL;
+    const run_warnings *said = &run->warnings;
+    if (index >= said->carried_count)
+        return document_warning(run->document, index - said->carried_count + said->replaced_count);
+    const char *warning = said->carried.bytes;
+    while (index-- > 0)
+        warning += strlen(warning) + 1;
+    return warning;
+}
+
+const char *myo_run_description(const myo_run *run)
+{
+    return run ? run->solver->description : NULL;
+}
+
+const char *myo_run_findings(const myo_run *run)
+{
+    return run ? run->solver->found : NULL;
+}
+
+static uint64_t whole_bytes(double bytes)
+{
+    return bytes < 0x1p64 ? (uint64_t)bytes : UINT64_MAX;
+}
+
+uint64_t myo_run_memory_bytes(const myo_run *run)
+{
+    return run ? whole_bytes(run->solver->memory_bytes + overhead_memory_bytes) : 0;
+}
+
+uint64_t myo_run_output_bytes(const myo_run *run)
+{
+    return run ? whole_bytes(run->solver->output_bytes + checkpoint_output_bytes(run) +
+                             overhead_output_bytes)
+               : 0;
+}
+
+double myo_run_duration_ms(const myo_run *run)
+{
+    return run ? timeline_ms(&run->solver->time, run->solver->time.steps) : 0;
+}
+
+double myo_run_time_ms(const myo_run *run)
+{
+    return run ? timeline_ms(&run->solver->time, run->solver->step) : 0;
+}
+
+static myo_status check_memory(const myo_run *run, myo_error *error)
+{
+    const uint64_t available = memory_available_bytes();
+    if (myo_run_memory_bytes(run) <= available)
+        return MYO_OK;
+    return DOC_FAIL(run->solver->size_key, error,
+                    "makes a run that needs %s of memory, and %s is available (%s)",
+                    number_bytes(run->solver->memory_bytes + overhead_memory_bytes).text,
+                    number_bytes((double)available).text, run->solver->description);
+}
+
+static myo_status check_can_start(const myo_run *run, myo_error *error)
+{
+    if (run->stage != RUN_OPEN)
+        return FAIL(error, MYO_BAD_INPUT, "a run can be started only once");
+    return check_memory(run, error);
+}
+
+static void note_started(myo_run *run, double began)
+{
+    archive_close(run->checkpoints.source);
+    run->checkpoints.source = NULL;
+    run->stage = RUN_STARTED;
+    run->flushed_at = run->reported_at = run->checkpoints.saved_at = clock_seconds();
+    run->setup_seconds += run->flushed_at - began;
+}
+
+myo_status myo_run_start(myo_run *run, const char *folder, myo_error *error)
+{
+    REQUIRE(run, error);
+    if (run->is_resumed)
+        return FAIL(error, MYO_BAD_INPUT, "the run is from a checkpoint; call myo_run_resume");
+    const double began = clock_seconds();
+    TRY(check_can_start(run, error));
+    if (folder)
+        TRY(folder_claim(&run->folder, folder, run->resolved_study, error));
+    run->stage = RUN_UNUSABLE;
+    archive *from = run->checkpoints.source;
+    myo_status status =
+        folder ? study_files_find(run->document, &run->checkpoints.files, error) : MYO_OK;
+    if (status == MYO_OK)
+        status = from ? run->kind->start_from(run->solver, from, error)
+                      : run->kind->start(run->solver, error);
+    if (status != MYO_OK) {
+        folder_abandon(&run->folder);
+        return status;
+    }
+    if (folder)
+        TRY(run->kind->record_to(run->solver, folder, error));
+    run->warnings.of_start = count_warnings(run) - run->warnings.of_study;
+    note_started(run, began);
+    return MYO_OK;
+}
+
+myo_status myo_run_resume(myo_run *run, myo_error *error)
+{
+    REQUIRE(run, error);
+    if (!run->is_resumed)
+        return FAIL(error, MYO_BAD_INPUT, "the run is not from a checkpoint; call myo_run_start");
+    const double began = clock_seconds();
+    TRY(check_can_start(run, error));
+    run->stage = RUN_UNUSABLE;
+    TRY(study_files_find(run->document, &run->checkpoints.files, error));
+    TRY(checkpoint_resume(run, error));
+    note_started(run, began);
+    return MYO_OK;
+}
+
+void myo_run_close(myo_run *run)
+{
+    if (!run)
+        return;
+    if (run->stage == RUN_STARTED)
+        (void)run->kind->flush(run->solver, NULL);
+    if (run->solver)
+        run->kind->close(run->solver);
+    folder_release(&run->folder);
+    archive_close(run->checkpoints.source);
+    free(run->checkpoints.files.list);
+    text_free(&run->warnings.carried);
+    free(run->title);
+    document_free(run->document);
+    free(run->resolved_study);
+    free(run);
+}
