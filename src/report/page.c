@@ -271,22 +271,21 @@ static void add_html(text *out, const report *page)
     text_add(out, "</body>\n</html>\n");
 }
 
+/* The page comes last, so that a folder with one has its figures too. */
 static myo_status write_files(const report *page, const text *html, const char *folder,
                               myo_error *error)
 {
     TRY(text_status(html, error));
     file_path path;
-    TRY(file_path_printf(&path, error, "%s/report.html", folder));
-    TRY(file_write(path.text, html->bytes, html->length, error));
-    if (!page->files)
-        return MYO_OK;
     TRY(file_path_printf(&path, error, "%s/figures", folder));
-    TRY(file_make_folder(path.text, error));
+    if (page->files)
+        TRY(file_make_folder(path.text, error));
     for (const figure_file *file = page->files; file; file = file->next) {
         TRY(file_path_printf(&path, error, "%s/figures/%s.svg", folder, file->name));
         TRY(file_write(path.text, file->svg.bytes, file->svg.length, error));
     }
-    return MYO_OK;
+    TRY(file_path_printf(&path, error, "%s/report.html", folder));
+    return file_write(path.text, html->bytes, html->length, error);
 }
 
 myo_status report_write(const report *page, const char *folder, myo_error *error)

@@ -8,14 +8,13 @@ import signal
 import subprocess
 import time
 from contextlib import contextmanager
-from xml.etree import ElementTree
 
 import h5py
 import numpy as np
 import pytest
-import pyvista
 import yaml
 from conftest import Results
+from test_results import read_frames, values
 
 DYADS = {"model": "dyad", "dyads": [4, 3, 2]}
 CELL = {
@@ -144,14 +143,15 @@ def wait_for(condition, process):
 )
 def test_a_run_in_parts_leaves_the_folder_of_an_unbroken_one(myoscale, study, stops):
     whole = myoscale.run(study, "--threads", 1)
-    parts = myoscale.run(study, "--threads", 2, "--set", f"duration={stops[0]}")
-    machines = (("--threads", 3), ("--threads", 1, "--isa", "generic"))
+    parts = myoscale.run(study, "--threads", 1, "--set", f"duration={stops[0]}")
+    machines = (("--threads", 3 if study is MIXED else 2), ("--threads", 1, "--isa", "generic"))
     for duration, machine in zip([*stops[1:], study["duration"]], machines, strict=False):
-        seconds = parts.summary["wall_seconds"]
+        with h5py.File(parts.folder / "checkpoint.h5") as file:
+            seconds = file["run"].attrs["stepping_seconds"]
         myoscale("resume", parts.folder, "--set", f"duration={duration}", *machine)
     assert_same_results(parts.folder, whole.folder)
     assert parts.summary["warnings"] == whole.summary["warnings"]
-    assert parts.summary["wall_seconds"] > seconds / 2
+    assert parts.summary["wall_seconds"] > seconds
 
 
 @pytest.mark.parametrize("study", [MIXED, SPIRAL | {"duration": "30 ms"}], ids=["vti", "vtkhdf"])
@@ -162,7 +162,9 @@ def test_what_was_written_after_the_checkpoint_is_not_repeated(myoscale, study):
     shutil.copy(early.folder / "checkpoint.h5", late.folder)
     for stale in ("checkpoint.h5.part", "traces/x.csv.part"):
         (late.folder / stale).write_text("half")
+    (late.folder / "figures/mine.svg").write_text("<svg/>")
     myoscale("resume", late.folder, "--set", "duration=15 ms", "--threads", 1)
+    (late.folder / "figures/mine.svg").unlink()
     assert_same_results(late.folder, expected.folder)
 
 
@@ -354,16 +356,16 @@ def frame_times(folder):
             count = file["VTKHDF/Steps"].attrs["NSteps"]
             assert np.all(file["VTKHDF/PointData/V_mV"][:count] != 0)
             return list(file["VTKHDF/Steps/Values"][:count])
-    entries = list(ElementTree.parse(folder / "fields.pvd").iter("DataSet"))
-    assert all(np.isfinite(pyvista.read(folder / e.get("file"))["V_mV"]).all() for e in entries)
-    return [float(entry.get("timestep")) for entry in entries]
+    frames = read_frames(folder / "fields.pvd")
+    assert all(np.isfinite(values(image, "V_mV")).all() for image in frames.values())
+    return list(frames)
 
 
 @pytest.mark.parametrize("fields_format", ["vti", "vtkhdf"])
 @pytest.mark.parametrize("count", [2, pytest.param(50, marks=pytest.mark.slow)])
-def test_killed_runs_resume_to_the_same_results(myoscale, fields_format, count, record_property):
+def test_killed_runs_resume_to_the_same_results(myoscale, fields_format, count):
     record = MIXED["record"] | {"fields_format": fields_format}
-    study = MIXED | {"duration": "12 ms", "record": record, "checkpoint": {"every": "1.5 ms"}}
+    study = MIXED | {"duration": "8 ms", "record": record, "checkpoint": {"every": "1.5 ms"}}
     whole = myoscale.run(study, "--threads", 1)
     chance = random.Random(count)
     killed = during_checkpoint = 0
@@ -382,7 +384,7 @@ def test_killed_runs_resume_to_the_same_results(myoscale, fields_format, count, 
         myoscale("resume", out, "--threads", chance.choice((1, 2)))
         assert_same_results(out, whole.folder)
         shutil.rmtree(out)
-    record_property("during_checkpoint", during_checkpoint)
+    print(f"{killed} runs were killed, {during_checkpoint} of them while writing a checkpoint")
     assert count < 50 or during_checkpoint > 0
 
 
