@@ -2,6 +2,7 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "ionic/loaded.h"
 #include "ionic/population.h"
@@ -9,6 +10,8 @@
 #include "lane/lane.h"
 
 _Static_assert((int)MEMBRANE_MAX_OBSERVED <= (int)CELLS_MAX_VARIABLES, "all must be recordable");
+
+#define KERNEL_LINE "\nkernel: "
 
 /* A human ventricular myocyte (O'Hara et al. 2011). */
 static const double myocyte_mm3 = 3.8e-5;
@@ -64,7 +67,7 @@ static void write_findings(ionic_batch *batch, const cells_request *request)
     text_printf(out, "step: %g ms, %s", request->dt_ms, reason_for_step(loaded, request));
     if (batch->head.forces_double)
         text_add(out, "; double precision, as mixed is not safe for this model");
-    text_printf(out, "\nkernel: %s", origins[facts.origin]);
+    text_printf(out, KERNEL_LINE "%s", origins[facts.origin]);
     if (facts.setback)
         text_printf(out, ", because %s", facts.setback);
 }
@@ -150,9 +153,29 @@ static void copy_cell(cells *to, int64_t to_cell, const cells *from, int64_t fro
     population_copy_cell(population_of(to), to_cell, population_of(from), from_cell);
 }
 
-static myo_status archive_batch(cells *batch, archive *file, cell_rows *rows, myo_error *error)
+/* A resolved study states what the first one left to the model, so the findings stay as they were
+ * first worded. Their last line, on the kernel, is of this machine. */
+static myo_status archive_findings(ionic_batch *batch, archive *file, myo_error *error)
 {
-    return ionic_archive(((ionic_batch *)batch)->loaded, population_of(batch), file, rows, error);
+    const char *own = text_string(&batch->found), *stored = archive_text(file, "found", own);
+    const char *own_end = strstr(own, KERNEL_LINE), *stored_end = strstr(stored, KERNEL_LINE);
+    if (!archive_is_reading(file) || !own_end || !stored_end)
+        return MYO_OK;
+    text joined = {0};
+    text_add_bytes(&joined, stored, (size_t)(stored_end - stored));
+    text_add(&joined, own_end);
+    text_free(&batch->found);
+    batch->found = joined;
+    batch->head.found = text_string(&batch->found);
+    return text_status(&batch->found, error);
+}
+
+static myo_status archive_batch(cells *head, archive *file, cell_rows *rows, myo_error *error)
+{
+    ionic_batch *batch = (ionic_batch *)head;
+    if (!rows->starts_anew && archive_has(file, "found"))
+        TRY(archive_findings(batch, file, error));
+    return ionic_archive(batch->loaded, batch->all, file, rows, error);
 }
 
 /* Any cell can be sampled at any time. */

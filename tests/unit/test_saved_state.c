@@ -136,7 +136,7 @@ static char *timeless_summary(const char *path)
     json_object_foreach_safe(summary, next, key, value)
     {
         if (strstr(key, "second") || strstr(key, "threads") || strstr(key, "memory") ||
-            strcmp(key, "warnings") == 0 || strcmp(key, "found") == 0)
+            strcmp(key, "warnings") == 0)
             json_object_del(summary, key);
     }
     char *written = json_dumps(summary, JSON_INDENT(1));
