@@ -31,7 +31,7 @@ ctest = cd $(1) && ctest --output-on-failure --no-tests=error $(2)
 pytest = MYOSCALE=$(1)/myoscale $(VENV)/bin/pytest $(2)
 SPREAD := --numprocesses 2 --dist loadfile
 
-.PHONY: all demo test validate sanitize lint format docs clean test-build python-tools
+.PHONY: all demo test validate sanitize lint format docs clean test-build test-programs python-tools
 .NOTPARALLEL:
 
 all:
@@ -82,12 +82,15 @@ clean:
 
 test-build:
 	@$(INSTALL) build test
-	@$(MAKE) -s python-tools
+	@$(MAKE) -s python-tools & tools=$$!; $(MAKE) test-programs; built=$$?; \
+	    wait $$tools && exit $$built
+
+test-programs:
 	$(call build,$(BUILD),-DMYO_TESTS=ON)
 
 # The copy of the list marks a complete installation of that list.
 python-tools:
 	@cmp -s tests/requirements.txt $(VENV)/requirements.txt || { \
 	    echo "Installing the Python tools into $(VENV)" && python3 -m venv $(VENV) && \
-	    $(VENV)/bin/pip install -q --disable-pip-version-check -r tests/requirements.txt && \
+	    $(VENV)/bin/pip install -q --no-compile --disable-pip-version-check -r tests/requirements.txt && \
 	    cp tests/requirements.txt $(VENV); }

@@ -17,7 +17,7 @@ if(MYO_WERROR)
     add_compile_options(-Werror)
 endif()
 if(MYO_SANITIZE)
-    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g
-                        -fno-omit-frame-pointer -O2 -UNDEBUG)
+    add_compile_options(-fsanitize=address,undefined -fno-sanitize-recover=all -g1
+                        -fno-omit-frame-pointer -O1 -UNDEBUG)
     add_link_options(-fsanitize=address,undefined)
 endif()

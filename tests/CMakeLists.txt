@@ -8,6 +8,8 @@ function(myo_add_tests folder label)
     foreach(source IN LISTS sources)
         get_filename_component(name ${source} NAME_WE)
         add_executable(${name} ${source})
+        # The tests' own code takes longer to optimise than to run.
+        set_source_files_properties(${source} PROPERTIES COMPILE_OPTIONS -O1)
         target_link_libraries(${name} PRIVATE myoscale_core PkgConfig::CMOCKA)
         if(EXISTS ${CMAKE_CURRENT_SOURCE_DIR}/${folder}/${name}_lanes.c)
             myo_add_lane_sources(${name} ${folder}/${name}_lanes.c)
