@@ -198,9 +198,11 @@ static int run_on(myo_run *run, const arguments *given)
     const double began_s = clock_seconds();
     file_path folder;
     myo_error error;
-    if (name_folder(given->operand, &folder, &error) != MYO_OK ||
-        myo_run_resume(run, &error) != MYO_OK)
-        return conclude(MYO_BAD_INPUT, &error);
+    myo_status status = name_folder(given->operand, &folder, &error);
+    if (status == MYO_OK)
+        status = myo_run_resume(run, &error);
+    if (status != MYO_OK)
+        return conclude(status, &error);
     if (myo_run_was_complete(run)) {
         say("%s is already complete, at %g ms; nothing was changed. To go further, add --set "
             "duration=TIME",

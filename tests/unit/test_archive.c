@@ -10,6 +10,16 @@
 #include "formats/vtkhdf.h"
 #include "support/scratch.h"
 
+#ifdef __SANITIZE_ADDRESS__
+#include <sanitizer/lsan_interface.h>
+
+/* HDF5 1.10 loses a few hundred bytes with each header that fails its checksum. */
+__attribute__((visibility("default"))) const char *__lsan_default_suppressions(void)
+{
+    return "leak:H5FL_\n";
+}
+#endif
+
 enum { ROWS = 40, COLUMNS = 3 };
 
 typedef struct {
