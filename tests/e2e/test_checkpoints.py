@@ -74,7 +74,7 @@ ENDLESS = CELL | {"duration": "1 h", "record": {}}
 
 
 def without_timings(summary):
-    varying = ("seconds", "per_second", "threads", "isa", "warnings", "found")
+    varying = ("seconds", "per_second", "threads", "isa", "warnings")
     return {
         key: without_timings(value) if isinstance(value, dict) else value
         for key, value in summary.items()
