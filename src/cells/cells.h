@@ -53,6 +53,7 @@ typedef struct {
     uint64_t seed;
     uint64_t stream; /* 0 in a run; another gives other random numbers, but the same maps */
     cells_precision precision;
+    bool shares_caches; /* with resolved cells, which push its state out between steps */
     machine machine;
     field_reader *fields;      /* as in cell_model_use */
     const cell_census *census; /* NULL if cell i stands at node i; it outlives the batch */

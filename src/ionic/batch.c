@@ -115,6 +115,7 @@ static myo_status configure(doc_node *cell, const cells_request *request, cells 
     const population_request wanted = {.count = request->count,
                                        .dt_ms = request->dt_ms,
                                        .most_substeps = request->most_substeps,
+                                       .shares_caches = request->shares_caches,
                                        .is_double = asks_double || batch->head.forces_double,
                                        .machine = request->machine,
                                        .variety =

@@ -12,7 +12,8 @@
 #include "ionic/observer.h"
 #include "lane/float_mode.h"
 
-enum { CACHED_BYTES = 8 << 20 };
+/* What a batch can count on keeping in the caches, alone and beside resolved cells. */
+enum { CACHED_BYTES = 8 << 20, SHARED_CACHED_BYTES = 1 << 20 };
 
 typedef struct {
     _Alignas(LANE_ALIGNMENT) adapt_room queues;
@@ -148,7 +149,8 @@ myo_status population_start(population *all, double *V_mV, myo_error *error)
     all->states = pages_allocate(array_bytes(all->code, ARRAY_STATES, count) + LANE_ALIGNMENT);
     if (!all->states)
         return FAIL_NO_MEMORY(error);
-    if (array_bytes(all->code, ARRAY_STATES, count) > CACHED_BYTES)
+    if (array_bytes(all->code, ARRAY_STATES, count) >
+        (all->request.shares_caches ? SHARED_CACHED_BYTES : CACHED_BYTES))
         all->fetched_bytes = array_bytes(all->code, ARRAY_STATES, STRIP_CELLS);
     team_run(count > (int64_t)STRIP_CELLS * threads ? threads : 1, start_share, all);
     for (int64_t cell = 0; cell < count; cell++)

@@ -14,6 +14,7 @@ typedef struct {
     double dt_ms;
     int most_substeps; /* into which a cell may divide a step; 1 for a fixed step */
     bool is_double;
+    bool shares_caches;          /* as in cells_request */
     machine machine;             /* any variant but the tuned one is interpreted */
     const cell_variety *variety; /* NULL if all cells have the model's typical parameters */
 } population_request;

@@ -117,7 +117,11 @@ static myo_status read_stimuli(doc_node *root, const cell_model *model, tissue_p
 static cells_request common_request(const solver_request *request, const study_keys *keys,
                                     const tissue_plan *plan)
 {
-    return (cells_request){.most_substeps = plan->most_reaction_substeps,
+    bool has_resolved = false;
+    for (int i = 0; i < plan->kind_count; i++)
+        has_resolved |= plan->kinds[i].model->is_resolved;
+    return (cells_request){.shares_caches = has_resolved,
+                           .most_substeps = plan->most_reaction_substeps,
                            .steps = plan->time.steps,
                            .first_stimulus_step = stimuli_first_step(&plan->stimuli),
                            .seed = (uint64_t)keys->seed,
