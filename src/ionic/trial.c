@@ -56,7 +56,8 @@ static double follow_beat(population *one, double V_mV, double dt_ms, const pilo
 static myo_status try_step(const compiled_model *model, const machine *use, double dt_ms,
                            bool is_double, double *excess, myo_error *error)
 {
-    const population_request request = {1, dt_ms, 1, is_double, {1, use->isa, use->variant}};
+    const population_request request = {1, dt_ms, 1, is_double,
+                                        .machine = {1, use->isa, use->variant}};
     population *one;
     TRY(population_open(model, &request, &one, error));
     double V_mV;
