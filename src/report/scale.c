@@ -95,3 +95,23 @@ number_text scale_label(const scale *ruler, int index)
     portable_snprintf(digits, sizeof digits, "%.8g", fabs(value));
     return with_sign(value, digits);
 }
+
+span span_of_most(const float *values, int count)
+{
+    enum { BINS = 1024, ONE_IN = 200 };
+    span all = SPAN_EMPTY;
+    for (int i = 0; i < count; i++)
+        span_include(&all, values[i]);
+    const double width = (all.high - all.low) / (BINS - 1);
+    if (!(width > 0 && isfinite(width)))
+        return all;
+    int counts[BINS] = {0}, known = 0, top = BINS - 1;
+    for (int i = 0; i < count; i++)
+        if (isfinite(values[i])) {
+            counts[(int)((values[i] - all.low) / width)]++;
+            known++;
+        }
+    for (int dropped = counts[top]; dropped <= known / ONE_IN; dropped += counts[top])
+        top--;
+    return top < BINS * 2 / 3 ? (span){all.low, all.low + (top + 1) * width} : all;
+}

@@ -28,6 +28,10 @@ static inline void span_include(span *range, double value)
         range->high = value;
 }
 
+/* The span of the values that are not NaN, but without a few stragglers at the top that would
+ * otherwise take up most of it. */
+span span_of_most(const float *values, int count);
+
 /* The ticks are at (first + i) * step, for i below count. */
 typedef struct {
     double low, high, step, first;

@@ -1,6 +1,7 @@
 /* The pictures of a solid anatomy: its surface in 3D, and cuts through its wall. */
 #include <stdlib.h>
 
+#include "report/scale.h"
 #include "report/vector.h"
 #include "tissue/makeup.h"
 #include "tissue/tissue_report.h"
@@ -80,16 +81,16 @@ static void add_movies(const heart_pictures *self)
     }
 }
 
-/* Takes the values of the nodes that can be seen, and gives an axis that spans them. */
+/* Takes the values of the nodes that can be seen, and gives an axis that spans them. A node that
+ * just missed the level in the first beat is activated in a later one, and must not set the scale.
+ */
 static report_axis take_values(const heart_pictures *self, const float *of_nodes, report_axis axis)
 {
-    axis.low = INFINITY;
-    axis.high = -INFINITY;
-    for (int i = 0; i < self->print.node_count; i++) {
-        const float value = self->values[i] = of_nodes[self->print.nodes[i]];
-        axis.low = value < axis.low ? value : axis.low;
-        axis.high = value > axis.high ? value : axis.high;
-    }
+    for (int i = 0; i < self->print.node_count; i++)
+        self->values[i] = of_nodes[self->print.nodes[i]];
+    const span range = span_of_most(self->values, self->print.node_count);
+    axis.low = range.low;
+    axis.high = range.high;
     if (axis.low > axis.high)
         axis.low = axis.high = 0;
     axis.high = fmax(axis.high, axis.low + axis.least_span);

@@ -52,7 +52,7 @@ static void no_range_instruction_set_or_engine_changes_a_bit(void **state)
     (void)state;
     for (int kind = 0; kind < 4; kind++) {
         population_request request = {
-            .dt_ms = kind % 2 ? 0.05 : 0.02, kind % 2 ? 5 : 1, kind / 2, rig_machine()};
+            .dt_ms = kind % 2 ? 0.05 : 0.02, kind % 2 ? 5 : 1, kind / 2, .machine = rig_machine()};
         const uint64_t expected = hash_after_upstroke(request, 512);
         for (lane_isa isa = 0; isa < ISA_COUNT; isa++) {
             request.machine = (machine){2, isa, VARIANT_TUNED};

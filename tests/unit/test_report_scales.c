@@ -88,9 +88,24 @@ static void colour_maps_brighten_evenly(void **state)
     }
 }
 
+static void a_few_stragglers_do_not_set_a_scale(void **state)
+{
+    (void)state;
+    float values[1000];
+    for (int i = 0; i < 1000; i++)
+        values[i] = i == 7 ? NAN : (float)i / 10;
+    assert_near(span_of_most(values, 1000).high, 99.9, 1e-4);
+    values[3] = values[4] = 900;
+    assert_near(span_of_most(values, 1000).high, 100, 1.5);
+    for (int i = 10; i < 30; i++)
+        values[i] = 900;
+    assert_near(span_of_most(values, 1000).high, 900, 0);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
+        cmocka_unit_test(a_few_stragglers_do_not_set_a_scale),
         cmocka_unit_test(an_action_potential_gets_round_limits),
         cmocka_unit_test(a_drift_at_rest_is_not_magnified),
         cmocka_unit_test(counts_get_whole_ticks),
