@@ -49,7 +49,7 @@ validate: test
 	$(call ctest,$(BUILD),--verbose --label-regex slow)
 	$(call pytest,$(BUILD),-m slow)
 	@$(INSTALL) validate
-	scripts/test-neon $(BUILD) test_dyad_tuned
+	scripts/test-neon $(BUILD) test_dyad_tuned test_coupling
 	scripts/test-avx512 $(BUILD)
 
 # The thousand runs of test_dyad_sparks reach no code that the other tests do not.
