@@ -13,6 +13,7 @@
 #include "console.h"
 #include "progress.h"
 #include "signals.h"
+#include "study/checkpoint.h"
 
 #define DEFAULT_PARENT "results"
 
@@ -54,13 +55,15 @@ static void say_findings(const char *lines)
     }
 }
 
-static void say_warnings(const myo_run *run, int first)
+/* Gives those after the first `said`, and returns how many there are. */
+static int say_warnings(const myo_run *run, int said)
 {
-    for (int i = first; myo_run_warning(run, i); i++)
-        say("warning: %s", myo_run_warning(run, i));
+    for (; myo_run_warning(run, said); said++)
+        say("warning: %s", myo_run_warning(run, said));
+    return said;
 }
 
-/* Checks the study, as the flags change it, and gives its warnings. */
+/* Checks the study, as the flags change it. */
 static myo_status open_run(const arguments *given, bool resumes, myo_run **run, myo_error *error)
 {
     myo_study *study;
@@ -73,7 +76,6 @@ static myo_status open_run(const arguments *given, bool resumes, myo_run **run, 
         return status;
     if (myo_run_findings(*run) && !given->values[FLAG_QUIET])
         say_findings(myo_run_findings(*run));
-    say_warnings(*run, 0);
     return MYO_OK;
 }
 
@@ -84,7 +86,13 @@ int command_check(const arguments *given)
     const myo_status status = open_run(given, false, &run, &error);
     if (status != MYO_OK)
         return conclude(status, &error);
+    const int said = say_warnings(run, 0);
     const uint64_t needed = myo_run_memory_bytes(run), available = myo_available_memory_bytes();
+    if (needed <= available && checkpoint_try_start(run, &error) != MYO_OK) {
+        myo_run_close(run);
+        return conclude(MYO_BAD_INPUT, &error);
+    }
+    (void)say_warnings(run, said);
     if (needed > available)
         say("warning: %s needs %s of memory, and this machine has %s available; `run` would "
             "refuse it here",
@@ -159,7 +167,7 @@ static int simulate(myo_run *run, const char *folder, bool quiet, int said, doub
     (void)conclude(advanced, &error);
     const myo_status finished = myo_run_finish(run, &error);
     if (conclude(finished, &error) == EXIT_DONE)
-        say_warnings(run, said);
+        (void)say_warnings(run, said);
     if (advanced == MYO_OK && finished == MYO_OK) {
         if (!quiet)
             say("Done in %s. Report: %s/report.html",
@@ -181,12 +189,11 @@ static int run_afresh(myo_run *run, const arguments *given)
     const double began_s = clock_seconds();
     file_path folder;
     myo_error error;
-    int said = 0;
-    while (myo_run_warning(run, said))
-        said++;
+    int said = say_warnings(run, 0);
     /* Whatever stops a run from starting, its memory or its folder, is the user's to change. */
     if (start(run, given, &folder, &error) != MYO_OK)
         return conclude(MYO_BAD_INPUT, &error);
+    said = say_warnings(run, said);
     if (!quiet)
         say("Running %s: %s", given->operand, myo_run_description(run));
     return simulate(run, folder.text, quiet, said, began_s);

@@ -5,6 +5,7 @@
 #define CELLS_ROWS_H
 
 #include "formats/archive_records.h"
+#include "formats/document.h"
 
 enum { ROWS_MAX_PIECE = 16384 };
 
@@ -29,7 +30,13 @@ struct cell_rows {
     int64_t first, count;
     const row_pair *pairs;
     int64_t pair_count;
+    const doc_node *key; /* the study's `cell` map for these cells */
 };
+
+static inline void rows_warn_of_initial_value(doc_node *key)
+{
+    doc_warn(key, "is an initial value, which the state from start_from replaces");
+}
 
 static inline archive_piece rows_piece(const cell_rows *rows, int64_t columns)
 {

@@ -202,6 +202,18 @@ static void archive_profile(dyad_batch *batch, archive *file)
     }
 }
 
+/* They end the parameters. A resolved study lists them all, so defaults are passed over. */
+static void warn_of_initial_values(const doc_node *set)
+{
+    for (int i = 0; i < dyad_parameter_table.count; i++) {
+        const key_spec *spec = &dyad_parameter_table.keys[i];
+        doc_node *key = doc_find(set, spec->name);
+        if (key && spec->offset >= offsetof(dyad_parameters, V_0) &&
+            (!doc_text(key) || strcmp(doc_text(key), spec->fallback) != 0))
+            rows_warn_of_initial_value(key);
+    }
+}
+
 myo_status dyad_archive(cells *head, archive *file, cell_rows *rows, myo_error *error)
 {
     dyad_batch *batch = (dyad_batch *)head;
@@ -214,7 +226,9 @@ myo_status dyad_archive(cells *head, archive *file, cell_rows *rows, myo_error *
     job->is_single = rows_are_single(file, batch->is_single);
     archive_grid(grid_of(batch), file, rows->place);
     archive_names(file);
-    if (!rows->starts_anew) {
+    if (rows->starts_anew) {
+        warn_of_initial_values(doc_find(rows->key, "set"));
+    } else {
         archive_maps(&batch->design.typical, file, rows->place);
         archive_profile(batch, file);
     }

@@ -253,7 +253,7 @@ myo_status frames_cut(frames *series, myo_error *error)
     do
         TRY(frame_path(series, ++end, &path, error));
     while (stat(path.text, &found) == 0);
-    TRY(file_path_printf(&draft, error, "%s.part", path.text));
+    TRY(file_path_printf(&draft, error, "%s" FILE_DRAFT_ENDING, path.text));
     (void)remove(draft.text);
     while (end > series->count) {
         TRY(frame_path(series, --end, &path, error));

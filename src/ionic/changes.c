@@ -81,6 +81,8 @@ static myo_status read_set(changes *job, const char *name, doc_node *value, myo_
     const key_spec spec = {.type = KEY_NUMBER, .unit = has_unit ? unit.text : NULL};
     TRY(read_number(job, value, &spec, &self->parameters[made->parameter],
                     &job->sources[made->parameter], error));
+    if (made->state >= 0 || index == self->membrane.voltage_state)
+        self->initial_keys[1 + made->state] = value;
     if (made->flag >= 0)
         self->parameters[made->flag] = 1;
     return check_use(job, made->parameter, value, error);

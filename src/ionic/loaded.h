@@ -18,6 +18,7 @@ typedef struct {
     membrane membrane;
     double *parameters; /* with each field at its mean */
     spread spread;
+    doc_node *initial_keys[MODEL_MAX_STATES + 1]; /* under `set`: the voltage's, then by state */
     system_pulses *pulses; /* its own stimulus at those parameters, unless the study has stimuli */
     int pulse_count;
 

@@ -219,6 +219,9 @@ static myo_status archive_cells(transfer *job, myo_error *error)
     archive *file = job->file;
     if (!job->rows->starts_anew)
         archive_digest(job->loaded, file);
+    for (int i = 0; job->rows->starts_anew && i < COUNT_OF(job->loaded->initial_keys); i++)
+        if (job->loaded->initial_keys[i])
+            rows_warn_of_initial_value(job->loaded->initial_keys[i]);
     TRY(archive_names(job, error));
     choose_held_terms(job);
     job->is_single = rows_are_single(file, !job->store.code->is_double);

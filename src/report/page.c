@@ -10,6 +10,8 @@
 #include "report/player.h"
 #include "report/style.h"
 
+#define FIGURE_OPENING "<figure id=\""
+
 enum { NAME_LENGTH = 64, SEVERITIES = REPORT_FAILURE + 1 };
 
 typedef struct figure_file {
@@ -229,7 +231,7 @@ void page_add_player(report *page, const report_figure *figure, figure_painter *
 
     if (page->open_group != GROUP_FIGURES)
         text_add(begin_block(page, GROUP_FIGURES), "<div class=\"figures\">\n");
-    text_printf(out, "<figure id=\"%s\" class=\"%s\">", file->name, classes[figure->width]);
+    text_printf(out, FIGURE_OPENING "%s\" class=\"%s\">", file->name, classes[figure->width]);
     if (figure->width == REPORT_THIRD) {
         add_part(out, "<div>", &file->svg, "</div>");
     } else {
@@ -295,4 +297,25 @@ myo_status report_write(const report *page, const char *folder, myo_error *error
     const myo_status status = write_files(page, &html, folder, error);
     text_free(&html);
     return status;
+}
+
+void report_remove(const char *folder)
+{
+    file_path page, figure;
+    if (file_path_printf(&page, NULL, "%s/report.html", folder) != MYO_OK)
+        return;
+    FILE *stream = fopen(page.text, "rbe");
+    char *line = NULL;
+    for (size_t room = 0; stream && getline(&line, &room, stream) > 0;) {
+        if (strncmp(line, FIGURE_OPENING, strlen(FIGURE_OPENING)) != 0)
+            continue;
+        const char *name = line + strlen(FIGURE_OPENING);
+        if (file_path_printf(&figure, NULL, "%s/figures/%.*s.svg", folder,
+                             (int)strcspn(name, "\"/"), name) == MYO_OK)
+            (void)remove(figure.text);
+    }
+    free(line);
+    if (stream)
+        (void)fclose(stream);
+    (void)remove(page.text);
 }

@@ -20,6 +20,9 @@ myo_status report_open(const char *title, const char *subtitle, report **out, my
 /* Writes FOLDER/report.html and FOLDER/figures/NAME.svg. The folder must exist. */
 myo_status report_write(const report *page, const char *folder, myo_error *error);
 
+/* Removes the page and the figures that it shows. Other pictures there are the user's. */
+void report_remove(const char *folder);
+
 /* Accepts NULL. */
 void report_close(report *page);
 

@@ -19,6 +19,7 @@ typedef struct {
     machine machine;
     const cell_model *const *models; /* that a study may name, ending with NULL */
     const cell_model *file_model;    /* loads the file that a study names instead, or NULL */
+    archive *resumed;                /* the checkpoint that `resume` will be given, or NULL */
 } solver_request;
 
 typedef struct solver_kind solver_kind;

@@ -47,6 +47,19 @@ static myo_status read_intervals(checkpoints *plan, doc_node *key, const timelin
                           error);
 }
 
+static myo_status warn_if_unfinished(archive *from, doc_node *key, myo_error *error)
+{
+    double time_ms = 0, duration_ms = 0;
+    ARCHIVE_VALUE(from, "time_ms", time_ms);
+    archive_enter(from, "run");
+    ARCHIVE_VALUE(from, "duration_ms", duration_ms);
+    archive_leave(from);
+    if (time_ms < duration_ms)
+        doc_warn(key, "is the state at %s ms of a run that has not reached its end at %s ms",
+                 number_exact(time_ms).text, number_exact(duration_ms).text);
+    return archive_status(from, error);
+}
+
 /* It stays open, so the run starts from what was checked, even if its writer goes on. */
 static myo_status open_start(checkpoints *plan, doc_node *key, myo_error *error)
 {
@@ -58,6 +71,7 @@ static myo_status open_start(checkpoints *plan, doc_node *key, myo_error *error)
     myo_error cause;
     if (archive_open(path.text, &plan->source, &cause) != MYO_OK)
         return DOC_FAIL(key, error, "needs a checkpoint, but %s", cause.message);
+    TRY(warn_if_unfinished(plan->source, key, error));
     return named_file_pin(key, path.text, error);
 }
 
@@ -67,6 +81,11 @@ myo_status checkpoint_read_keys(myo_run *run, myo_error *error)
     TRY(read_intervals(&run->checkpoints, doc_find(root, "checkpoint"), &run->solver->time, error));
     doc_node *start = doc_find(root, "start_from");
     return start && !run->is_resumed ? open_start(&run->checkpoints, start, error) : MYO_OK;
+}
+
+myo_status checkpoint_try_start(myo_run *run, myo_error *error)
+{
+    return run->checkpoints.source ? myo_run_start(run, NULL, error) : MYO_OK;
 }
 
 double checkpoint_output_bytes(const myo_run *run)
@@ -246,7 +265,9 @@ myo_status checkpoint_resume(myo_run *run, myo_error *error)
     TRY(folder_check_writable(&run->folder, error));
     TRY(run->kind->resume(run->solver, from, folder_path(&run->folder), error));
     TRY(folder_renew_study(&run->folder, run->resolved_study, error));
-    folder_remove_ending(&run->folder);
-    folder_remove_drafts(&run->folder);
+    /* These describe a run that has ended. Other drafts of a killed run are written over. */
+    folder_remove(&run->folder, "summary.json");
+    report_remove(folder_path(&run->folder));
+    folder_remove(&run->folder, CHECKPOINT_NAME FILE_DRAFT_ENDING);
     return MYO_OK;
 }

@@ -23,6 +23,10 @@ myo_status checkpoint_read_keys(myo_run *run, myo_error *error);
 
 void checkpoint_describe_keys(text *out);
 
+/* Starts a study that has `start_from`, without a folder, as only that shows whether the two fit.
+ */
+myo_status checkpoint_try_start(myo_run *run, myo_error *error);
+
 /* The room that they take in the folder, at most. */
 double checkpoint_output_bytes(const myo_run *run);
 

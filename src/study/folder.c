@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <fcntl.h>
 #include <stdbool.h>
+#include <stdint.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
@@ -53,15 +54,31 @@ static myo_status take(const results_folder *folder, myo_error *error)
     return MYO_OK;
 }
 
+/* The length of the first folder on the path that is missing; SIZE_MAX if none is. */
+static size_t first_missing(file_path path)
+{
+    size_t length = SIZE_MAX;
+    for (char *end = strchr(path.text, '\0'); end && end > path.text;
+         end = strrchr(path.text, '/')) {
+        *end = '\0';
+        if (access(path.text, F_OK) == 0)
+            break;
+        length = (size_t)(end - path.text);
+    }
+    return length;
+}
+
 myo_status folder_claim(results_folder *folder, const char *path, const char *resolved_study,
                         myo_error *error)
 {
-    results_folder claimed = {.is_new = access(path, F_OK) != 0};
+    results_folder claimed = {0};
     if (!*path)
         return FAIL(error, MYO_BAD_INPUT, "the name of the output folder is empty");
     if (file_path_printf(&claimed.study, error, "%s/study.yaml", path) != MYO_OK ||
-        file_path_printf(&claimed.path, error, "%s", path) != MYO_OK ||
-        file_make_folder(path, error) != MYO_OK)
+        file_path_printf(&claimed.path, error, "%s", path) != MYO_OK)
+        return MYO_BAD_INPUT;
+    claimed.made_from = first_missing(claimed.path);
+    if (file_make_folder(path, error) != MYO_OK)
         return MYO_BAD_INPUT;
     claimed.lock = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
     if (claimed.lock < 0)
@@ -80,7 +97,7 @@ myo_status folder_claim(results_folder *folder, const char *path, const char *re
 
 myo_status folder_reclaim(results_folder *folder, const char *path, myo_error *error)
 {
-    results_folder claimed = {0};
+    results_folder claimed = {.made_from = SIZE_MAX};
     if (file_path_printf(&claimed.study, error, "%s/study.yaml", path) != MYO_OK ||
         file_path_printf(&claimed.path, error, "%s", path) != MYO_OK)
         return MYO_BAD_INPUT;
@@ -112,16 +129,10 @@ myo_status folder_renew_study(const results_folder *folder, const char *resolved
     return file_commit_durably(&draft, error);
 }
 
-typedef struct {
-    myo_status (*visit)(const char *path, const struct stat *facts, const void *context,
-                        myo_error *error);
-    const void *context;
-} visitor;
-
 enum { MOST_FOLDERS_DEEP = 3 }; /* in which a run writes */
 
-/* Visits plain files and folders, and follows no links. */
-static myo_status walk(const char *path, int depth, visitor job, myo_error *error)
+/* Others may keep files here too, which may vanish or be unreadable. It follows no links. */
+static myo_status sync_changed(const char *path, int depth, time_t since, myo_error *error)
 {
     DIR *listing = opendir(path);
     if (!listing)
@@ -132,25 +143,16 @@ static myo_status walk(const char *path, int depth, visitor job, myo_error *erro
         struct stat facts;
         if (strcmp(entry->d_name, ".") == 0 || strcmp(entry->d_name, "..") == 0 ||
             file_path_printf(&member, NULL, "%s/%s", path, entry->d_name) != MYO_OK ||
-            lstat(member.text, &facts) != 0)
+            lstat(member.text, &facts) != 0 || !(S_ISDIR(facts.st_mode) || S_ISREG(facts.st_mode)))
             continue;
         if (S_ISDIR(facts.st_mode) && depth > 1)
-            status = walk(member.text, depth - 1, job, error);
-        if (status == MYO_OK && (S_ISDIR(facts.st_mode) || S_ISREG(facts.st_mode)))
-            status = job.visit(member.text, &facts, job.context, error);
+            status = sync_changed(member.text, depth - 1, since, error);
+        if (status == MYO_OK && facts.st_mtime >= since &&
+            file_sync(member.text, error) != MYO_OK && access(member.text, R_OK) == 0)
+            status = MYO_IO;
     }
     (void)closedir(listing);
     return status;
-}
-
-/* Others may keep files here too, which may vanish or be unreadable. */
-static myo_status sync_if_changed(const char *path, const struct stat *facts, const void *since,
-                                  myo_error *error)
-{
-    if (facts->st_mtime < *(const time_t *)since)
-        return MYO_OK;
-    const myo_status status = file_sync(path, error);
-    return status == MYO_OK || access(path, R_OK) == 0 ? status : MYO_OK;
 }
 
 myo_status folder_sync(results_folder *folder, myo_error *error)
@@ -158,54 +160,14 @@ myo_status folder_sync(results_folder *folder, myo_error *error)
     /* The last checkpoint has changed the folder, by the file server's own clock. */
     struct stat facts;
     const time_t changed = fstat(folder->lock, &facts) == 0 ? facts.st_mtime : 0;
-    const visitor job = {sync_if_changed, &folder->synced};
-    TRY(walk(folder->path.text, MOST_FOLDERS_DEEP, job, error));
+    TRY(sync_changed(folder->path.text, MOST_FOLDERS_DEEP, folder->synced, error));
     folder->synced = changed;
     return MYO_OK;
 }
 
-static bool ends_with(const char *path, const char *ending)
+void folder_remove(const results_folder *folder, const char *name)
 {
-    const char *dot = strrchr(path, '.');
-    return dot && strcmp(dot, ending) == 0;
-}
-
-static myo_status remove_if_draft(const char *path, const struct stat *facts, const void *context,
-                                  myo_error *error)
-{
-    (void)facts, (void)context, (void)error;
-    if (ends_with(path, FILE_DRAFT_ENDING))
-        (void)unlink(path);
-    return MYO_OK;
-}
-
-void folder_remove_drafts(const results_folder *folder)
-{
-    (void)walk(folder->path.text, MOST_FOLDERS_DEEP, (visitor){remove_if_draft}, NULL);
-}
-
-/* A picture that is younger than the page is the user's. */
-static myo_status remove_if_figure(const char *path, const struct stat *facts, const void *page,
-                                   myo_error *error)
-{
-    (void)error;
-    const struct timespec made = facts->st_mtim, last = ((const struct stat *)page)->st_mtim;
-    const bool is_older =
-        made.tv_sec == last.tv_sec ? made.tv_nsec <= last.tv_nsec : made.tv_sec < last.tv_sec;
-    if (is_older && ends_with(path, ".svg"))
-        (void)unlink(path);
-    return MYO_OK;
-}
-
-void folder_remove_ending(const results_folder *folder)
-{
-    struct stat page;
-    file_path figures;
-    if (fstatat(folder->lock, "report.html", &page, 0) == 0 &&
-        file_path_printf(&figures, NULL, "%s/figures", folder->path.text) == MYO_OK)
-        (void)walk(figures.text, 1, (visitor){remove_if_figure, &page}, NULL);
-    (void)unlinkat(folder->lock, "report.html", 0);
-    (void)unlinkat(folder->lock, "summary.json", 0);
+    (void)unlinkat(folder->lock, name, 0);
 }
 
 const char *folder_path(const results_folder *folder)
@@ -224,7 +186,12 @@ void folder_abandon(results_folder *folder)
 {
     if (folder_path(folder))
         (void)remove(folder->study.text);
-    if (folder_path(folder) && folder->is_new)
-        (void)rmdir(folder->path.text);
+    file_path made = folder->path;
+    for (char *end = strchr(made.text, '\0');
+         end && end > made.text && (size_t)(end - made.text) >= folder->made_from;
+         end = strrchr(made.text, '/')) {
+        *end = '\0';
+        (void)rmdir(made.text);
+    }
     folder_release(folder);
 }

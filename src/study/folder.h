@@ -2,7 +2,6 @@
 #ifndef STUDY_FOLDER_H
 #define STUDY_FOLDER_H
 
-#include <stdbool.h>
 #include <time.h>
 
 #include "base/file.h"
@@ -10,9 +9,9 @@
 /* Zero is no folder. */
 typedef struct {
     file_path path, study;
-    int lock;      /* the open folder, which is locked while the run may write to it */
-    bool is_new;   /* this run made it */
-    time_t synced; /* what was last changed before this is on the disk */
+    int lock;         /* the open folder, which is locked while the run may write to it */
+    size_t made_from; /* this run made the folders on the path whose names are so long or longer */
+    time_t synced;    /* what was last changed before this is on the disk */
 } results_folder;
 
 /* Makes the folder if it is missing, checks that it is empty, and writes study.yaml. Of several
@@ -32,11 +31,8 @@ myo_status folder_renew_study(const results_folder *folder, const char *resolved
 /* Waits until all that was written in the folder is on the disk. */
 myo_status folder_sync(results_folder *folder, myo_error *error);
 
-/* Removes the temporary files that a killed run left. */
-void folder_remove_drafts(const results_folder *folder);
-
-/* Removes summary.json, the report and its figures, which describe a run that has ended. */
-void folder_remove_ending(const results_folder *folder);
+/* Removes a file, if it is there. */
+void folder_remove(const results_folder *folder, const char *name);
 
 /* NULL if there is no folder. */
 const char *folder_path(const results_folder *folder);

@@ -122,7 +122,9 @@ static void compare(const doc_node *saved, doc_node *node, archive *from)
         archive_refuse(from, OTHER_STUDY "%s has another form", name, key_of(node).text);
         return;
     }
-    if (doc_type_of(node) == DOC_SCALAR && !is_top_key(node, "duration"))
+    /* What `start_from` names is not read again, and may have moved. */
+    if (doc_type_of(node) == DOC_SCALAR && !is_top_key(node, "duration") &&
+        !is_top_key(node, "start_from"))
         compare_scalars(saved, node, from);
     for (int i = 0; i < doc_count(saved); i++) {
         doc_node *other = counterpart(saved, i, node);

@@ -42,7 +42,7 @@ static myo_status read_study(myo_run *run, const myo_study *study, myo_error *er
         TRY(write_resolved_study(run, error));
     }
     const solver_request request = {document_root(run->document), study->machine, study->models,
-                                    &ionic_file_model};
+                                    &ionic_file_model, run->checkpoints.source};
     TRY(catalogue_solver(request.root, &run->kind, error));
     TRY(run->kind->open(&request, &run->solver, error));
     TRY(checkpoint_read_keys(run, error));

@@ -213,7 +213,8 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
     TRY(timeline_steps(&plan->time, doc_find(root, "duration"), keys.duration_ms, TIME_LENGTH,
                        &plan->time.steps, error));
     TRY(read_stimuli(root, plan->kinds[0].model, plan, error));
-    TRY(wishes_grant(plan, common_request(request, &keys, plan), error));
+    TRY(request->resumed ? wishes_archive(&plan->tissue, request->resumed, error)
+                         : wishes_grant(plan, common_request(request, &keys, plan), error));
     TRY(configure_cells(request, &keys, plan, error));
     TRY(open_coupling(request, plan, error));
     TRY(stepping_check(root, plan, error));

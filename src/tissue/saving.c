@@ -108,8 +108,8 @@ static myo_status archive_kind(pairing *self, int saved, int64_t total, const ce
     const bool starts_anew = self->rows.starts_anew;
     const int64_t step = kind_steps_before(kind, self->run->head.step);
     name_place(self, node);
-    self->rows = (cell_rows){total,       step,       kind->dt_ms,         starts_anew,
-                             self->place, next_piece, .pairs = self->pairs};
+    self->rows = (cell_rows){total,       step,       kind->dt_ms,          starts_anew,
+                             self->place, next_piece, .pairs = self->pairs, .key = kind->key};
     self->saved = saved;
     self->kind = kind;
     self->node = 0;

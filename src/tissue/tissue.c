@@ -12,6 +12,7 @@
 #include "tissue/schedule.h"
 #include "tissue/starting.h"
 #include "tissue/sweep.h"
+#include "tissue/wishes.h"
 
 /* One pass may be sampled while the one before it is taken in. */
 _Static_assert(2 * TILING_MAX_DEPTH < PROBE_HELD_SAMPLES, "a probe holds too little");
@@ -138,6 +139,7 @@ static myo_status save(solver *self, archive *to, myo_error *error)
     const double sweep_seconds = run->sweep_seconds;
     TRY(sweep_check_cells(run, error));
     run->sweep_seconds = sweep_seconds;
+    TRY(wishes_archive(&run->plan.tissue, to, error));
     TRY(saving_archive_state(run, to, error));
     return saving_archive_measures(run, to, NULL, error);
 }

@@ -1,5 +1,9 @@
 #include "tissue/wishes.h"
 
+#include <math.h>
+
+#include "base/number.h"
+#include "formats/archive_records.h"
 #include "tissue/levels.h"
 #include "tissue/tuning.h"
 
@@ -39,4 +43,20 @@ myo_status wishes_grant(tissue_plan *plan, cells_request common, myo_error *erro
         TRY(tuning_find(&request, wish->D_mm2_per_ms, error));
     }
     return MYO_OK;
+}
+
+myo_status wishes_archive(geometry *tissue, archive *file, myo_error *error)
+{
+    for (int i = 0; i < tissue->wish_count; i++) {
+        const velocity_wish *wish = &tissue->wishes[i];
+        char owner[32] = "tissue", name[64];
+        if (wish->region_index >= 0)
+            portable_snprintf(owner, sizeof owner, "region_%d", wish->region_index);
+        portable_snprintf(name, sizeof name, "%s_%s_mm2_per_ms", owner, doc_key(wish->key));
+        archive_enter(file, "tuned");
+        ARCHIVE_VALUE(file, name, *wish->D_mm2_per_ms);
+        archive_require(file, *wish->D_mm2_per_ms > 0 && isfinite(*wish->D_mm2_per_ms), name);
+        archive_leave(file);
+    }
+    return archive_status(file, error);
 }

@@ -7,6 +7,7 @@ import shutil
 import signal
 import subprocess
 import time
+import zlib
 from contextlib import contextmanager
 
 import h5py
@@ -160,11 +161,14 @@ def test_what_was_written_after_the_checkpoint_is_not_repeated(myoscale, study):
     early = myoscale.run(study, "--set", "duration=10 ms", "--threads", 1)
     late = myoscale.run(study, "--threads", 1)
     shutil.copy(early.folder / "checkpoint.h5", late.folder)
-    for stale in ("checkpoint.h5.part", "traces/x.csv.part"):
-        (late.folder / stale).write_text("half")
-    (late.folder / "figures/mine.svg").write_text("<svg/>")
+    (late.folder / "checkpoint.h5.part").write_text("half")
+    mine = [late.folder / name for name in ("figures/mine.svg", "movie.mp4.part")]
+    for path in mine:
+        path.write_text("the user's")
+    myoscale("resume", late.folder, "--set", "duration=10 ms", "--threads", 1)
     myoscale("resume", late.folder, "--set", "duration=15 ms", "--threads", 1)
-    (late.folder / "figures/mine.svg").unlink()
+    for path in mine:
+        path.unlink()
     assert_same_results(late.folder, expected.folder)
 
 
@@ -221,7 +225,10 @@ def test_a_diverged_run_keeps_its_last_good_checkpoint(myoscale):
     shock = {"start": "5 ms", "duration": "1 ms", "strength": "1e300 A/F"}
     results = myoscale.run(CELL | {"stimuli": [shock], "checkpoint": {"every": "2 ms"}}, status=1)
     assert checkpoint_ms(results.folder) == 4
+    later = myoscale.write(CELL | {"start_from": str(results.folder)})
+    assert "at 4 ms of a run that has not reached its end" in myoscale("check", later).stderr
     myoscale("resume", results.folder, "--set", "duration=5 ms")
+    assert "has not reached" not in myoscale("check", later).stderr
 
 
 @pytest.fixture(scope="module")
@@ -323,6 +330,8 @@ def test_a_new_study_starts_from_a_checkpoint_and_resumes_without_it(myoscale, o
     shutil.rmtree(out)
     assert "start_from needs a checkpoint" in myoscale.refusal(study)
     myoscale("resume", runs[1].folder, "--set", "duration=4 ms")
+    rewrite(runs[1].folder / "study.yaml", lambda old: old.replace(b"/out/", b"/moved/"))
+    myoscale("resume", runs[1].folder, "--set", "duration=5 ms")
 
 
 @pytest.mark.parametrize("full_at", ["checkpoint.h5", "fields.vtkhdf"])
@@ -398,3 +407,24 @@ def test_a_checkpoint_of_format_1_still_resumes(myoscale, repository):
     assert saved.summary["state_hash"] == whole.summary["state_hash"]
     for name in ("ecg.csv", "traces/dyads.csv", "traces/plain.csv"):
         assert (out / name).read_bytes() == (whole.folder / name).read_bytes()
+
+
+def reseal(path):
+    with h5py.File(path) as file:
+        at = file["checksum"].id.get_offset()
+    rewrite(path, lambda old: old[:at] + bytes(4) + old[at + 4 :])
+    rewrite(path, lambda old: old[:at] + zlib.crc32(old).to_bytes(4, "little") + old[at + 4 :])
+
+
+def test_ventricles_of_format_1_still_resume_with_their_own_diffusivity(myoscale, repository):
+    """Nor is this folder. It fails if the built-in anatomy, its depths or its fibrosis change."""
+    out = shutil.copytree(repository / "tests/data/format-1-ventricles", myoscale.folder / "out")
+    saved = Results(out, myoscale("resume", out, "--threads", 1))
+    assert saved.summary["state_hash"] == "be55dce42ef851bc"
+    with h5py.File(out / "checkpoint.h5", "r+") as file:  # as if other trials had found it
+        file["tuned"].attrs.modify("tissue_along_mm2_per_ms", 1.875)
+    reseal(out / "checkpoint.h5")
+    myoscale("resume", out, "--set", "duration=16 ms", "--threads", 1)
+    assert saved.summary["tuned_diffusion"][0]["D_mm2_per_ms"] == 1.875
+    with h5py.File(out / "fields.vtkhdf") as file:
+        assert list(file["VTKHDF/Steps/Values"]) == [0, 8, 16]

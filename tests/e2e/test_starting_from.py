@@ -32,9 +32,11 @@ def after(results, study, **keys):
 
 
 def refusal(myoscale, study, *flags):
-    results = myoscale.run(study, *flags, status=2)
-    assert not list(results.folder.glob("*"))
-    return results.process.stderr
+    path, parent = myoscale.write(study), myoscale.folder / "unmade"
+    reason = myoscale("run", path, "--out", parent / "out", *flags, status=2).stderr
+    assert not parent.exists()
+    assert myoscale("check", path, *flags, status=2).stderr == reason
+    return reason
 
 
 def assert_starts_as_it_ended(trace, earlier, rel=1e-12):
@@ -163,6 +165,20 @@ def test_states_are_matched_by_name_and_must_keep_their_units(myoscale):
     message = refusal(myoscale, after(first, model_file(myoscale, "other.mmt", unit="uM")))
     assert "different units for the state c.a" in message
     assert "lacks the state" in refusal(myoscale, after(first, cell()))
+
+
+@pytest.mark.parametrize(
+    ("model", "values", "replaced"),
+    [
+        ({"model": "luo-rudy-1991"}, {"V": "-80 mV", "m": 0.1, "G_si": "0 mS/cm^2"}, ["V", "m"]),
+        (DYAD, {"c_jsr_0": "1 mM", "CaMK_0": 0.04}, ["c_jsr_0"]),
+    ],
+)
+def test_initial_values_that_the_state_replaces_get_a_warning(myoscale, model, values, replaced):
+    results = myoscale.run(after(myoscale.run(cell(model)), cell(model | {"set": values})))
+    warnings = [each for each in results.summary["warnings"] if "start_from replaces" in each]
+    assert [each.split("cell.set.")[1].split()[0] for each in warnings] == replaced
+    assert all(results.process.stderr.count(each) == 1 for each in warnings)
 
 
 @pytest.fixture(scope="module")
