@@ -54,7 +54,8 @@ validate: test
 
 # The thousand runs of test_dyad_sparks reach no code that the other tests do not.
 sanitize: test-build
-	$(call build,$(SANITIZED),-DMYO_TESTS=ON -DMYO_SANITIZE=ON)
+	$(call build,$(SANITIZED),-DMYO_TESTS=ON -DMYO_SANITIZE=ON \
+	    -DMYO_KERNELS_LIBRARY=$(abspath $(BUILD))/libmyoscale_kernels.a)
 	$(call ctest,$(SANITIZED),--parallel $(JOBS) --label-exclude slow -E test_dyad_sparks)
 	$(call pytest,$(SANITIZED),$(SPREAD) -m 'not slow and not unsanitized')
 

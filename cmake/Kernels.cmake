@@ -3,6 +3,8 @@ set(MYO_KERNEL_FLAGS -O2)
 set(MYO_KERNELS_FROM "" CACHE PATH
     "For a cross build with no emulator: a finished native build, whose generated kernels are used")
 
+set(MYO_KERNELS_LIBRARY "" CACHE FILEPATH
+    "Another build's libmyoscale_kernels.a, to save compiling them again; they are never sanitized")
 myo_embed(myoscale_lower FOLDER src/lane NAMES lane* maths real rows generated EXTENSION h
     SUMMARY "^/\\* ([^\r\n]+)" HEADER kernel/toolchain.h TYPE lane_header TABLE lane_header)
 foreach(flags MYO_KERNEL_FLAGS MYO_FLAGS_avx2 MYO_FLAGS_avx512)
@@ -15,7 +17,7 @@ endforeach()
 if(MYO_SANITIZE)
     # With both sanitizers, these unrolled loops take longer to compile than all else together.
     set_source_files_properties(src/kernel/float_engine_lanes.c src/kernel/double_engine_lanes.c
-        PROPERTIES COMPILE_OPTIONS "-O1;-fno-sanitize=undefined")
+        PROPERTIES COMPILE_OPTIONS "-Og;-fno-sanitize=undefined")
 endif()
 
 function(myo_add_built_in_kernels target)
@@ -54,4 +56,9 @@ function(myo_add_built_in_kernels target)
     endforeach()
 endfunction()
 
-myo_add_built_in_kernels(myoscale_kernels)
+if(MYO_KERNELS_LIBRARY)
+    add_library(myoscale_kernels STATIC IMPORTED)
+    set_target_properties(myoscale_kernels PROPERTIES IMPORTED_LOCATION ${MYO_KERNELS_LIBRARY})
+else()
+    myo_add_built_in_kernels(myoscale_kernels)
+endif()

@@ -14,7 +14,8 @@ static pthread_mutex_t turn = PTHREAD_MUTEX_INITIALIZER;
 static H5E_auto2_t callers_printer;
 static void *callers_printer_context;
 
-/* HDF5 1.10 loses track of a block that fails its checksum, and would say so as the program ends. */
+/* HDF5 1.10 loses track of a block that fails its checksum, and would say so as the program ends.
+ */
 static void hush_at_exit(void)
 {
     (void)H5Eset_auto2(H5E_DEFAULT, NULL, NULL);

@@ -67,7 +67,7 @@ myo_status roster_build(const geometry *tissue, int region_index, bool has_spare
         return FAIL_NO_MEMORY(error);
     list_spans(tissue, region_index, has_spares, out);
     out->spans[out->span_count] = (roster_span){tissue->body.count, out->cell_count, 0};
-    out->places = malloc(sizeof *out->places * (size_t)out->cell_count);
+    out->places = malloc(sizeof *out->places * (size_t)(out->cell_count + 1));
     if (!out->places)
         return FAIL_NO_MEMORY(error);
     for (const roster_span *span = out->spans; span->length > 0; span++)

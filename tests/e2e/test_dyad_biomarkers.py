@@ -8,7 +8,8 @@ import json
 import numpy as np
 import pytest
 
-pytestmark = [pytest.mark.unsanitized, pytest.mark.parametrize("precision", ["mixed", "double"])]
+PRECISIONS = ["mixed", pytest.param("double", marks=pytest.mark.slow)]
+pytestmark = [pytest.mark.unsanitized, pytest.mark.parametrize("precision", PRECISIONS)]
 
 SMALL_CASES = [
     "line_iso_on",

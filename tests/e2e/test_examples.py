@@ -34,6 +34,7 @@ def test_a_mistyped_name_is_refused_with_the_nearest(myoscale):
     assert "did you mean cable?" in myoscale("example", "cabel", status=2).stderr
 
 
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("name", NAMES)
 def test_each_example_passes_check(myoscale, name):
     assert myoscale.check(EXAMPLES[name])["cell"]["model"] == MODELS.get(name, "dyad")

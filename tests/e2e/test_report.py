@@ -187,6 +187,7 @@ def test_an_unusual_run_has_a_sound_report(browser, myoscale, study):
     assert (results.folder / "report.html").stat().st_size < 1e6
 
 
+@pytest.mark.unsanitized
 def test_a_long_run_has_a_short_report_that_says_so(browser, myoscale):
     paced = STIMULUS | {"period": "400 ms", "count": 52}
     study = cell(duration="20800 ms", cell={"model": "dyad", "dyads": [1, 1, 1]}, stimuli=[paced])

@@ -68,6 +68,7 @@ def test_a_signal_ends_the_bar_and_keeps_the_results_so_far(myoscale, terminal, 
     assert "</html>" in (out / "report.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.unsanitized
 def test_a_log_gets_plain_lines(myoscale):
     with endless_run(myoscale, subprocess.PIPE) as process:
         log = read_until(process.stderr.fileno(), b" left\n")

@@ -71,6 +71,7 @@ def test_tissue_stimulated_everywhere_has_no_velocity(myoscale):
     assert summary["conduction_velocity_cm_per_s"] is None
 
 
+@pytest.mark.unsanitized
 def test_a_far_probe_has_whole_beats_though_they_span_the_next_stimulus(myoscale):
     study = cable(duration="1000 ms", record={"every": "0.05 ms"}, probes={"end": {"node": [39]}})
     study["tissue"] = {"nodes": [40], "diffusion": "0.06 mm^2/ms"}

@@ -199,8 +199,8 @@ static void nrrd_vectors_may_lie_first_or_last(void **state)
     static const char *const rests[] = {
         "sizes: 3 2 1 1\nspace directions: none (1,0,0) (0,1,0) (0,0,1)\n\n1 2 3 4 5 6",
         "sizes: 2 1 1 3\nkinds: space space space vector\n\n1 4 2 5 3 6",
-        "sizes: 3 2 1 1\nspacings: nan 1 1 1\nmeasurement frame: (0,1,0) (-1,0,0) (0,0,1)\n\n"
-        "2 -1 3 5 -4 6"};
+        ("sizes: 3 2 1 1\nspacings: nan 1 1 1\nmeasurement frame: (0,1,0) (-1,0,0) (0,0,1)\n\n"
+         "2 -1 3 5 -4 6")};
     for (int i = 0; i < COUNT_OF(rests); i++) {
         text file = {0};
         text_printf(&file, "NRRD0005\ntype: double\ndimension: 4\nencoding: txt\n%s", rests[i]);

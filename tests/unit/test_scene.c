@@ -209,7 +209,7 @@ static void frequencies_are_mapped_only_when_the_samples_allow(void **state)
 {
     (void)state;
     const frequency_map found = rhythms_sampled_every(6, 2000);
-    assert_true(fabs(found.Hz[0] - 5) < 0.05 && fabs(found.Hz[1] - 8) < 0.05);
+    assert_true(fabsf(found.Hz[0] - 5) < 0.05 && fabsf(found.Hz[1] - 8) < 0.05);
     assert_true(isnan(found.Hz[2]));
     free(found.Hz);
     const frequency_map sparse = rhythms_sampled_every(50, 2000),

@@ -123,7 +123,7 @@ static void the_resolved_study_has_the_defaults_and_resolves_to_itself(void **st
                        "  {voltage: 0 mV, trigger: {probe: centre, rises_above: 0 mV}}]\n");
     const char *resolved = myo_run_resolved_study(first);
     const char *const parts[] = {"dt: 0.05 ms", "checkpoint: true", "every: 1 ms",
-                                 "[4, 2, 0]",   "walls: faces",      "tips_every: 2 ms"};
+                                 "[4, 2, 0]",   "walls: faces",     "tips_every: 2 ms"};
     for (int i = 0; i < COUNT_OF(parts); i++)
         assert_contains(resolved, parts[i]);
     myo_run *second = toy_open(resolved);
