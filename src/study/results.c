@@ -8,7 +8,7 @@
 
 #include "base/number.h"
 
-enum { SUMMARY_FORMAT = 1 };
+enum { SUMMARY_FORMAT = 1, MOST_WARNINGS_SHOWN = 8 };
 
 static const char *status_of(const myo_run *run)
 {
@@ -119,8 +119,14 @@ static void report_notices(const myo_run *run, report *page)
         report_notice(page, REPORT_WARNING, "The run was interrupted at %s ms of %s ms.",
                       number_exact(myo_run_time_ms(run)).text,
                       number_exact(myo_run_duration_ms(run)).text);
-    for (int i = 0; myo_run_warning(run, i); i++)
-        report_notice(page, REPORT_WARNING, "%s", myo_run_warning(run, i));
+    int count = 0;
+    for (; myo_run_warning(run, count); count++)
+        if (count < MOST_WARNINGS_SHOWN)
+            report_notice(page, REPORT_WARNING, "%s", myo_run_warning(run, count));
+    if (count > MOST_WARNINGS_SHOWN)
+        report_notice(page, REPORT_WARNING,
+                      "These are the first %d of %d warnings; summary.json has all.",
+                      MOST_WARNINGS_SHOWN, count);
 }
 
 /* A section that has parts is shown as its parts. */

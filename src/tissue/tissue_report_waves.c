@@ -48,8 +48,9 @@ int tissue_report_still_frame(const tissue_results *results)
         return movie->count - 1;
     const int64_t pixels = frame_pixels(movie);
     int64_t widest_spread = -1;
-    int still = 0;
-    for (int frame = 0; frame < movie->count; frame++) {
+    /* A rhythm is shown once it has settled, and not at the stimulus that began it. */
+    int still = results->frequency.Hz ? movie->count / 2 : 0;
+    for (int frame = still; frame < movie->count; frame++) {
         int64_t sum = 0, squares = 0;
         for (int64_t i = 0; i < pixels; i++) {
             const int64_t level = movie->levels[frame * pixels + i];

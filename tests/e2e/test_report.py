@@ -213,6 +213,13 @@ def test_the_page_warns_of_a_voltage_that_no_cell_has(myoscale, strength, said):
     assert ("which no living cell does" in page) == said
 
 
+def test_many_warnings_do_not_bury_the_page(myoscale):
+    results = myoscale.run(cell(stimuli=[{"start": f"{20 + i} ms"} for i in range(12)]))
+    page = (results.folder / "report.html").read_text(encoding="utf-8")
+    assert len(results.summary["warnings"]) == 12
+    assert (page.count("so the run ends before"), "the first 8 of 12" in page) == (8, True)
+
+
 def test_a_run_that_diverges_says_so_first(browser, myoscale):
     results = myoscale.run(cell(stimuli=[STIMULUS | {"strength": "1e6 A/F"}]), status=1)
     assert view(browser, results)["voltage"]["lines"][0] > 0
