@@ -20,12 +20,40 @@ static bool needs_web(const coupling_request *request)
 
 double coupling_opening_bytes(const coupling_request *request)
 {
-    return needs_web(request) ? web_bytes_at_most(request->nodes, request->is_double) : 0;
+    return request->is_uniform ? 0 : web_bytes_at_most(request->nodes, request->is_double);
 }
 
 static double squared_spacing_mm2(const coupling *self)
 {
     return self->request.nodes->grid.spacing_mm * self->request.nodes->grid.spacing_mm;
+}
+
+static myo_status build_web(coupling *self, const body *nodes, myo_error *error)
+{
+    return web_build(nodes, self->request.tensors, self->request.is_double, &self->web, error);
+}
+
+/* A small box has every kind of node that a large one has. So the web of a uniform box can wait for
+ * the start, and a study of any size can be checked. */
+static myo_status foresee_web(coupling *self, myo_error *error)
+{
+    enum { KINDS_OF_PLACE = 5 }; /* on a wall, beside one, and inside */
+    const body *nodes = self->request.nodes;
+    grid small = nodes->grid;
+    for (int axis = 0; axis < 3; axis++)
+        small.size[axis] = lesser(small.size[axis], KINDS_OF_PLACE);
+    const body sample = body_of_box(small);
+    TRY(build_web(self, &sample, error));
+    const web found = self->web;
+    web_free(&self->web);
+    const int64_t row = grid_stride(&nodes->grid, 1);
+    self->web = (web){nodes->count,
+                      found.directions,
+                      found.is_double,
+                      found.is_packed,
+                      .reach = row + (small.size[2] > 1 ? grid_stride(&nodes->grid, 2) : 1),
+                      .fastest_decay_mm2_per_ms = found.fastest_decay_mm2_per_ms};
+    return MYO_OK;
 }
 
 myo_status coupling_open(coupling *self, const coupling_request *request, myo_error *error)
@@ -41,7 +69,7 @@ myo_status coupling_open(coupling *self, const coupling_request *request, myo_er
         self->reach = self->stencil.reach;
         return MYO_OK;
     }
-    TRY(web_build(request->nodes, request->tensors, request->is_double, &self->web, error));
+    TRY(request->is_uniform ? foresee_web(self, error) : build_web(self, request->nodes, error));
     self->kernels = (request->is_double ? doubled : mixed)[request->isa];
     self->reach = self->web.reach;
     const double decay_mm2_per_ms = self->web.fastest_decay_mm2_per_ms;
@@ -83,6 +111,8 @@ double coupling_bytes(const coupling *self)
 myo_status coupling_start(coupling *self, double step_ms, myo_error *error)
 {
     self->step_ms = step_ms;
+    if (self->kernels && self->request.is_uniform)
+        TRY(build_web(self, self->request.nodes, error));
     self->memory = pages_allocate(all_field_bytes(self));
     if (!self->memory)
         return FAIL_NO_MEMORY(error);

@@ -49,6 +49,12 @@ def test_and_keeps_its_sum_and_loses_variance(myoscale, passive_rabbit, precisio
     assert np.all(np.diff([frame.var() for frame in later]) < 0)
 
 
+def test_an_oblique_box_beyond_this_machine_can_be_checked(myoscale):
+    tissue = {"nodes": [10000] * 3, "diffusion": FIBRES, "fibres": [1, 2, 3]}
+    study = {"kind": "tissue", "duration": "1 ms", "cell": {"model": "luo-rudy-1991"}}
+    assert "TB" in myoscale("check", myoscale.write(study | {"tissue": tissue})).stdout
+
+
 def plane_wave_cm_per_s(myoscale, spacing_mm, degrees, is_across, radius_mm):
     """A straight front crosses a square sheet, and is timed in the middle."""
     nodes = round(2 * radius_mm / spacing_mm)

@@ -150,10 +150,19 @@ static void the_bound_on_the_step_stays_near_the_usual_one(void **state)
     for (int trial = 0; trial < 300; trial++) {
         specimen one;
         grid box = random_specimen(&seed, trial, &one);
-        box.size[0] = 1 + box.size[0] % 6;
+        box.size[0] = 1 + box.size[0] % 9;
         one.holes = one.is_wild = 0;
         make(&one, box, trial % 11 < 6, tested_isa);
         const diffusion_tensor D = tensor_at(&one, 0);
+        coupling foreseen;
+        coupling_request request = one.links.request;
+        request.is_uniform = true;
+        assert_int_equal(coupling_open(&foreseen, &request, NULL), MYO_OK);
+        if (foreseen.kernels) {
+            assert_near(foreseen.longest_step_ms / one.links.longest_step_ms, 1, 1e-12);
+            assert_true(foreseen.reach >= one.links.reach);
+        }
+        coupling_close(&foreseen);
         assert_true(one.links.longest_step_ms >= (box.walls == WALLS_AT_FACES ? 0.9 : 0.5) *
                                                      diffusion_longest_step_ms(&box, &D));
         unmake(&one);
