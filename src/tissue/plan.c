@@ -207,7 +207,6 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
         plan->tissue.body = body_of_box((grid){.size = {1, 1, 1}, .spacing_mm = 1});
     else
         TRY(geometry_read(keys.tissue, keys.regions, (uint64_t)keys.seed, &plan->tissue, error));
-    plan->size_key = size_key_of(&keys, plan->tissue.body.count);
     TRY(load_models(request, &keys, plan, error));
     TRY(stepping_choose(root, keys.dt_ms, keys.shortest_ms, plan, error));
     TRY(timeline_steps(&plan->time, doc_find(root, "duration"), keys.duration_ms, TIME_LENGTH,
