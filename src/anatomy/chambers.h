@@ -3,8 +3,8 @@
 #ifndef ANATOMY_CHAMBERS_H
 #define ANATOMY_CHAMBERS_H
 
-#include "anatomy/triple.h"
 #include "grid/body.h"
+#include "grid/triple.h"
 
 typedef enum {
     CHAMBER_OUTSIDE,

@@ -7,8 +7,8 @@
 #ifndef ANATOMY_DEPTH_H
 #define ANATOMY_DEPTH_H
 
-#include "anatomy/triple.h"
 #include "grid/body.h"
+#include "grid/triple.h"
 
 /* `upward` is as for chambers_find. There must be fewer than 2^31 nodes, unless they are a box. */
 myo_status depth_find(const body *nodes, triple upward, float *depth, myo_error *error);

@@ -2,7 +2,7 @@
 #ifndef ANATOMY_DIRECTION_SUM_H
 #define ANATOMY_DIRECTION_SUM_H
 
-#include "anatomy/triple.h"
+#include "grid/triple.h"
 
 typedef struct {
     triple rows[3];

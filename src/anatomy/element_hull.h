@@ -3,8 +3,8 @@
 #ifndef ANATOMY_ELEMENT_HULL_H
 #define ANATOMY_ELEMENT_HULL_H
 
-#include "anatomy/triple.h"
 #include "formats/mesh.h"
+#include "grid/triple.h"
 
 enum { MAX_HULL_PLANES = 56 }; /* the triples among eight points */
 

@@ -3,7 +3,7 @@
 #define ANATOMY_FIBRE_RULE_H
 
 #include "anatomy/anatomy.h"
-#include "anatomy/triple.h"
+#include "grid/triple.h"
 
 typedef struct {
     bool is_used;

@@ -3,7 +3,7 @@
 #define ANATOMY_LANDMARKS_H
 
 #include "anatomy/anatomy.h"
-#include "anatomy/triple.h"
+#include "grid/triple.h"
 
 /* Sets apex_mm, base_mm, to_left and has_cavity. `apex_mm` and `base_mm` are the user's, or NULL.
  */

@@ -2,9 +2,9 @@
 #ifndef ANATOMY_PLACED_IMAGE_H
 #define ANATOMY_PLACED_IMAGE_H
 
-#include "anatomy/triple.h"
 #include "formats/document.h"
 #include "formats/volume.h"
+#include "grid/triple.h"
 
 #define BOTH_SETS_ADVICE "Of point data and cell data only one is read; put all arrays in one"
 

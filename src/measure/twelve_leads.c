@@ -2,6 +2,8 @@
 
 #include <math.h>
 
+#include "grid/vector.h"
+
 enum { RA, LA, LL, V1, V2, V3, V4, V5, V6 };
 
 const char *const standard_electrode_names[] = {"RA", "LA", "LL", "V1", "V2",
@@ -36,17 +38,12 @@ double ecg_lead_value(const ecg_lead *lead, const double *potentials)
     return potentials[lead->plus] - reference / lead->minus_count;
 }
 
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 /* The unit vector along what is left of `vector` across the unit or zero vector `other`. */
 static bool direction_across(const double vector[3], const double other[3], double out[3])
 {
     for (int i = 0; i < 3; i++)
-        out[i] = vector[i] - dot(vector, other) * other[i];
-    const double length = sqrt(dot(out, out));
+        out[i] = vector[i] - vector_dot(vector, other) * other[i];
+    const double length = sqrt(vector_dot(out, out));
     for (int i = 0; length > 0 && i < 3; i++)
         out[i] /= length;
     return length > 1e-6;
@@ -75,7 +72,7 @@ static double distance_to_node(const grid *box, grid_node node, const double poi
     double offset[3];
     for (int i = 0; i < 3; i++)
         offset[i] = grid_position_mm(box, node.at[i]) - point_mm[i];
-    return sqrt(dot(offset, offset));
+    return sqrt(vector_dot(offset, offset));
 }
 
 /* The farthest node is at an end of a run, and in a box at a corner. */
@@ -114,7 +111,7 @@ chest_frame chest_around(const body *nodes, const double apex_mm[3], const doubl
                                       in_chest[2][axis] * in_study[2][i];
         }
     chest.size_mm =
-        fmax(sqrt(dot(to_apex, to_apex)), clearance * radius_about(nodes, chest.centre_mm));
+        fmax(sqrt(vector_dot(to_apex, to_apex)), clearance * radius_about(nodes, chest.centre_mm));
     return chest;
 }
 
@@ -124,7 +121,7 @@ lead_point chest_electrode(const chest_frame *chest, int electrode)
     for (int i = 0; i < 3; i++) {
         const double axes[3] = {chest->axes[0][i], chest->axes[1][i], chest->axes[2][i]};
         const double mm =
-            chest->centre_mm[i] + chest->size_mm * dot(electrode_places[electrode], axes);
+            chest->centre_mm[i] + chest->size_mm * vector_dot(electrode_places[electrode], axes);
         point.mm[i] = round(1000 * mm) / 1000; /* so that it can be typed into a study */
     }
     return point;

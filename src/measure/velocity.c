@@ -4,6 +4,7 @@
 #include <stdlib.h>
 
 #include "base/hash.h"
+#include "grid/vector.h"
 
 enum {
     MOST_SAMPLES = 16384,
@@ -76,11 +77,6 @@ static void find_eigenvalues(const diffusion_tensor *D, double out[3])
         out[i] = mean + 2 * size * cos(angle - 2 * M_PI * i / 3);
 }
 
-static double dot(const double a[3], const double b[3])
-{
-    return a[0] * b[0] + a[1] * b[1] + a[2] * b[2];
-}
-
 static void find_bearing(const diffusion_tensor *D, const double slope[3], slowness *out)
 {
     double values[3];
@@ -93,13 +89,13 @@ static void find_bearing(const diffusion_tensor *D, const double slope[3], slown
     if (fabs(along - across) <= 1e-6 * along)
         return;
     const double *d = D->diagonal, *c = D->cross;
-    const double flux[3] = {dot((double[]){d[0], c[0], c[1]}, slope),
-                            dot((double[]){c[0], d[1], c[2]}, slope),
-                            dot((double[]){c[1], c[2], d[2]}, slope)};
-    const double total = dot(slope, flux), squared = dot(slope, slope);
+    const double flux[3] = {vector_dot((double[]){d[0], c[0], c[1]}, slope),
+                            vector_dot((double[]){c[0], d[1], c[2]}, slope),
+                            vector_dot((double[]){c[1], c[2], d[2]}, slope)};
+    const double total = vector_dot(slope, flux), squared = vector_dot(slope, slope);
     /* (D - across)(D - normal) keeps only what lies along the fibres. */
     const double squared_along =
-        (dot(flux, flux) - (across + normal) * total + across * normal * squared) /
+        (vector_dot(flux, flux) - (across + normal) * total + across * normal * squared) /
         ((along - across) * (along - normal));
     const double part = along * squared_along;
     if (part > least_share * total) {
@@ -131,7 +127,7 @@ static bool slowness_at(const wave_record *wave, int64_t node, slowness *out)
             return false;
     const diffusion_tensor D = wave->tensor_at(wave->context, node);
     find_bearing(&D, slope, out);
-    out->ms_per_mm = sqrt(dot(slope, slope));
+    out->ms_per_mm = sqrt(vector_dot(slope, slope));
     out->fastest_mm_per_ms = sqrt(largest_diagonal(&D) / shortest_tau_ms);
     return !isnan(out->ms_per_mm);
 }

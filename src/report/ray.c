@@ -2,7 +2,7 @@
 
 #include <math.h>
 
-#include "report/vector.h"
+#include "grid/vector.h"
 
 /* How far a point is in front of the cut. */
 static double before_cut_mm(const scene_view *view, const double at_mm[3])

@@ -3,10 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "grid/vector.h"
 #include "report/raster.h"
 #include "report/ray.h"
 #include "report/scale.h"
-#include "report/vector.h"
 
 enum { FULL_WEIGHT = 65535, BLEED = 2, DEEPEST_SEARCH = 6 };
 

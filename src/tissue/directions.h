@@ -3,7 +3,7 @@
 #define TISSUE_DIRECTIONS_H
 
 #include "anatomy/anatomy.h"
-#include "anatomy/triple.h"
+#include "grid/triple.h"
 #include "tissue/points.h"
 
 /* Which directions the diffusion and the fibrosis that were read refer to. */

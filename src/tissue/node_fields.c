@@ -44,7 +44,7 @@ bool node_field_applies(const node_field *self, const geometry *tissue, int64_t 
     if (!geometry_is_muscle(tissue, node))
         return false;
     if (self->is_of_cell)
-        return (tissue->cell_of ? tissue->cell_of[node] : 0) == self->region_index + 1;
+        return geometry_cell_region(tissue, node) == self->region_index;
     return self->region_index < 0 || geometry_region_holds(tissue, self->region_index, node);
 }
 

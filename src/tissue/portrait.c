@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "report/vector.h"
+#include "grid/vector.h"
 
 enum { THINNEST_SOLID = 8 }; /* nodes */
 

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "anatomy/triple.h"
 #include "base/file.h"
+#include "grid/triple.h"
 #include "tissue/sights.h"
 
 enum { ACTIVATION_ARRAYS = 6, MOST_MAKEUP_ARRAYS = 8 };

@@ -1,8 +1,8 @@
 /* The pictures of a solid anatomy: its surface in 3D, and cuts through its wall. */
 #include <stdlib.h>
 
+#include "grid/vector.h"
 #include "report/scale.h"
-#include "report/vector.h"
 #include "tissue/makeup.h"
 #include "tissue/tissue_report.h"
 

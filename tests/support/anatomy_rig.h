@@ -3,8 +3,8 @@
 #define TESTS_ANATOMY_RIG_H
 
 #include "anatomy/anatomy.h"
-#include "anatomy/triple.h"
 #include "anatomy/walk.h"
+#include "grid/triple.h"
 #include "support/scratch.h"
 
 typedef struct {

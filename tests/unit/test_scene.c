@@ -4,10 +4,10 @@
 
 #include "support/testing.h"
 
+#include "grid/vector.h"
 #include "measure/frequency.h"
 #include "measure/velocity.h"
 #include "report/ray.h"
-#include "report/vector.h"
 
 enum { SIDE = 40 };
 

@@ -1,8 +1,8 @@
 /* The products of triple.h, for points and directions that are plain arrays. */
-#ifndef REPORT_VECTOR_H
-#define REPORT_VECTOR_H
+#ifndef GRID_VECTOR_H
+#define GRID_VECTOR_H
 
-#include "anatomy/triple.h"
+#include "grid/triple.h"
 
 static inline double vector_dot(const double a[3], const double b[3])
 {

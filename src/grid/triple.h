@@ -1,6 +1,6 @@
 /* Points and directions in space. */
-#ifndef ANATOMY_TRIPLE_H
-#define ANATOMY_TRIPLE_H
+#ifndef GRID_TRIPLE_H
+#define GRID_TRIPLE_H
 
 #include <math.h>
 
