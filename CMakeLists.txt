@@ -36,9 +36,10 @@ include(cmake/Kernels.cmake)
 # The whole library with its private names visible, for the command and the tests.
 add_library(myoscale_core STATIC)
 target_link_libraries(myoscale_core PUBLIC myoscale_lower myoscale_kernels)
-foreach(layer anatomy ionic measure report solver tissue study)
+foreach(layer anatomy ionic measure report solver tissue markov sparks study)
     myo_add_folders(myoscale_core src/${layer})
 endforeach()
+include(cmake/Mpi.cmake)
 myo_embed(myoscale_core FOLDER models NAMES * EXTENSION mmt SUMMARY "\nname: *([^\r\n]+)"
     HEADER model/embedded.h TYPE embedded_model TABLE embedded_model)
 myo_embed(myoscale_core FOLDER examples NAMES * EXTENSION yaml SUMMARY "^# ([^\r\n]+)"

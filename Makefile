@@ -7,7 +7,8 @@
 # make docs       the tables of keys and parameters in docs/
 # make clean
 #
-# Missing Debian packages are installed first, unless PACKAGES=no. CMAKE_FLAGS go to CMake.
+# Missing Debian packages are installed first, unless PACKAGES=no. MPI=no builds without MPI.
+# CMAKE_FLAGS go to CMake.
 
 BUILD ?= build
 JOBS ?= $(shell getconf _NPROCESSORS_ONLN)
@@ -16,13 +17,15 @@ MAKEFLAGS += --no-print-directory
 VENV := $(BUILD)/venv
 SANITIZED := $(BUILD)/sanitize
 INSTALL := $(if $(filter no,$(PACKAGES)),true,scripts/install-packages)
+WITH_MPI := $(if $(filter no,$(MPI)),OFF,ON)
+MPI_GROUP := $(if $(filter no,$(MPI)),,mpi)
 C_FILES = $(shell find include src cli bench scripts tests -name '*.[ch]')
 PYTHON_SOURCES = $(shell find . -name '*.py' -not -path './tests/*' -not -path './build*')
 
 # $(call build,FOLDER,CMAKE OPTIONS). Ninja is used where there is one.
 define build
 	@[ -f $(1)/CMakeCache.txt ] || ! command -v ninja >/dev/null || export CMAKE_GENERATOR=Ninja; \
-	    cmake -S . -B $(1) --log-level=WARNING $(2) $(CMAKE_FLAGS) >/dev/null
+	    cmake -S . -B $(1) --log-level=WARNING -DMYO_MPI=$(WITH_MPI) $(2) $(CMAKE_FLAGS) >/dev/null
 	@cmake --build $(1) --parallel $(JOBS)
 endef
 
@@ -35,7 +38,7 @@ SPREAD := --numprocesses 2 --dist loadfile
 .NOTPARALLEL:
 
 all:
-	@$(INSTALL) build
+	@$(INSTALL) build $(MPI_GROUP)
 	$(call build,$(BUILD))
 
 demo: all
@@ -82,7 +85,7 @@ clean:
 	rm -rf $(BUILD)
 
 test-build:
-	@$(INSTALL) build test
+	@$(INSTALL) build $(MPI_GROUP) test
 	@$(MAKE) -s python-tools & tools=$$!; $(MAKE) test-programs; built=$$?; \
 	    wait $$tools && exit $$built
 

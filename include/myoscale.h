@@ -32,6 +32,24 @@ typedef struct {
     char message[512];
 } myo_error;
 
+/* ---- Ranks: the processes of an MPI job ---- */
+
+/** NULL is a process alone, and every function accepts it. */
+typedef struct myo_ranks myo_ranks;
+
+/** Joins the job, if a launcher such as mpirun started this process as one of several, or if the
+ *  program has started MPI itself. Otherwise *out is NULL, and MPI is not even loaded. */
+MYO_API myo_status myo_ranks_join(myo_ranks **out, myo_error *error);
+
+MYO_API int myo_ranks_count(const myo_ranks *ranks);
+MYO_API int myo_ranks_index(const myo_ranks *ranks);
+
+/** Every rank calls it with its own status, and gets the failure of the lowest that has one. */
+MYO_API myo_status myo_ranks_agree(myo_ranks *ranks, myo_status mine, myo_error *error);
+
+/** Every rank calls it, once its runs are closed. It ends MPI if myo_ranks_join started that. */
+MYO_API void myo_ranks_leave(myo_ranks *ranks);
+
 /* ---- A study: what to simulate, and on which part of the machine ---- */
 
 typedef struct myo_study myo_study;
@@ -61,7 +79,12 @@ MYO_API myo_status myo_study_use_threads(myo_study *study, int threads, myo_erro
  *  Results do not depend on it. */
 MYO_API myo_status myo_study_use_isa(myo_study *study, const char *isa, myo_error *error);
 
-/** Where kernels run; "cpu" is the default. */
+/** Divides the study's runs among ranks. Every rank must then make the same calls on a run, and
+ *  each call that gives a status gives all the same. Results do not depend on it. */
+MYO_API myo_status myo_study_use_ranks(myo_study *study, myo_ranks *ranks, myo_error *error);
+
+/** Where kernels run: "cpu", which is the default, "gpu", "cuda", "opencl", or a sum such as
+ *  "cpu+opencl". A device that is absent is refused, and never replaced by another. */
 MYO_API myo_status myo_study_use_device(myo_study *study, const char *device, myo_error *error);
 
 /** Accepts NULL. */
@@ -94,6 +117,17 @@ MYO_API const char *myo_run_findings(const myo_run *run);
 /** Estimates of the memory that the run needs and of the files that it writes. */
 MYO_API uint64_t myo_run_memory_bytes(const myo_run *run);
 MYO_API uint64_t myo_run_output_bytes(const myo_run *run);
+
+/** What the busiest of some ranks would need, each with the study's threads. */
+typedef struct {
+    uint64_t memory_bytes;
+    uint64_t sent_bytes, messages;       /**< in each step */
+    double computing_s, communicating_s; /**< over the whole run */
+} myo_estimate;
+
+/** Takes about a second, in which it times some of the study's work on this machine. */
+MYO_API myo_status myo_run_estimate(const myo_run *run, int ranks, myo_estimate *out,
+                                    myo_error *error);
 
 MYO_API double myo_run_duration_ms(const myo_run *run);
 MYO_API double myo_run_time_ms(const myo_run *run);
@@ -159,6 +193,10 @@ MYO_API int myo_default_threads(void);
 
 /** The instruction sets that this build and this processor share, best first; then NULL. */
 MYO_API const char *myo_isa_name(int index);
+
+/** A line for each accelerator, and for each kind that is missing a line that says why. Release the
+ *  text with myo_free. */
+MYO_API myo_status myo_devices_describe(char **lines, myo_error *error);
 
 /** The built-in examples and cell models, by index from 0; NULL past the last. */
 MYO_API const char *myo_example_name(int index);

@@ -4,8 +4,6 @@
 #include <stdlib.h>
 #include <sys/mman.h>
 
-enum { HUGE_PAGE = 2 << 20, WORTH_A_HUGE_PAGE = 256 << 10 };
-
 void *pages_allocate(size_t bytes)
 {
     const bool huge = bytes >= WORTH_A_HUGE_PAGE;

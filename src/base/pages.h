@@ -4,7 +4,7 @@
 
 #include <stddef.h>
 
-enum { CACHE_LINE = 64 };
+enum { CACHE_LINE = 64, HUGE_PAGE = 2 << 20, WORTH_A_HUGE_PAGE = 256 << 10 };
 
 /* Uninitialised, aligned to a cache line, and on huge pages if large: those spare the TLB and
  * spread evenly over the cache. NULL on failure; release with free. */

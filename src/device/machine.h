@@ -20,12 +20,16 @@ typedef enum {
     SHARING_WITHIN_CELLS /* every cell is advanced by all threads together */
 } thread_sharing;
 
+typedef struct device_set device_set;
+
 typedef struct {
     int threads;
     lane_isa isa;
     kernel_variant variant;
     thread_sharing sharing;
-    int steps_per_pass; /* over the nodes of tissue, for tests; 0 lets the solver choose */
+    int steps_per_pass;  /* over the nodes of tissue, for tests; 0 lets the solver choose */
+    myo_ranks *ranks;    /* NULL for a process alone */
+    device_set *devices; /* NULL if the processor does all the work */
 } machine;
 
 #endif

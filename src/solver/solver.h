@@ -5,6 +5,7 @@
 #ifndef SOLVER_SOLVER_H
 #define SOLVER_SOLVER_H
 
+#include "base/ranks.h"
 #include "cells/cells.h"
 #include "formats/archive.h"
 #include "formats/keys.h"
@@ -47,6 +48,15 @@ typedef struct {
     int count;
 } solver_sections;
 
+/* What the busiest of some ranks would hold, and do in a step. */
+typedef struct {
+    double memory_bytes;
+    double step_seconds; /* on one thread */
+    double sent_bytes, messages;
+} solver_load;
+
+/* With ranks (base/ranks.h), every function but `close` and `describe` is collective. Only the
+ * first rank's summary and report are used. */
 struct solver_kind {
     const char *name;
 
@@ -98,6 +108,10 @@ struct solver_kind {
 
     /* Writes the kind's keys as Markdown. NULL if another kind's text covers them. */
     void (*describe)(text *out);
+
+    /* For a solver that is open in one process, from costs that it measures in under a second.
+     * NULL if the kind cannot be divided among ranks. */
+    myo_status (*estimate)(const solver *self, int ranks, solver_load *out, myo_error *error);
 };
 
 /* The keys that every kind has. A kind's struct of keys begins with this, and its table with

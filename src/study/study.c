@@ -1,6 +1,7 @@
 #include "study/study.h"
 
 #include <errno.h>
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
@@ -186,6 +187,17 @@ myo_status myo_study_use_threads(myo_study *study, int threads, myo_error *error
         return FAIL(error, MYO_BAD_INPUT, "the number of threads is %d; it must be from 1 to %d",
                     threads, MAX_THREADS);
     study->machine.threads = threads;
+    study->has_given_threads = true;
+    return MYO_OK;
+}
+
+myo_status myo_study_use_ranks(myo_study *study, myo_ranks *ranks, myo_error *error)
+{
+    REQUIRE(study, error);
+    study->machine.ranks = ranks;
+    const double share = getenv("OMP_NUM_THREADS") ? 1 : ranks_processor_share(ranks);
+    if (!study->has_given_threads)
+        study->machine.threads = (int)fmax(1, myo_default_threads() * share + 1e-6);
     return MYO_OK;
 }
 

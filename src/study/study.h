@@ -9,7 +9,8 @@ struct myo_study {
     machine machine;
     const cell_model *const *models;
     bool lasts_five_beats; /* of its model's own stimulus, unless it is given a duration */
-    char *resumed_folder;  /* or NULL */
+    bool has_given_threads;
+    char *resumed_folder; /* or NULL */
 };
 
 /* A copy of the study's document for a run to read. */

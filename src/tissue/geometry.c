@@ -129,8 +129,8 @@ static myo_status count_pieces(geometry *tissue, doc_node *regions, myo_error *e
     return status == MYO_OK ? warn_if_cut_off(tissue, regions, largest, error) : status;
 }
 
-myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, geometry *out,
-                         myo_error *error)
+myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, myo_ranks *ranks,
+                         geometry *out, myo_error *error)
 {
     tissue_keys keys = {0};
     if (!doc_find(tissue, "anatomy"))
@@ -142,6 +142,7 @@ myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, geo
         TRY(regions_read(regions, seed, out, error));
     TRY(keys.anatomy ? read_anatomy(tissue, &keys, out, error)
                      : read_box(tissue, &keys, out, error));
+    TRY(partition_evenly(&out->body, ranks, &out->part, error));
     TRY(directions_read(tissue, out, error));
     TRY(regions_apply(regions, out, error));
     return count_pieces(out, regions, error);
@@ -192,6 +193,7 @@ void geometry_free(geometry *tissue)
     free(tissue->diffusion_of);
     free(tissue->diffusion_scale);
     anatomy_free(&tissue->anatomy);
+    partition_free(&tissue->part);
     body_free(&tissue->body);
 }
 

@@ -4,6 +4,7 @@
 
 #include "anatomy/anatomy.h"
 #include "grid/diffusion.h"
+#include "grid/partition.h"
 #include "tissue/regions.h"
 
 /* Only muscle has cells and conducts. */
@@ -19,6 +20,7 @@ typedef struct {
 
 struct geometry {
     body body;
+    partition part; /* of its nodes, among the ranks */
     anatomy anatomy;
     bool has_anatomy; /* or else it was given as a box of nodes */
     region *regions;
@@ -83,8 +85,8 @@ static inline void geometry_sheet_at(const geometry *tissue, int64_t node, doubl
 
 /* `regions` may be NULL. `out` must be zero, must not move, and needs geometry_free also after a
  * failure. */
-myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, geometry *out,
-                         myo_error *error);
+myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, myo_ranks *ranks,
+                         geometry *out, myo_error *error);
 void geometry_free(geometry *tissue);
 double geometry_bytes(const geometry *tissue);
 

@@ -203,10 +203,14 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
     plan->single_cell = single_cell;
     TRY(read_keys(root, single_cell, &keys, error));
     plan->diffusion_substeps = keys.diffusion_substeps;
-    if (single_cell)
+    if (single_cell) {
         plan->tissue.body = body_of_box((grid){.size = {1, 1, 1}, .spacing_mm = 1});
-    else
-        TRY(geometry_read(keys.tissue, keys.regions, (uint64_t)keys.seed, &plan->tissue, error));
+        TRY(partition_evenly(&plan->tissue.body, request->machine.ranks, &plan->tissue.part,
+                             error));
+    } else {
+        TRY(geometry_read(keys.tissue, keys.regions, (uint64_t)keys.seed, request->machine.ranks,
+                          &plan->tissue, error));
+    }
     TRY(load_models(request, &keys, plan, error));
     TRY(stepping_choose(root, keys.dt_ms, keys.shortest_ms, plan, error));
     TRY(timeline_steps(&plan->time, doc_find(root, "duration"), keys.duration_ms, TIME_LENGTH,

@@ -3,6 +3,7 @@
 import csv
 import json
 import os
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -16,6 +17,30 @@ COMMAND = Path(os.environ.get("MYOSCALE", ROOT / "build" / "myoscale")).resolve(
 
 # Compiled kernels stay beside the command, and out of the home folder.
 os.environ["MYOSCALE_CACHE"] = str(COMMAND.parent / "cache")
+
+# Many ranks on one small machine, perhaps as root. Looking for a network would slow each start.
+MPI_ENVIRONMENT = {
+    "OMPI_ALLOW_RUN_AS_ROOT": "1",
+    "OMPI_ALLOW_RUN_AS_ROOT_CONFIRM": "1",
+    "OMPI_MCA_rmaps_base_oversubscribe": "1",
+    "OMPI_MCA_hwloc_base_binding_policy": "none",
+    "OMPI_MCA_pml": "ob1",
+    "OMPI_MCA_btl": "self,vader",
+    "OMPI_MCA_btl_vader_single_copy_mechanism": "none",
+    "OMPI_MCA_odls_base_sigkill_timeout": "0",
+    "HWLOC_COMPONENTS": "-opencl,-gl,-pci,-levelzero",
+}
+
+
+def launcher(ranks):
+    """The words that start a command on so many ranks; the test is skipped without MPI."""
+    if ranks == 1:
+        return []
+    if not shutil.which("mpirun") or not (COMMAND.parent / "libmyoscale_mpi.so").exists():
+        pytest.skip("this build has no MPI")
+    os.environ.update(MPI_ENVIRONMENT)
+    # Open MPI does not free all that it allocates.
+    return ["mpirun", "--quiet", "-x", "ASAN_OPTIONS=detect_leaks=0", "-n", str(ranks)]
 
 
 @dataclass
@@ -41,6 +66,7 @@ class Myoscale:
 
     A study may be a dict, YAML text, bytes, or the Path of a file that exists.
     Every call fails the test unless it ends with the exit status `status` (None accepts any).
+    With `ranks`, the command runs under MPI.
     """
 
     command = COMMAND
@@ -49,11 +75,11 @@ class Myoscale:
         self.folder = folder
         self._runs = 0
 
-    def __call__(self, *words, status=0, **options):
+    def __call__(self, *words, status=0, ranks=1, **options):
         """Returns the finished process; `options` go to subprocess.run."""
         pipes = {"stdin": subprocess.DEVNULL, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
         process = subprocess.run(
-            [self.command, *map(str, words)],
+            [*launcher(ranks), self.command, *map(str, words)],
             cwd=self.folder,
             encoding="utf-8",
             errors="replace",
@@ -84,9 +110,9 @@ class Myoscale:
         """The resolved study, as a dict."""
         return yaml.safe_load(self("check", self.write(study), *flags).stdout)
 
-    def refusal(self, study, *flags):
+    def refusal(self, study, *flags, **options):
         """The message with which `run` refuses a study. It must have written nothing."""
-        results = self.run(study, *flags, status=2)
+        results = self.run(study, *flags, status=2, **options)
         assert not results.folder.exists()
         return results.process.stderr
 

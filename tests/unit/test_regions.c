@@ -38,7 +38,7 @@ static myo_status try_study(const char *yaml, myo_error *error)
     time.steps = 100;
     TRY(doc_default(root, "stimuli", "[]", error));
     TRY(doc_default(root, "record", "{}", error));
-    TRY(geometry_read(doc_find(root, "tissue"), doc_find(root, "regions"), 1, tissue, error));
+    TRY(geometry_read(doc_find(root, "tissue"), doc_find(root, "regions"), 1, NULL, tissue, error));
     TRY(stimuli_read(doc_find(root, "stimuli"), tissue, false, &time, &study.trains, error));
     return recording_read(root, &(recording_context){tissue, &time}, &study.record, error);
 }

@@ -1,0 +1,59 @@
+/* How the nodes of a body are divided among ranks.
+ *
+ * A rank owns a range of the nodes' index: whole planes where that is even enough, or else whole
+ * rows, or else single nodes. A node keeps its index on every rank, and a rank's arrays by node are
+ * partial (base/partial.h), so they take memory for its own nodes and a few around them. */
+#ifndef GRID_PARTITION_H
+#define GRID_PARTITION_H
+
+#include "base/partial.h"
+#include "base/ranks.h"
+#include "device/team.h"
+#include "grid/body.h"
+
+/* How far `held` goes beyond `own`, in neighbours, of which a node has 26. */
+enum { PARTITION_HELD_LAYERS = 2 };
+
+typedef struct {
+    myo_ranks *ranks;
+    int64_t count;
+    team_range own;   /* never empty */
+    team_range held;  /* by an array from partition_allocate */
+    int64_t *borders; /* the first node of each rank, and then `count`; NULL for a process alone */
+} partition;
+
+/* It needs no freeing. */
+static inline partition partition_whole(int64_t count)
+{
+    return (partition){NULL, count, {0, count}, {0, count}};
+}
+
+/* Gives each rank about as many nodes, and refuses more ranks than nodes. It needs partition_free
+ * also after a failure. */
+myo_status partition_evenly(const body *nodes, myo_ranks *ranks, partition *out, myo_error *error);
+void partition_free(partition *self);
+
+static inline bool partition_owns(const partition *self, int64_t node)
+{
+    return node >= self->own.begin && node < self->own.end;
+}
+
+static inline int64_t partition_own_count(const partition *self)
+{
+    return self->own.end - self->own.begin;
+}
+
+/* The index of the rank that owns a node, and the nodes that a rank owns. */
+int partition_owner(const partition *self, int64_t node);
+team_range partition_of_rank(const partition *self, int rank);
+
+/* A range that holds all nodes within so many neighbours of some. */
+team_range partition_around(const body *nodes, team_range some, int64_t layers);
+
+/* A member's part of the rank's own nodes. */
+team_range partition_share(const partition *self, const team_member *member);
+
+/* Zeros, `size` bytes for each held node. NULL on failure; release with partial_free. */
+void *partition_allocate(const partition *self, size_t size);
+
+#endif
