@@ -34,6 +34,10 @@ typedef struct {
 typedef struct cell_census cell_census;
 struct cell_census {
     int64_t (*node_of)(const cell_census *self, int64_t cell);
+
+    /* The index that a cell has where one process holds all the cells of its kind. NULL if this
+     * batch holds them all. */
+    int64_t (*index_of)(const cell_census *self, int64_t cell);
 };
 
 static inline int64_t census_node(const cell_census *census, int64_t cell)
@@ -41,10 +45,15 @@ static inline int64_t census_node(const cell_census *census, int64_t cell)
     return census ? census->node_of(census, cell) : cell;
 }
 
+static inline int64_t census_index(const cell_census *census, int64_t cell)
+{
+    return census && census->index_of ? census->index_of(census, cell) : cell;
+}
+
 /* What the rest of the study says to a cell model. */
 typedef struct {
     const cell_model *model; /* the one that is asked */
-    int64_t count;
+    int64_t count;           /* may be 0 on a rank */
     double dt_ms;
     int most_substeps;           /* above 1, a cell may divide a step into up to so many */
     doc_node *dt_key;            /* for messages about the step */
@@ -183,7 +192,7 @@ struct cell_model {
      */
     bool (*find_fault)(const cells *batch, int64_t cell, char *name, size_t size);
 
-    /* A hash of one cell's whole state but its voltage, keyed by the cell's index. */
+    /* A hash of one cell's whole state but its voltage, keyed by its census_index. */
     uint64_t (*hash)(const cells *batch, int64_t cell);
 
     /* The fraction of the batch's time so far that went to each of its sections. */

@@ -206,7 +206,8 @@ static bool find_fault(const cells *batch, int64_t cell, char *name, size_t size
 
 static uint64_t hash(const cells *batch, int64_t cell)
 {
-    return population_hash(population_of(batch), cell);
+    const cell_census *census = ((const ionic_batch *)batch)->fields.census;
+    return population_hash(population_of(batch), cell, census_index(census, cell));
 }
 
 void batch_provide(cell_model *model)

@@ -258,9 +258,9 @@ void population_observe(const population *all, int64_t cell, int64_t step, doubl
                   V_mV, count, values);
 }
 
-uint64_t population_hash(const population *all, int64_t cell)
+uint64_t population_hash(const population *all, int64_t cell, int64_t key)
 {
-    uint64_t hash = (uint64_t)cell;
+    uint64_t hash = (uint64_t)key;
     for (int i = 0; i < all->code->slots[ARRAY_STATES]; i++)
         hash = hash_double(hash, population_state(all, cell, i));
     if (adapts(all))

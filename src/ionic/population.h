@@ -64,8 +64,8 @@ double population_state(const population *all, int64_t cell, int state);
 void population_observe(const population *all, int64_t cell, int64_t step, double V_mV, int count,
                         double *values);
 
-/* Of all that the cell's future depends on but its voltage, keyed by the cell's index. */
-uint64_t population_hash(const population *all, int64_t cell);
+/* Of all that the cell's future depends on but its voltage. */
+uint64_t population_hash(const population *all, int64_t cell, int64_t key);
 
 /* Accepts NULL. */
 void population_close(population *all);

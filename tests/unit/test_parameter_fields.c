@@ -163,6 +163,43 @@ static void unusable_fields_are_refused(void **state)
     batch_close(&rig);
 }
 
+enum { PART_BEGIN = 5 };
+
+static int64_t index_in_part(const cell_census *self, int64_t cell)
+{
+    (void)self;
+    return PART_BEGIN + cell;
+}
+
+static int64_t node_in_part(const cell_census *self, int64_t cell)
+{
+    return GRADIENT_CELLS - 1 - index_in_part(self, cell);
+}
+
+static void a_part_of_a_batch_has_the_cells_of_the_whole(void **state)
+{
+    (void)state;
+    static batch_rig whole;
+    myo_error error;
+    open_with(&whole, "{model: luo-rudy-1991, scale: {IK: %s}}", "{gradient: x, from: 1, to: 3}",
+              (cells_request){.count = GRADIENT_CELLS, .dt_ms = 0.02, .most_substeps = 4});
+    const cell_model *model = whole.request.model;
+    for (int count = 0; count <= 3; count += 3) {
+        cells_request request = whole.request;
+        request.count = count;
+        request.census = &(cell_census){node_in_part, index_in_part};
+        cells *part;
+        double V_mV[3];
+        assert_ok(model->configure(whole.cell, &request, &part, &error));
+        assert_ok(model->start(part, V_mV, &error));
+        assert_string_equal(part->found, whole.batch->found);
+        for (int i = 0; i < count; i++)
+            assert_true(model->hash(part, i) == model->hash(whole.batch, PART_BEGIN + i));
+        model->close(part);
+    }
+    batch_close(&whole);
+}
+
 int main(void)
 {
     const struct CMUnitTest tests[] = {
@@ -171,6 +208,7 @@ int main(void)
         cmocka_unit_test(a_constant_field_is_the_plain_parameter),
         scratch_test(a_zero_over_zero_that_moves_with_a_field_is_repaired),
         cmocka_unit_test(a_conductance_that_is_a_field_stays_out_of_the_fit),
+        cmocka_unit_test(a_part_of_a_batch_has_the_cells_of_the_whole),
         cmocka_unit_test(unusable_fields_are_refused)};
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -41,7 +41,7 @@ static uint64_t hash_after_upstroke(population_request request, int range)
     uint64_t hash = 0;
     for (int i = 0; i < RIG_CELLS; i++) {
         assert_true(isfinite(rig.V_mV[i]));
-        hash += hash_double(population_hash(rig.all, i), rig.V_mV[i]);
+        hash += hash_double(population_hash(rig.all, i, i), rig.V_mV[i]);
     }
     population_close(rig.all);
     return hash;
