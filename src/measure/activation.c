@@ -1,9 +1,7 @@
 #include "measure/activation.h"
 
 #include <math.h>
-#include <stdlib.h>
 
-#include "base/pages.h"
 #include "measure/crossing.h"
 
 double activation_map_bytes(int64_t count)
@@ -11,20 +9,21 @@ double activation_map_bytes(int64_t count)
     return (double)count * (double)(3 * sizeof(double) + 2 * sizeof(float) + sizeof(bool));
 }
 
-myo_status activation_map_start(activation_map *map, int64_t count, const double *V_mV,
+myo_status activation_map_start(activation_map *map, const partition *part, const double *V_mV,
                                 myo_error *error)
 {
-    *map = (activation_map){.count = count,
-                            .activation_ms = malloc(sizeof(double) * (size_t)count),
-                            .APD_ms = malloc(sizeof(float) * (size_t)count),
-                            .latest_ms = malloc(sizeof(double) * (size_t)count),
-                            .activations = calloc((size_t)count, sizeof(float)),
-                            .is_active = calloc((size_t)count, sizeof(bool)),
-                            .previous_mV = pages_allocate(sizeof(double) * (size_t)count)};
+    *map = (activation_map){.count = part->count,
+                            .own = part->own,
+                            .activation_ms = partition_allocate(part, sizeof(double)),
+                            .APD_ms = partition_allocate(part, sizeof(float)),
+                            .latest_ms = partition_allocate(part, sizeof(double)),
+                            .activations = partition_allocate(part, sizeof(float)),
+                            .is_active = partition_allocate(part, sizeof(bool)),
+                            .previous_mV = partition_allocate(part, sizeof(double))};
     if (!map->activation_ms || !map->APD_ms || !map->latest_ms || !map->activations ||
         !map->is_active || !map->previous_mV)
         return FAIL_NO_MEMORY(error);
-    for (int64_t i = 0; i < count; i++) {
+    for (int64_t i = map->own.begin; i < map->own.end; i++) {
         map->activation_ms[i] = map->latest_ms[i] = map->APD_ms[i] = NAN;
         map->previous_mV[i] = V_mV[i];
     }
@@ -71,7 +70,7 @@ void activation_map_update_each(activation_map *map, const double *V_mV, int64_t
 
 void activation_map_rewind(activation_map *map, double t_ms)
 {
-    for (int64_t i = 0; i < map->count; i++) {
+    for (int64_t i = map->own.begin; i < map->own.end; i++) {
         if (!(activation_map_repolarisation_ms(map, i) < t_ms))
             map->APD_ms[i] = NAN;
         if (!(map->activation_ms[i] < t_ms))
@@ -83,18 +82,18 @@ void activation_map_rewind(activation_map *map, double t_ms)
 int64_t activation_map_activated(const activation_map *map)
 {
     int64_t activated = 0;
-    for (int64_t i = 0; i < map->count; i++)
+    for (int64_t i = map->own.begin; i < map->own.end; i++)
         activated += !isnan(map->activation_ms[i]);
     return activated;
 }
 
 void activation_map_free(activation_map *map)
 {
-    free(map->activation_ms);
-    free(map->APD_ms);
-    free(map->latest_ms);
-    free(map->activations);
-    free(map->is_active);
-    free(map->previous_mV);
+    partial_free(map->activation_ms);
+    partial_free(map->APD_ms);
+    partial_free(map->latest_ms);
+    partial_free(map->activations);
+    partial_free(map->is_active);
+    partial_free(map->previous_mV);
     *map = (activation_map){0};
 }

@@ -5,6 +5,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
+#include "grid/partition.h"
 #include "lane/isa.h"
 
 typedef struct {
@@ -19,9 +20,10 @@ typedef void activation_kernel(activation_map *map, const double *V_mV, int64_t 
                                double from_ms, double to_ms);
 ISA_DECLARE(activation_kernel, activation_kernel);
 
-/* Times are NaN until the event has happened. */
+/* Times are NaN until the event has happened. The arrays are from partition_allocate. */
 struct activation_map {
-    int64_t count;
+    int64_t count;         /* of all ranks */
+    team_range own;        /* the nodes that this rank measures */
     double *activation_ms; /* the first rise through the level of activation */
     float *APD_ms;         /* from then to the first fall through the level of repolarisation */
     double *latest_ms;     /* the latest activation; a rise counts only after such a fall */
@@ -35,7 +37,7 @@ struct activation_map {
 double activation_map_bytes(int64_t count);
 
 /* The levels are 0 and -70 mV, unless activation_map_use gives others before the first update. */
-myo_status activation_map_start(activation_map *map, int64_t count, const double *V_mV,
+myo_status activation_map_start(activation_map *map, const partition *part, const double *V_mV,
                                 myo_error *error);
 void activation_map_use(activation_map *map, activation_levels levels, lane_isa isa);
 
@@ -60,6 +62,7 @@ static inline double activation_map_repolarisation_ms(const activation_map *map,
     return map->activation_ms[node] + map->APD_ms[node];
 }
 
+/* Among this rank's nodes. */
 int64_t activation_map_activated(const activation_map *map);
 
 /* Accepts a map that is all zero, or that failed to start. */

@@ -117,7 +117,7 @@ static myo_status start_measures(tissue_state *run, double rest_mV, myo_error *e
     (void)coupling_take_in(&plan->coupling, 0, 0, plan->tissue.body.count);
     TRY(ecg_start(plan->ecg, &plan->coupling, error));
     TRY(start_probes(run, error));
-    TRY(activation_map_start(&run->map, plan->tissue.body.count, run->V_mV, error));
+    TRY(activation_map_start(&run->map, &plan->tissue.part, run->V_mV, error));
     activation_map_use(&run->map, plan->record.levels, run->isa);
     return sights_start(&run->sights, plan, rest_mV, run->V_mV, error);
 }

@@ -191,7 +191,8 @@ static frequency_map rhythms_sampled_every(int every_ms, int duration_ms)
     frequency_map found;
     myo_error error;
     assert_ok(movie_start_nodes(&movie, nodes, 3, VOLTAGE_IN_MV, every_ms, &error));
-    assert_ok(activation_map_start(&beats, 3, V_mV, &error));
+    const partition whole = partition_whole(3);
+    assert_ok(activation_map_start(&beats, &whole, V_mV, &error));
     for (int t_ms = 0; t_ms < duration_ms; t_ms++) {
         V_mV[0] = t_ms % 200 < 90 ? 20 : -85;
         V_mV[1] = t_ms % 125 < 70 ? 20 : -85;
