@@ -1,15 +1,18 @@
 #include "grid/coupling.h"
 
 #include <math.h>
-#include <stdlib.h>
-#include <string.h>
 
 #include "base/bounds.h"
 #include "base/pages.h"
 
+static partition part_of(const coupling_request *request)
+{
+    return request->part ? *request->part : partition_whole(request->nodes->count);
+}
+
 static diffusion_tensor first_tensor(const coupling_request *request)
 {
-    return request->tensors.at(request->tensors.context, 0);
+    return request->tensors.at(request->tensors.context, part_of(request).own.begin);
 }
 
 static bool needs_web(const coupling_request *request)
@@ -56,6 +59,14 @@ static myo_status foresee_web(coupling *self, myo_error *error)
     return MYO_OK;
 }
 
+static void set_reach(coupling *self, int64_t reach)
+{
+    const partition part = part_of(&self->request);
+    self->reach = reach;
+    self->held = (team_range){lesser(part.held.begin, greater(part.own.begin - reach, 0)),
+                              greater(part.held.end, lesser(part.own.end + reach, part.count))};
+}
+
 myo_status coupling_open(coupling *self, const coupling_request *request, myo_error *error)
 {
     static const web_kernels *const mixed[ISA_COUNT] = {ISA_TABLE(web_kernels_mixed)};
@@ -63,15 +74,16 @@ myo_status coupling_open(coupling *self, const coupling_request *request, myo_er
     const grid *box = &request->nodes->grid;
     const diffusion_tensor D = first_tensor(request);
     const double usual_ms = request->is_uniform ? diffusion_longest_step_ms(box, &D) : 0;
-    *self = (coupling){*request, usual_ms, usual_ms};
+    const team_range own = part_of(request).own;
+    *self = (coupling){*request, own, own, usual_ms, usual_ms};
     if (!needs_web(request)) {
         diffusion_stencil_make(&self->stencil, box, &D, 0, request->isa);
-        self->reach = self->stencil.reach;
+        set_reach(self, self->stencil.reach);
         return MYO_OK;
     }
     TRY(request->is_uniform ? foresee_web(self, error) : build_web(self, request->nodes, error));
     self->kernels = (request->is_double ? doubled : mixed)[request->isa];
-    self->reach = self->web.reach;
+    set_reach(self, self->web.reach);
     const double decay_mm2_per_ms = self->web.fastest_decay_mm2_per_ms;
     self->longest_step_ms =
         decay_mm2_per_ms > 0 ? 2 * squared_spacing_mm2(self) / decay_mm2_per_ms : INFINITY;
@@ -108,23 +120,42 @@ double coupling_bytes(const coupling *self)
     return (self->kernels ? web_bytes(&self->web) : 0) + (double)all_field_bytes(self);
 }
 
+static bool hold_field(const coupling *self, const void *field, size_t value_bytes)
+{
+    const size_t start = (size_t)((const char *)field - (char *)self->memory);
+    return partial_hold(self->memory,
+                        start + value_bytes * (size_t)self->held.begin - margin_bytes(self),
+                        start + value_bytes * (size_t)self->held.end + margin_bytes(self));
+}
+
+static bool allocate_fields(coupling *self)
+{
+    const size_t bytes = all_field_bytes(self), copy_bytes = web_real_bytes(&self->web);
+    self->memory = partial_allocate(bytes, 0, part_of(&self->request).ranks ? 0 : bytes);
+    if (!self->memory)
+        return false;
+    char *first = (char *)self->memory + margin_bytes(self);
+    char *second = first + field_bytes(self, sizeof(double));
+    self->V[0] = (double *)first;
+    self->V[1] = (double *)(self->kernels ? first : second);
+    bool holds = true;
+    for (size_t i = 0; i < 2; i++) {
+        self->copies[i] = self->kernels ? second + i * field_bytes(self, copy_bytes) : NULL;
+        holds &= hold_field(self, self->V[i], sizeof(double)) &&
+                 (!self->kernels || hold_field(self, self->copies[i], copy_bytes));
+    }
+    return holds;
+}
+
 myo_status coupling_start(coupling *self, double step_ms, myo_error *error)
 {
     self->step_ms = step_ms;
     if (self->kernels && self->request.is_uniform)
         TRY(build_web(self, self->request.nodes, error));
-    self->memory = pages_allocate(all_field_bytes(self));
-    if (!self->memory)
+    if (!allocate_fields(self))
         return FAIL_NO_MEMORY(error);
-    char *first = (char *)memset(self->memory, 0, all_field_bytes(self)) + margin_bytes(self);
-    char *second = first + field_bytes(self, sizeof(double));
-    self->V[0] = (double *)first;
-    self->V[1] = (double *)(self->kernels ? first : second);
-    if (self->kernels) {
-        self->copies[0] = second;
-        self->copies[1] = second + field_bytes(self, web_real_bytes(&self->web));
+    if (self->kernels)
         return MYO_OK;
-    }
     const diffusion_tensor D = first_tensor(&self->request);
     diffusion_stencil_make(&self->stencil, &self->request.nodes->grid, &D, step_ms,
                            self->request.isa);
@@ -134,7 +165,7 @@ myo_status coupling_start(coupling *self, double step_ms, myo_error *error)
 void coupling_close(coupling *self)
 {
     web_free(&self->web);
-    free(self->memory);
+    partial_free(self->memory);
 }
 
 bool coupling_sweep(const coupling *self, int64_t turn, int64_t begin, int64_t end)

@@ -4,6 +4,7 @@
 #define GRID_COUPLING_H
 
 #include "grid/diffusion.h"
+#include "grid/partition.h"
 #include "grid/web.h"
 
 typedef struct {
@@ -12,11 +13,13 @@ typedef struct {
     bool is_uniform; /* a box with one tensor */
     bool is_double;  /* else a web finds its fluxes in single precision */
     lane_isa isa;
+    const partition *part; /* NULL for all the nodes */
 } coupling_request;
 
 /* Zero is the empty one. */
 typedef struct coupling {
     coupling_request request;
+    team_range own, held; /* it sweeps the former; the fields hold all that those read, and more */
     double longest_step_ms; /* that is stable */
     double usual_step_ms;   /* h^2 / (2 trace D) in a uniform box, and else 0 */
     int64_t reach;          /* no node reads one that is further from it in index */
@@ -29,7 +32,7 @@ typedef struct coupling {
      * turn the reverse. In a web the two fields are one, and it is the copies that alternate. */
     double *V[2];
     void *copies[2];
-    void *memory;
+    void *memory; /* partial */
 } coupling;
 
 /* What coupling_open may allocate, at most. */

@@ -1,6 +1,7 @@
 #include "grid/partition.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/bounds.h"
 #include "base/number.h"
@@ -72,6 +73,14 @@ int partition_owner(const partition *self, int64_t node)
 team_range partition_of_rank(const partition *self, int rank)
 {
     return self->borders ? (team_range){self->borders[rank], self->borders[rank + 1]} : self->own;
+}
+
+myo_status partition_look_up(const partition *self, const void *array, size_t size, int64_t node,
+                             void *entry, myo_error *error)
+{
+    if (partition_owns(self, node))
+        memcpy(entry, (const char *)array + size * (size_t)node, size);
+    return ranks_broadcast(self->ranks, partition_owner(self, node), entry, size, error);
 }
 
 team_range partition_share(const partition *self, const team_member *member)

@@ -47,6 +47,10 @@ static inline int64_t partition_own_count(const partition *self)
 int partition_owner(const partition *self, int64_t node);
 team_range partition_of_rank(const partition *self, int rank);
 
+/* Collective. Gives every rank the entry that the owner of a node has in an array by node. */
+myo_status partition_look_up(const partition *self, const void *array, size_t size, int64_t node,
+                             void *entry, myo_error *error);
+
 /* A range that holds all nodes within so many neighbours of some. */
 team_range partition_around(const body *nodes, team_range some, int64_t layers);
 

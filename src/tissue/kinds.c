@@ -64,28 +64,44 @@ static myo_status load_model(cell_kind *kind, const solver_request *request, cel
 }
 
 /* Entry 0 is the study's own cell, and entry 1 + i that of region i. */
-static void count_nodes(const geometry *tissue, int64_t *counts)
+typedef struct {
+    int64_t counts[REGIONS_MAX + 1], firsts[REGIONS_MAX + 1];
+} kind_tally;
+
+static myo_status count_nodes(const geometry *tissue, kind_tally *out, myo_error *error)
 {
-    if (!tissue->cell_of && !tissue->matter)
-        counts[0] = tissue->body.count;
-    else
-        for (int64_t node = 0; node < tissue->body.count; node++)
-            counts[1 + geometry_cell_region(tissue, node)] += geometry_is_muscle(tissue, node);
+    *out = (kind_tally){{0}};
+    if (!tissue->cell_of && !tissue->matter) {
+        out->counts[0] = tissue->body.count;
+        return MYO_OK;
+    }
+    const partition *part = &tissue->part;
+    const size_t entries = (size_t)tissue->region_count + 1;
+    for (size_t i = 0; i < entries; i++)
+        out->firsts[i] = part->count;
+    for (int64_t node = part->own.begin; node < part->own.end; node++) {
+        const int entry = 1 + geometry_cell_region(tissue, node);
+        if (geometry_is_muscle(tissue, node) && out->counts[entry]++ == 0)
+            out->firsts[entry] = node;
+    }
+    TRY(ranks_combine_integers(part->ranks, RANKS_SUM, out->counts, entries, error));
+    return ranks_combine_integers(part->ranks, RANKS_LEAST, out->firsts, entries, error);
 }
 
 static myo_status list_kinds(doc_node *root, const geometry *tissue, cell_kind *list, int *count,
                              myo_error *error)
 {
-    int64_t counts[UINT8_MAX + 1] = {0};
-    count_nodes(tissue, counts);
+    kind_tally tally;
+    TRY(count_nodes(tissue, &tally, error));
     doc_node *own_cell = doc_find(root, "cell");
     cell_kind *next = list;
     for (int has_nodes = 1; has_nodes >= 0; has_nodes--)
         for (int i = -1; i < tissue->region_count; i++) {
             const region *part = i < 0 ? &(region){.cell = own_cell} : &tissue->regions[i];
-            if (!part->cell || (counts[1 + i] > 0) != has_nodes)
+            if (!part->cell || (tally.counts[1 + i] > 0) != has_nodes)
                 continue;
-            *next = (cell_kind){i, part->cell, .node_count = counts[1 + i]};
+            *next = (cell_kind){i, part->cell, .node_count = tally.counts[1 + i],
+                                .first_node = tally.firsts[1 + i]};
             TRY(prepacing_read(part->prepace ? part->prepace : doc_find(root, "prepace"),
                                &next->prepace, error));
             next->is_of_own_model = !names_another_model(part->cell, own_cell);

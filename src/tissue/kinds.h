@@ -18,8 +18,8 @@ typedef struct {
     bool is_of_own_model;                     /* the one that the study's own `cell` names */
     void (*unload)(const cell_model *loaded); /* NULL unless the model was read from text */
     cells_request request;
-    cells *cells; /* configured, and not started */
-    int64_t node_count;
+    cells *cells;                   /* configured, and not started */
+    int64_t node_count, first_node; /* over all ranks */
     roster roster;
 
     /* It takes `own_steps` of `dt_ms` while the tissue takes `tissue_steps`. Only resolved cells

@@ -141,7 +141,8 @@ static myo_status open_coupling(const solver_request *request, tissue_plan *plan
                                      geometry_is_uniform(&plan->tissue),
                                      .is_double =
                                          plan->precision == precision_names[PRECISION_DOUBLE],
-                                     request->machine.isa};
+                                     request->machine.isa,
+                                     &plan->tissue.part};
     const double bytes = coupling_opening_bytes(&wanted);
     const double available = bytes > 0 ? (double)memory_available_bytes() : 0;
     if (bytes > available)

@@ -114,6 +114,7 @@ static cells_request request_for(trial_cable *cable, int64_t count, int64_t step
     request.first_stimulus_step = 0;
     request.dt_key = doc_find(document_root(cable->scratch), "dt");
     request.machine.threads = 1;
+    request.machine.ranks = NULL; /* each rank makes the same trials alone */
     request.fields = request.fields ? &cable->fields.head : NULL;
     request.census = NULL;
     return request;
