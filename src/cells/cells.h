@@ -20,6 +20,7 @@ typedef enum { PRECISION_MIXED, PRECISION_DOUBLE } cells_precision;
 typedef struct cell_model cell_model;
 typedef struct archive archive;
 typedef struct cell_rows cell_rows;
+typedef struct cell_courier cell_courier;
 
 /* What a model needs to know while it is loaded. */
 typedef struct {
@@ -197,6 +198,9 @@ struct cell_model {
 
     /* The fraction of the batch's time so far that went to each of its sections. */
     void (*section_shares)(const cells *batch, double *shares);
+
+    /* Takes its cells to devices, as cells/courier.h tells; NULL in a model that has none. */
+    const cell_courier *courier;
 
     /* Accepts a batch that was never started. */
     void (*close)(cells *batch);

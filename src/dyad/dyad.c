@@ -5,6 +5,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "base/pages.h"
 #include "dyad/batch.h"
 #include "dyad/limits.h"
@@ -190,8 +191,7 @@ static myo_status start(cells *head, double *V_mV, myo_error *error)
             return FAIL_NO_MEMORY(error);
     }
     TRY(place_cells(batch, error));
-    team_run(batch->count < batch->machine.threads ? (int)batch->count : batch->machine.threads,
-             start_share, batch);
+    team_run((int)greater(lesser(batch->count, batch->machine.threads), 1), start_share, batch);
     for (int64_t cell = 0; cell < batch->count; cell++)
         V_mV[cell] = batch->cell[cell].setup->p.V_0;
     return MYO_OK;

@@ -107,7 +107,7 @@ bool dyad_find_fault(const cells *head, int64_t cell, char *name, size_t size)
 uint64_t dyad_hash(const cells *head, int64_t cell)
 {
     const dyad_batch *batch = (const dyad_batch *)head;
-    uint64_t whole = hash_mix((uint64_t)cell), dyads = 0;
+    uint64_t whole = hash_mix((uint64_t)census_index(batch->census, cell)), dyads = 0;
     for (int i = 0; i < MEMBRANE_STATES; i++)
         whole = hash_double(whole, batch->cell[cell].membrane[i]);
     for (int index = 0; index < grid_of(batch)->count; index++) {
