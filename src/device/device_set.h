@@ -1,0 +1,55 @@
+/* The workers that share one rank's part of a run, as `--device cpu+opencl` names them. */
+#ifndef DEVICE_DEVICE_SET_H
+#define DEVICE_DEVICE_SET_H
+
+#include "device/device.h"
+#include "device/machine.h"
+
+enum { DEVICE_MAX_WORKERS = 17 };
+
+typedef struct {
+    device *device; /* NULL for the processor */
+    double weight;  /* the user's, as in cpu=1+opencl=3; 0 for all if speeds are to be measured */
+
+    /* The solver keeps these up to date, and the run loop puts them in the summary and report. */
+    double share;                          /* of this rank's work, from 0 to 1 */
+    double cpu_seconds[DEVICE_ACTIVITIES]; /* only for the processor: devices time themselves */
+} device_worker;
+
+/* The run owns it. It is open before the solver is, and is closed after it. */
+struct device_set {
+    device_worker workers[DEVICE_MAX_WORKERS]; /* the processor is the first, if it takes part */
+    int count;                                 /* at least one of them is a device */
+
+    /* A solver's `open` sets this if the study will really run on the workers. Otherwise the run
+     * is refused, so that nothing falls back to the processor in silence. */
+    bool is_accepted;
+};
+
+static inline bool device_set_has_cpu(const device_set *self)
+{
+    return !self->workers[0].device;
+}
+
+/* Checks only the form of the names. */
+myo_status device_set_check_names(const char *names, myo_error *error);
+
+/* *out is NULL for "cpu". Devices without a number are dealt round the ranks of a host. */
+myo_status device_set_open(const char *names, const myo_ranks *ranks, device_set **out,
+                           myo_error *error);
+
+/* Accepts NULL. */
+void device_set_close(device_set *self);
+
+/* For a solver that cannot share its work: accepts a set of one device, and refuses a sum. `what`
+ * begins a sentence: "a Markov chain". With no set, *out is NULL. */
+myo_status device_set_accept_one(device_set *self, const char *what, device **out,
+                                 myo_error *error);
+
+/* Divides items among the workers in proportion to the user's weights, or else to `speeds`, or
+ * evenly if that is NULL. None gets more than `most`, which may be NULL. It sets the shares.
+ * False if the items do not fit. */
+bool device_set_deal(device_set *self, int64_t items, const double *speeds, const int64_t *most,
+                     int64_t *counts);
+
+#endif
