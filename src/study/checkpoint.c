@@ -192,7 +192,7 @@ myo_status checkpoint_write(myo_run *run, myo_error *error)
 
 myo_status checkpoint_open(myo_run *run, const char *folder, myo_error *error)
 {
-    TRY(folder_reclaim(&run->folder, folder, error));
+    TRY(folder_reclaim(&run->folder, run->ranks, folder, error));
     file_path path;
     TRY(file_path_printf(&path, error, "%s/" CHECKPOINT_NAME, folder));
     if (access(path.text, F_OK) != 0 && errno == ENOENT)

@@ -10,6 +10,11 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+static bool is_held(const results_folder *folder)
+{
+    return folder_path(folder) && ranks_is_first(folder->ranks);
+}
+
 static myo_status cannot_write(const char *path, int cause, myo_error *error)
 {
     return FAIL(error, MYO_BAD_INPUT, "%.300s: cannot write to the output folder: %s", path,
@@ -68,8 +73,8 @@ static size_t first_missing(file_path path)
     return length;
 }
 
-myo_status folder_claim(results_folder *folder, const char *path, const char *resolved_study,
-                        myo_error *error)
+static myo_status claim_alone(results_folder *folder, const char *path, const char *resolved_study,
+                              myo_error *error)
 {
     results_folder claimed = {0};
     if (!*path)
@@ -95,7 +100,7 @@ myo_status folder_claim(results_folder *folder, const char *path, const char *re
     return MYO_OK;
 }
 
-myo_status folder_reclaim(results_folder *folder, const char *path, myo_error *error)
+static myo_status reclaim_alone(results_folder *folder, const char *path, myo_error *error)
 {
     results_folder claimed = {.made_from = SIZE_MAX};
     if (file_path_printf(&claimed.study, error, "%s/study.yaml", path) != MYO_OK ||
@@ -114,19 +119,74 @@ myo_status folder_reclaim(results_folder *folder, const char *path, myo_error *e
     return MYO_OK;
 }
 
+/* A network file system may take a while to show what another host has made. */
+static bool comes_into_view(const char *path)
+{
+    enum { LOOKS = 100, NANOSECONDS_BETWEEN = 100000000 };
+    for (int look = 1; look < LOOKS && access(path, F_OK) != 0; look++)
+        (void)nanosleep(&(struct timespec){.tv_nsec = NANOSECONDS_BETWEEN}, NULL);
+    return access(path, F_OK) == 0;
+}
+
+/* The others learn how the first rank fared, and check that they see its folder. */
+static myo_status join(results_folder *folder, myo_ranks *ranks, myo_status taken, myo_error *error)
+{
+    folder->ranks = ranks;
+    TRY(ranks_agree(ranks, taken, error));
+    TRY(ranks_broadcast(ranks, 0, &folder->path, sizeof folder->path, error));
+    TRY(file_path_printf(&folder->study, error, "%s/study.yaml", folder->path.text));
+    myo_status status = MYO_OK;
+    if (!ranks_is_first(ranks) && !comes_into_view(folder->study.text))
+        status = FAIL(error, MYO_BAD_INPUT,
+                      "%.300s: rank %d cannot see the output folder; it must be on a file system "
+                      "that all ranks share",
+                      folder->path.text, ranks_index(ranks));
+    return ranks_agree(ranks, status, error);
+}
+
+myo_status folder_claim(results_folder *folder, myo_ranks *ranks, const char *path,
+                        const char *resolved_study, myo_error *error)
+{
+    const myo_status taken =
+        ranks_is_first(ranks) ? claim_alone(folder, path, resolved_study, error) : MYO_OK;
+    const myo_status status = join(folder, ranks, taken, error);
+    if (status != MYO_OK)
+        folder_abandon(folder);
+    return status;
+}
+
+myo_status folder_reclaim(results_folder *folder, myo_ranks *ranks, const char *path,
+                          myo_error *error)
+{
+    const myo_status taken = ranks_is_first(ranks) ? reclaim_alone(folder, path, error) : MYO_OK;
+    const myo_status status = join(folder, ranks, taken, error);
+    if (status != MYO_OK)
+        folder_release(folder);
+    return status;
+}
+
 myo_status folder_check_writable(const results_folder *folder, myo_error *error)
 {
     const char *path = folder->path.text;
-    return access(path, W_OK) == 0 ? MYO_OK : cannot_write(path, errno, error);
+    return ranks_agree(folder->ranks,
+                       access(path, W_OK) == 0 ? MYO_OK : cannot_write(path, errno, error), error);
 }
 
-myo_status folder_renew_study(const results_folder *folder, const char *resolved_study,
+static myo_status renew_study(const results_folder *folder, const char *resolved_study,
                               myo_error *error)
 {
     file_draft draft;
     TRY(file_begin(&draft, folder->study.text, error));
     (void)fputs(resolved_study, draft.stream);
     return file_commit_durably(&draft, error);
+}
+
+myo_status folder_renew_study(const results_folder *folder, const char *resolved_study,
+                              myo_error *error)
+{
+    return ranks_agree(folder->ranks,
+                       is_held(folder) ? renew_study(folder, resolved_study, error) : MYO_OK,
+                       error);
 }
 
 enum { MOST_FOLDERS_DEEP = 3 }; /* in which a run writes */
@@ -157,9 +217,13 @@ static myo_status sync_changed(const char *path, int depth, time_t since, myo_er
 
 myo_status folder_sync(results_folder *folder, myo_error *error)
 {
+    /* Each host has a cache of its own, which one of its ranks empties once all have written. */
+    TRY(ranks_agree(folder->ranks, MYO_OK, error));
+    if (ranks_host_index(folder->ranks) > 0)
+        return MYO_OK;
     /* The last checkpoint has changed the folder, by the file server's own clock. */
     struct stat facts;
-    const time_t changed = fstat(folder->lock, &facts) == 0 ? facts.st_mtime : 0;
+    const time_t changed = stat(folder->path.text, &facts) == 0 ? facts.st_mtime : 0;
     TRY(sync_changed(folder->path.text, MOST_FOLDERS_DEEP, folder->synced, error));
     folder->synced = changed;
     return MYO_OK;
@@ -167,7 +231,8 @@ myo_status folder_sync(results_folder *folder, myo_error *error)
 
 void folder_remove(const results_folder *folder, const char *name)
 {
-    (void)unlinkat(folder->lock, name, 0);
+    if (is_held(folder))
+        (void)unlinkat(folder->lock, name, 0);
 }
 
 const char *folder_path(const results_folder *folder)
@@ -177,16 +242,18 @@ const char *folder_path(const results_folder *folder)
 
 void folder_release(results_folder *folder)
 {
-    if (folder_path(folder))
+    if (is_held(folder))
         (void)close(folder->lock);
     *folder->path.text = '\0';
 }
 
 void folder_abandon(results_folder *folder)
 {
-    if (folder_path(folder))
+    file_path made = {""};
+    if (is_held(folder)) {
         (void)remove(folder->study.text);
-    file_path made = folder->path;
+        made = folder->path;
+    }
     for (char *end = strchr(made.text, '\0');
          end && end > made.text && (size_t)(end - made.text) >= folder->made_from;
          end = strrchr(made.text, '/')) {

@@ -1,13 +1,16 @@
-/* The results folder, which one run has to itself. */
+/* The results folder, which one run has to itself. Among ranks, the first holds it and changes it
+ * for all, and the calls that give a status are collective. */
 #ifndef STUDY_FOLDER_H
 #define STUDY_FOLDER_H
 
 #include <time.h>
 
 #include "base/file.h"
+#include "base/ranks.h"
 
 /* Zero is no folder. */
 typedef struct {
+    myo_ranks *ranks;
     file_path path, study;
     int lock;         /* the open folder, which is locked while the run may write to it */
     size_t made_from; /* this run made the folders on the path whose names are so long or longer */
@@ -16,11 +19,12 @@ typedef struct {
 
 /* Makes the folder if it is missing, checks that it is empty, and writes study.yaml. Of several
  * runs that try at once, one succeeds. Every failure is MYO_BAD_INPUT. */
-myo_status folder_claim(results_folder *folder, const char *path, const char *resolved_study,
-                        myo_error *error);
+myo_status folder_claim(results_folder *folder, myo_ranks *ranks, const char *path,
+                        const char *resolved_study, myo_error *error);
 
 /* Takes the folder of an earlier run, and changes nothing. Every failure is MYO_BAD_INPUT. */
-myo_status folder_reclaim(results_folder *folder, const char *path, myo_error *error);
+myo_status folder_reclaim(results_folder *folder, myo_ranks *ranks, const char *path,
+                          myo_error *error);
 
 myo_status folder_check_writable(const results_folder *folder, myo_error *error);
 

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <jansson.h>
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -80,6 +81,7 @@ static void summarise_run(const myo_run *run, summary_map out)
     summary_integer(out, "steps", run->solver->step);
     summary_number(out, "time_ms", myo_run_time_ms(run));
     summary_integer(out, "threads", run->solver->threads);
+    summary_integer(out, "ranks", ranks_count(run->ranks));
     summary_text(out, "isa", isa_name(run->isa));
     summary_text(out, "precision", run->solver->precision);
     summary_number(out, "wall_seconds", wall_seconds(run));
@@ -89,7 +91,7 @@ static void summarise_run(const myo_run *run, summary_map out)
         summary_text(warnings, NULL, myo_run_warning(run, i));
 }
 
-myo_status results_summary(const myo_run *run, text *json, myo_error *error)
+static myo_status summarise(const myo_run *run, text *json, myo_error *error)
 {
     bool failed;
     const summary_map root = summary_open(&failed);
@@ -99,16 +101,32 @@ myo_status results_summary(const myo_run *run, text *json, myo_error *error)
     return status == MYO_OK ? written : status;
 }
 
+myo_status results_summary(const myo_run *run, text *json, myo_error *error)
+{
+    text own = {0};
+    void *first = NULL;
+    size_t length = 0;
+    myo_status status = summarise(run, &own, error);
+    if (status == MYO_OK)
+        status = ranks_pool(run->ranks, own.bytes, ranks_is_first(run->ranks) ? own.length : 0,
+                            &first, &length, error);
+    if (status == MYO_OK)
+        text_add_bytes(json, first, length);
+    free(first);
+    text_free(&own);
+    return status == MYO_OK ? text_status(json, error) : status;
+}
+
 myo_status results_write_summary(const myo_run *run, myo_error *error)
 {
     file_path path;
     TRY(file_path_printf(&path, error, "%s/summary.json", folder_path(&run->folder)));
     text json = {0};
-    myo_status status = results_summary(run, &json, error);
-    if (status == MYO_OK)
+    myo_status status = summarise(run, &json, error);
+    if (status == MYO_OK && ranks_is_first(run->ranks))
         status = file_write(path.text, json.bytes, json.length, error);
     text_free(&json);
-    return status;
+    return ranks_agree(run->ranks, status, error);
 }
 
 static void report_notices(const myo_run *run, report *page)
@@ -157,10 +175,13 @@ static void report_run(const myo_run *run, report *page)
     report_fact(page, "Run time", "s", wall_seconds(run) < 100 ? "%.3g" : "%.0f",
                 wall_seconds(run));
     report_section(page, "The run");
+    char ranks[32] = "";
+    if (ranks_count(run->ranks) > 1)
+        portable_snprintf(ranks, sizeof ranks, "%d ranks of ", ranks_count(run->ranks));
     report_paragraph(
-        page, "myoscale %s took %s step%s on %d thread%s, with %s kernels in %s precision.",
-        myo_version(), number_grouped(done->step).text, done->step == 1 ? "" : "s", done->threads,
-        done->threads > 1 ? "s" : "", isa_name(run->isa), done->precision);
+        page, "myoscale %s took %s step%s on %s%d thread%s, with %s kernels in %s precision.",
+        myo_version(), number_grouped(done->step).text, done->step == 1 ? "" : "s", ranks,
+        done->threads, done->threads > 1 ? "s" : "", isa_name(run->isa), done->precision);
     report_times(run, page);
     report_section(page, "The study");
     report_preformatted(page, run->resolved_study);
@@ -182,10 +203,10 @@ myo_status results_write_report(const myo_run *run, myo_error *error)
     report_notices(run, page);
     myo_status status = run->kind->report(run->solver, page, error);
     report_run(run, page);
-    if (status == MYO_OK)
+    if (status == MYO_OK && ranks_is_first(run->ranks))
         status = report_write(page, folder_path(&run->folder), error);
     report_close(page);
-    return status;
+    return ranks_agree(run->ranks, status, error);
 }
 
 bool results_are_complete(const myo_run *run, int64_t steps)

@@ -1,4 +1,5 @@
-/* The parts of summary.json and report.html that every kind of run has. */
+/* The parts of summary.json and report.html that every kind of run has. The calls that
+ * give a status are collective, and all ranks get the first one's summary. */
 #ifndef STUDY_RESULTS_H
 #define STUDY_RESULTS_H
 

@@ -28,6 +28,7 @@ struct myo_run {
     const solver_kind *kind;
     solver *solver;
     lane_isa isa;
+    myo_ranks *ranks;
     results_folder folder;
     checkpoints checkpoints;
     run_warnings warnings;

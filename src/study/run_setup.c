@@ -59,6 +59,7 @@ myo_status myo_run_open_study(const myo_study *study, myo_run **out, myo_error *
     if (!run)
         return FAIL_NO_MEMORY(error);
     run->isa = study->machine.isa;
+    run->ranks = study->machine.ranks;
     run->burst_steps = 1;
     run->checkpoints.saved_step = -1;
     const myo_status status = read_study(run, study, error);
@@ -170,7 +171,7 @@ myo_status myo_run_start(myo_run *run, const char *folder, myo_error *error)
     const double began = clock_seconds();
     TRY(check_can_start(run, error));
     if (folder)
-        TRY(folder_claim(&run->folder, folder, run->resolved_study, error));
+        TRY(folder_claim(&run->folder, run->ranks, folder, run->resolved_study, error));
     run->stage = RUN_UNUSABLE;
     archive *from = run->checkpoints.source;
     myo_status status =
@@ -183,7 +184,7 @@ myo_status myo_run_start(myo_run *run, const char *folder, myo_error *error)
         return status;
     }
     if (folder)
-        TRY(run->kind->record_to(run->solver, folder, error));
+        TRY(run->kind->record_to(run->solver, folder_path(&run->folder), error));
     run->warnings.of_start = count_warnings(run) - run->warnings.of_study;
     note_started(run, began);
     return MYO_OK;

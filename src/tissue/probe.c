@@ -42,11 +42,24 @@ static frame_grid interior_frame_grid(const cell_interior *inside)
     return points;
 }
 
+static bool is_own(const tissue_plan *study, const probe_plan *plan)
+{
+    return partition_owns(&study->tissue.part, plan->index);
+}
+
+const cell_kind *probe_kind(const tissue_plan *study, const probe_plan *plan)
+{
+    const cell_kind *kind = study->kinds;
+    while (kind->region != plan->region)
+        kind++;
+    return kind;
+}
+
 /* Only the beats that stimuli on the node announce can be foreseen, and only they can be many. */
 static double expected_beats(const tissue_plan *study, const probe_plan *plan)
 {
     double pulses = 0;
-    for (int i = 0; i < study->stimuli.count; i++) {
+    for (int i = 0; is_own(study, plan) && i < study->stimuli.count; i++) {
         stimulus train = study->stimuli.list[i];
         train.start = stimulus_waits(&train) ? 0 : train.start;
         if (stimulus_excites(&train, &study->tissue, plan->index))
@@ -57,7 +70,9 @@ static double expected_beats(const tissue_plan *study, const probe_plan *plan)
 
 double probe_memory_bytes(const tissue_plan *study, const probe_plan *plan)
 {
-    const cells *batch = plan_kind_at(study, plan->index)->cells;
+    if (!is_own(study, plan) && !ranks_is_first(study->tissue.part.ranks))
+        return sizeof(probe);
+    const cells *batch = probe_kind(study, plan)->cells;
     const cell_interior *inside = &batch->interior;
     const int curves = curve_count(batch);
     const double frame_values =
@@ -70,7 +85,7 @@ double probe_memory_bytes(const tissue_plan *study, const probe_plan *plan)
 
 double probe_output_bytes(const tissue_plan *study, const probe_plan *plan)
 {
-    const cells *batch = plan_kind_at(study, plan->index)->cells;
+    const cells *batch = probe_kind(study, plan)->cells;
     const frame_grid points = interior_frame_grid(&batch->interior);
     const double rows = (double)recording_count(&study->time, study->record.traces_every);
     return rows * curve_count(batch) * CSV_TYPICAL_NUMBER_BYTES +
@@ -97,11 +112,14 @@ static bool take_sample(const probe *self, int64_t step, double V_mV, int count,
 myo_status probe_start(probe *self, const tissue_plan *study, const probe_plan *plan,
                        const double *V_mV, myo_error *error)
 {
-    self->kind = plan_kind_at(study, plan->index);
+    self->kind = probe_kind(study, plan);
     cells *batch = self->kind->cells;
     self->study = study;
     self->plan = plan;
     self->faulty_step = INT64_MAX;
+    self->is_dormant = !is_own(study, plan);
+    if (self->is_dormant)
+        return MYO_OK;
     self->cell = roster_cell_at(&self->kind->roster, plan->index);
     batch->model->watch(batch, self->cell);
     if (!take_sample(self, 0, V_mV[plan->index], batch->variable_count, &self->samples[0]))
@@ -178,6 +196,8 @@ static myo_status trace_path(const probe *self, const char *folder, file_path *o
 
 myo_status probe_record_to(probe *self, const char *folder, myo_error *error)
 {
+    if (self->is_dormant)
+        return MYO_OK;
     file_path path;
     TRY(start_records(self, error));
     TRY(open_dyads(self, folder, false, error));
@@ -205,7 +225,7 @@ myo_status probe_reopen(probe *self, archive *from, const char *folder, myo_erro
 void probe_note_stimuli(probe *self, int64_t step)
 {
     const tissue_plan *study = self->study;
-    for (int i = 0; i < study->stimuli.count; i++) {
+    for (int i = 0; !self->is_dormant && i < study->stimuli.count; i++) {
         const stimulus *train = &study->stimuli.list[i];
         if (stimulus_excites(train, &study->tissue, self->plan->index) &&
             stimulus_begins(train, step))
@@ -230,6 +250,8 @@ bool probe_sample(probe *self, int64_t step, double V_mV)
 
 void probe_catch_up(probe *self, int64_t step)
 {
+    if (self->is_dormant)
+        return;
     for (step = lesser(step, self->faulty_step - 1); self->step < step; self->step++) {
         const cell_sample *now = probe_held(self, self->step + 1);
         beats_add(&self->beats, probe_held(self, self->step), now);
@@ -279,12 +301,15 @@ double probe_latest(const probe *self, int curve)
 
 myo_status probe_value(const probe *self, const char *column, double *value, myo_error *error)
 {
+    const partition *part = &self->study->tissue.part;
     const char *names[MAX_COLUMNS + 1];
     const int columns = name_columns(self->kind->cells, names);
     for (int i = 0; i < columns; i++)
         if (strcmp(column, names[i]) == 0) {
-            *value = i == 0 ? probe_held(self, self->step)->t_ms : probe_latest(self, i - 1);
-            return MYO_OK;
+            if (!self->is_dormant)
+                *value = i == 0 ? probe_held(self, self->step)->t_ms : probe_latest(self, i - 1);
+            return ranks_broadcast(part->ranks, partition_owner(part, self->plan->index), value,
+                                   sizeof *value, error);
         }
     return FAIL(error, MYO_BAD_INPUT, "the traces have no column %.80s; the nearest is %s", column,
                 nearest_among(column, names).name);

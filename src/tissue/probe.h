@@ -1,4 +1,7 @@
-/* One watched cell: its samples, its beats and its files. */
+/* One watched cell: its samples, its beats and its files.
+ *
+ * It lives on the rank that owns its node. On the others it is dormant: it has its plan and its
+ * kind, is never sampled, and the calls that would change it do nothing. */
 #ifndef TISSUE_PROBE_H
 #define TISSUE_PROBE_H
 
@@ -14,6 +17,7 @@ typedef struct {
     const tissue_plan *study;
     const probe_plan *plan;
     const cell_kind *kind;
+    bool is_dormant;
     int64_t cell;                            /* in the batch of that kind */
     cell_sample samples[PROBE_HELD_SAMPLES]; /* those of the latest steps, in a ring */
     int64_t step;                            /* of the latest that was taken in */
@@ -29,7 +33,9 @@ typedef struct {
     frames *dyads;
 } probe;
 
-/* What a probe needs in memory and on disk over the whole run. */
+const cell_kind *probe_kind(const tissue_plan *study, const probe_plan *plan);
+
+/* What a probe needs in this rank's memory, and on disk over the whole run. */
 double probe_memory_bytes(const tissue_plan *study, const probe_plan *plan);
 double probe_output_bytes(const tissue_plan *study, const probe_plan *plan);
 
@@ -67,8 +73,12 @@ myo_status probe_write_dyads(probe *self, int64_t step, myo_error *error);
 /* The latest value of V, which is curve 0, or of a variable, as a trace would have it. */
 double probe_latest(const probe *self, int curve);
 
-/* The latest value in a column of the trace. */
+/* Collective. The latest value in a column of the trace. */
 myo_status probe_value(const probe *self, const char *column, double *value, myo_error *error);
+
+/* Collective. Gives the first rank's dormant probes copies of the beats, the history and the scan.
+ */
+myo_status probes_gather(probe *list, int count, myo_error *error);
 
 void probe_close(probe *self);
 

@@ -119,7 +119,7 @@ static myo_status find_by_indices(doc_node *key, const geometry *tissue, nearest
     TRY(geometry_read_node(&tissue->body.grid, key, &asked, error));
     *out = geometry_muscle_near_node(tissue, asked);
     const int64_t index = body_find(&tissue->body, asked);
-    if (index == out->index)
+    if (index == out->index || (index >= 0 && !partition_owns(&tissue->part, index)))
         return MYO_OK;
     return DOC_FAIL(key, error, "is %s, which is %s; the nearest muscle is node %s",
                     node_as_indices(asked).text,
@@ -165,6 +165,21 @@ static myo_status make_probes(recording *out, int count, myo_error *error)
     return out->probes ? MYO_OK : FAIL_NO_MEMORY(error);
 }
 
+/* Only the rank that owns a node knows its region. */
+static myo_status find_regions(const geometry *tissue, recording *out, myo_error *error)
+{
+    int64_t regions[MAX_PROBES];
+    for (int i = 0; i < out->probe_count; i++) {
+        const int64_t node = out->probes[i].index;
+        regions[i] = partition_owns(&tissue->part, node) ? geometry_cell_region(tissue, node) : -1;
+    }
+    TRY(ranks_combine_integers(tissue->part.ranks, RANKS_GREATEST, regions,
+                               (size_t)out->probe_count, error));
+    for (int i = 0; i < out->probe_count; i++)
+        out->probes[i].region = (int)regions[i];
+    return MYO_OK;
+}
+
 static myo_status read_probes(doc_node *root, const recording_context *context, recording *out,
                               myo_error *error)
 {
@@ -185,7 +200,7 @@ static myo_status read_probes(doc_node *root, const recording_context *context, 
         TRY(check_name(probes, i, error));
         TRY(read_probe(doc_at(probes, i), context, &out->probes[i], error));
     }
-    return MYO_OK;
+    return find_regions(context->tissue, out, error);
 }
 
 static double in_whole_steps_ms(const timeline *time, double ms)
@@ -273,7 +288,7 @@ myo_status recording_read(doc_node *root, const recording_context *context, reco
         return read_probes(root, context, out, error);
     }
     TRY(make_probes(out, 1, error));
-    out->probes[0].name = "cell";
+    out->probes[0] = (probe_plan){"cell", .region = -1};
     return read_dyad_interval(record, keys.dyads_every_ms, context, &out->probes[0], error);
 }
 

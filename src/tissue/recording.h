@@ -11,6 +11,7 @@ typedef struct {
     const char *name; /* safe as a file name */
     grid_node node;
     int64_t index; /* of that node in the body; it is muscle */
+    int region;    /* that gives the node its cell, or -1 */
     int64_t dyads_every;
 } probe_plan;
 

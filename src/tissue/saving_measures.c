@@ -24,7 +24,7 @@ double saving_bytes(const tissue_plan *plan)
     for (int i = 0; i < plan->kind_count; i++)
         bytes += plan->kinds[i].cells->memory_bytes;
     for (int i = 0; i < plan->record.probe_count; i++) {
-        const cells *batch = plan_kind_at(plan, plan->record.probes[i].index)->cells;
+        const cells *batch = probe_kind(plan, &plan->record.probes[i])->cells;
         bytes += index_bytes_per_probe + trace_history_bytes(1 + batch->variable_count) +
                  line_history_bytes(batch->interior.size[0]);
     }

@@ -176,8 +176,9 @@ static myo_status start_from(solver *self, archive *from, myo_error *error)
     TRY(saving_take_state(run, from, error));
     TRY(start_measures(run, first_mV, error));
     for (probe *each = run->probes; each < run->probes + plan->record.probe_count; each++)
-        beats_start_away_from(&each->beats, rest_mV[each->kind - plan->kinds],
-                              run->V_mV[each->plan->index]);
+        if (!each->is_dormant)
+            beats_start_away_from(&each->beats, rest_mV[each->kind - plan->kinds],
+                                  run->V_mV[each->plan->index]);
     for (int64_t node = 0; node < run->map.count; node++)
         run->map.is_active[node] = run->V_mV[node] >= run->map.levels.activation_mV;
     return MYO_OK;
