@@ -34,7 +34,13 @@ typedef struct {
     double memory_bytes, output_bytes, checkpoint_bytes;
     const doc_node *size_key; /* the key to blame if the run does not fit in memory */
     char description[256];
-    const char *found; /* in the text of the cell model, or NULL */
+    const char *found;    /* in the text of the cell model, or NULL */
+    const char *found_in; /* if that is something else, such as "chain" */
+    int64_t least_burst;  /* fewer steps than these at a time would be slow; or 0 */
+
+    /* If the study has a time unit of its own, its last time. The timeline then counts steps. */
+    bool counts_steps;
+    double own_duration;
 } solver;
 
 /* Wall time in a section. A part is already counted in the whole that it names. */
