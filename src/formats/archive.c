@@ -116,6 +116,10 @@ bool archive_has(archive *self, const char *name)
 
 void archive_enter(archive *self, const char *group)
 {
+    if (archive_is_relayed(self)) {
+        archive_relay(self, (archive_call){ARCHIVE_ENTER}, group, NULL);
+        return;
+    }
     const stored_name name = escaped(group);
     const size_t length = strlen(self->group_path);
     const bool fits =
@@ -142,6 +146,8 @@ void archive_enter(archive *self, const char *group)
 
 void archive_leave(archive *self)
 {
+    if (archive_is_relayed(self))
+        archive_relay(self, (archive_call){ARCHIVE_LEAVE}, "", NULL);
     if (self->status != MYO_OK || self->depth == 0)
         return;
     hdf_enter();
@@ -230,6 +236,8 @@ static archive_entry *table_named(archive *self, const char *name, hid_t type, a
 /* One value is an attribute, which costs a fraction of a dataset. */
 static void move_single(archive *self, const char *name, hid_t type, void *value)
 {
+    if (self->is_replaying && has_attribute(self, name))
+        return;
     if (!self->is_reading)
         (void)archive_note(self, hdf_write_attribute(here(self), name, type, 0, value), name);
     else if (has_attribute(self, name))
@@ -241,7 +249,9 @@ static void move_single(archive *self, const char *name, hid_t type, void *value
 void archive_table(archive *self, const char *name, stored_type type, archive_piece piece,
                    void *values)
 {
-    if (self->status != MYO_OK)
+    if (archive_is_relayed(self))
+        archive_relay(self, (archive_call){ARCHIVE_TABLE, type, piece}, name, values);
+    if (self->status != MYO_OK || archive_is_relayed(self))
         return;
     const stored_name stored = escaped(name);
     const int64_t count = piece.count * piece.columns;
@@ -301,11 +311,16 @@ const char *archive_text(archive *self, const char *name, const char *value)
 {
     if (self->status != MYO_OK)
         return "";
+    if (archive_is_relayed(self)) {
+        const archive_piece characters = {1, (int64_t)strlen(value) + 1, 0, 1};
+        archive_relay(self, (archive_call){ARCHIVE_TEXT, STORED_UINT8, characters}, name, value);
+        return value;
+    }
     const stored_name stored = escaped(name);
     hdf_enter();
     if (self->is_reading)
         value = read_text(self, stored.text);
-    else
+    else if (!self->is_replaying || !has_member(self, stored.text))
         write_text(self, stored.text, value);
     hdf_leave();
     return value;

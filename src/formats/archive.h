@@ -1,13 +1,16 @@
 /* Named values in a checkpoint file. The same calls write them and read them back, so one function
  * of each module does both. A failure is remembered, later calls then do nothing, and the caller
- * checks once. What is read has passed its checksum, but may still be any value. */
+ * checks once. What is read has passed its checksum, but may still be any value.
+ *
+ * Ranks share one archive, and make the same calls. Each reads the file for itself, whatever rows
+ * it likes. What is written is the first rank's, except within archive_in_turn. */
 #ifndef FORMATS_ARCHIVE_H
 #define FORMATS_ARCHIVE_H
 
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "base/error.h"
+#include "base/ranks.h"
 
 typedef struct archive archive;
 
@@ -30,16 +33,18 @@ typedef enum {
 
 enum { ARCHIVE_FORMAT = 1 };
 
-/* Begins a file under a temporary name. `version` is the program's. On failure *out is NULL. */
-myo_status archive_create(const char *path, const char *version, archive **out, myo_error *error);
+/* Collective. Begins a file under a temporary name. `version` is the program's. On failure *out is
+ * NULL. */
+myo_status archive_create(myo_ranks *ranks, const char *path, const char *version, archive **out,
+                          myo_error *error);
 
-/* Gives the file its name, unless something failed: then an older one stays whole. Either way the
- * archive is closed. It waits for the disk unless archive_skip_sync was called. */
+/* Collective. Gives the file its name, unless something failed: then an older one stays whole.
+ * Either way the archive is closed. It waits for the disk unless archive_skip_sync was called. */
 myo_status archive_commit(archive *self, myo_error *error);
 void archive_skip_sync(archive *self);
 
-/* Checks the format, and the checksum of the whole file. On failure *out is NULL. */
-myo_status archive_open(const char *path, archive **out, myo_error *error);
+/* Collective. Checks the format, and the checksum of the whole file. On failure *out is NULL. */
+myo_status archive_open(myo_ranks *ranks, const char *path, archive **out, myo_error *error);
 
 /* Accepts NULL. A file that was being written is dropped. */
 void archive_close(archive *self);
@@ -66,6 +71,24 @@ void archive_table(archive *self, const char *name, stored_type type, archive_pi
     archive_table(self, name, STORED_TYPE_OF(*(values)), (archive_piece){count, 1, 0, count},      \
                   values)
 #define ARCHIVE_VALUE(self, name, value) ARCHIVE_ARRAY(self, name, &(value), 1)
+
+typedef myo_status archive_work(void *context, myo_error *error);
+
+/* Collective. `work` writes or reads what this rank alone has, with any calls on the archive but
+ * collective ones, and leaves the groups that it enters. The first rank writes it all, a few
+ * megabytes at a time. Where several ranks write the same thing, any one's values stay. */
+myo_status archive_in_turn(archive *self, archive_work *work, void *context, myo_error *error);
+
+/* Collective: archive_table for rows that differ from rank to rank. */
+void archive_own_rows(archive *self, const char *name, stored_type type, archive_piece piece,
+                      void *values);
+
+/* Collective: an array by node, with a rank's own nodes in a partition (grid/partition.h). */
+#define ARCHIVE_OWN(self, name, by_node, part)                                                     \
+    archive_own_rows(                                                                              \
+        self, name, STORED_TYPE_OF(*(by_node)),                                                    \
+        (archive_piece){(part)->count, 1, (part)->own.begin, (part)->own.end - (part)->own.begin}, \
+        (by_node) + (part)->own.begin)
 
 /* A count or an index, which is returned. Reading one outside [low, high] fails, and gives `low`.
  */

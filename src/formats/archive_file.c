@@ -35,6 +35,7 @@ void archive_close(archive *self)
 
 static myo_status hand_over(archive *self, archive **out, myo_error *error)
 {
+    (void)archive_agree(self);
     const myo_status status = archive_status(self, error);
     if (status == MYO_OK)
         *out = self;
@@ -43,13 +44,17 @@ static myo_status hand_over(archive *self, archive **out, myo_error *error)
     return status;
 }
 
-myo_status archive_create(const char *path, const char *version, archive **out, myo_error *error)
+myo_status archive_create(myo_ranks *ranks, const char *path, const char *version, archive **out,
+                          myo_error *error)
 {
     *out = NULL;
     archive *self = calloc(1, sizeof *self);
     if (!self)
         return FAIL_NO_MEMORY(error);
     self->file.id = H5I_INVALID_HID;
+    self->ranks = ranks;
+    if (archive_is_relayed(self))
+        return hand_over(self, out, error);
     self->status = file_begin(&self->draft, path, &self->cause);
     if (self->status == MYO_OK) {
         hdf_enter();
@@ -72,18 +77,25 @@ void archive_skip_sync(archive *self)
     self->skips_sync = true;
 }
 
-myo_status archive_commit(archive *self, myo_error *error)
+static void seal_and_name(archive *self)
 {
     hdf_enter();
-    const int64_t seal = self->status == MYO_OK ? hdf_seal_make(&self->file) : -1;
+    const int64_t seal = hdf_seal_make(&self->file);
     const bool is_closed = hdf_close(&self->file);
     hdf_leave();
     if (archive_note(self, is_closed && seal >= 0, "checksum"))
         hdf_seal_write(&self->file, seal);
-    (void)archive_note(self, true, "");
-    myo_status status = archive_status(self, error);
-    if (status == MYO_OK)
-        status = (self->skips_sync ? file_commit : file_commit_durably)(&self->draft, error);
+    if (archive_note(self, true, ""))
+        self->status =
+            (self->skips_sync ? file_commit : file_commit_durably)(&self->draft, &self->cause);
+}
+
+myo_status archive_commit(archive *self, myo_error *error)
+{
+    if (archive_agree(self) && !archive_is_relayed(self))
+        seal_and_name(self);
+    (void)archive_agree(self);
+    const myo_status status = archive_status(self, error);
     archive_close(self);
     return status;
 }
@@ -127,12 +139,32 @@ static int64_t find_seal(archive *self)
     return seal;
 }
 
-myo_status archive_open(const char *path, archive **out, myo_error *error)
+/* Each rank reads a share of the file for it. */
+static void check_seal(archive *self, int64_t place)
+{
+    const int count = ranks_count(self->ranks);
+    const hdf_seal_share own =
+        hdf_seal_read_share(&self->file, place, ranks_index(self->ranks), count);
+    hdf_seal_share *all = malloc(sizeof own * (size_t)count);
+    if (archive_note(self, true, ""))
+        self->status = all ? ranks_share(self->ranks, &own, sizeof own, all, &self->cause)
+                           : FAIL_NO_MEMORY(&self->cause);
+    for (int i = 0; all && self->status == MYO_OK && i < count; i++)
+        if (all[i].seal != own.seal || all[i].file_length != own.file_length)
+            archive_refuse(self,
+                           "is not the same file for all ranks; it may just have been replaced");
+    if (self->status == MYO_OK && !hdf_seal_is_unbroken(all, count))
+        archive_refuse(self, "is damaged, or was edited: it fails its checksum");
+    free(all);
+}
+
+myo_status archive_open(myo_ranks *ranks, const char *path, archive **out, myo_error *error)
 {
     *out = NULL;
     archive *self = calloc(1, sizeof *self);
     if (!self)
         return FAIL_NO_MEMORY(error);
+    self->ranks = ranks;
     self->is_reading = true;
     self->file.id = H5I_INVALID_HID;
     self->status = file_path_printf(&self->draft.path, &self->cause, "%s", path);
@@ -151,8 +183,7 @@ myo_status archive_open(const char *path, archive **out, myo_error *error)
         refuse_unopened(self);
     const int64_t seal = self->status == MYO_OK ? find_seal(self) : -1;
     hdf_leave();
-    const bool is_unbroken = self->status == MYO_OK && hdf_seal_is_unbroken(&self->file, seal);
-    if (archive_note(self, true, "") && !is_unbroken)
-        archive_refuse(self, "is damaged, or was edited: it fails its checksum");
+    if (self->status == MYO_OK)
+        check_seal(self, seal);
     return hand_over(self, out, error);
 }

@@ -14,28 +14,27 @@ static int64_t point_count(const frame_grid *points)
     return points->size[0] * points->size[1] * points->size[2];
 }
 
-static size_t entry_bytes(const frame_array *array)
-{
-    return (array->is_vector ? 3 : 1) * sizeof(float);
-}
-
 uint64_t frame_array_bytes(const frame_grid *points, const frame_array *array)
 {
-    return (uint64_t)point_count(points) * entry_bytes(array);
+    return (uint64_t)point_count(points) * frame_entry_bytes(array);
 }
 
-static void take_nodes(const frame_reader *self, int64_t first, int64_t count, float *out)
+void frame_take_nodes(const frame_grid *points, const frame_array *array, int64_t first,
+                      int64_t count, float *out)
 {
-    const frame_array *array = self->array;
+    if (array->fetch) {
+        array->fetch(array->context, first, count, out);
+        return;
+    }
     const int64_t width = array->is_vector ? 3 : 1;
     if (array->floats)
-        memcpy(out, array->floats + first * width, (size_t)count * entry_bytes(array));
+        memcpy(out, array->floats + first * width, (size_t)count * frame_entry_bytes(array));
     for (int64_t i = 0; array->doubles && i < count * width; i++)
         out[i] = (float)array->doubles[first * width + i];
     for (int64_t i = 0; array->compute && i < count; i++)
         array->compute(array->context, first + i, out + i * width);
-    for (int64_t i = 0; self->points->is_blank && !array->is_whole && i < count * width; i++)
-        if (self->points->is_blank[first + i / width])
+    for (int64_t i = 0; points->is_blank && !array->is_whole && i < count * width; i++)
+        if (points->is_blank[first + i / width])
             out[i] = NAN;
 }
 
@@ -43,9 +42,9 @@ size_t frame_read(frame_reader *self, int64_t count)
 {
     const int64_t begin = self->next_point, width = self->array->is_vector ? 3 : 1;
     const int64_t end = self->next_point = lesser(begin + count, point_count(self->points));
-    const size_t bytes = (size_t)(end - begin) * entry_bytes(self->array);
+    const size_t bytes = (size_t)(end - begin) * frame_entry_bytes(self->array);
     if (!frame_is_compressed(self->points)) {
-        take_nodes(self, begin, end - begin, self->block);
+        frame_take_nodes(self->points, self->array, begin, end - begin, self->block);
         return bytes;
     }
     const body *nodes = self->points->nodes;
@@ -57,8 +56,8 @@ size_t frame_read(frame_reader *self, int64_t count)
         const int64_t start = grid_index(&nodes->grid, run.start);
         const int64_t from = greater(start, begin), to = lesser(start + run.length, end);
         if (from < to)
-            take_nodes(self, run.first + from - start, to - from,
-                       self->block + (from - begin) * width);
+            frame_take_nodes(self->points, self->array, run.first + from - start, to - from,
+                             self->block + (from - begin) * width);
         if (start + run.length > end)
             break;
     }
@@ -69,7 +68,7 @@ size_t frame_read(frame_reader *self, int64_t count)
  * the size of each when it is compressed. */
 static myo_status write_compressed(FILE *stream, frame_reader *reader, myo_error *error)
 {
-    const uint64_t whole = BLOCK_POINTS * entry_bytes(reader->array);
+    const uint64_t whole = BLOCK_POINTS * frame_entry_bytes(reader->array);
     const size_t blocks = (size_t)groups_of(point_count(reader->points), BLOCK_POINTS);
     uint64_t *head = calloc(HEAD_WORDS + blocks, sizeof *head);
     Bytef *packed = malloc(compressBound(whole));
@@ -101,7 +100,7 @@ myo_status frame_array_write(FILE *stream, const frame_grid *points, const frame
                              myo_error *error)
 {
     const size_t block_points = (size_t)lesser(BLOCK_POINTS, point_count(points));
-    frame_reader reader = {points, array, .block = malloc(block_points * entry_bytes(array))};
+    frame_reader reader = {points, array, .block = malloc(block_points * frame_entry_bytes(array))};
     if (!reader.block)
         return FAIL_NO_MEMORY(error);
     myo_status status = MYO_OK;

@@ -11,6 +11,15 @@ static inline bool frame_is_compressed(const frame_grid *points)
     return points->nodes && !body_is_box(points->nodes);
 }
 
+/* Sets out[0], ... to the entries of nodes that this process holds. */
+void frame_take_nodes(const frame_grid *points, const frame_array *array, int64_t first,
+                      int64_t count, float *out);
+
+static inline size_t frame_entry_bytes(const frame_array *array)
+{
+    return (array->is_vector ? 3 : 1) * sizeof(float);
+}
+
 /* Begins at the first point if the counters are 0. */
 typedef struct {
     const frame_grid *points;

@@ -9,6 +9,7 @@
 #include "base/file.h"
 #include "base/number.h"
 #include "formats/frame_array.h"
+#include "formats/frame_gather.h"
 #include "formats/vtkhdf.h"
 #include "formats/xml.h"
 
@@ -149,10 +150,23 @@ static myo_status write_image(const char *path, const frame_grid *points, const 
     return status;
 }
 
+typedef struct {
+    const char *path;
+    const frame_grid *points;
+} lone_image;
+
+static myo_status write_lone_image(void *context, const frame_array *arrays, int array_count,
+                                   myo_error *error)
+{
+    const lone_image *image = context;
+    return write_image(image->path, image->points, NULL, arrays, array_count, error);
+}
+
 myo_status frame_write(const char *path, const frame_grid *points, const frame_array *arrays,
                        int array_count, myo_error *error)
 {
-    return write_image(path, points, NULL, arrays, array_count, error);
+    return frame_gather(points, arrays, array_count, write_lone_image, &(lone_image){path, points},
+                        error);
 }
 
 double frame_bytes(const frame_grid *points, int array_count)
@@ -165,6 +179,11 @@ double frame_bytes(const frame_grid *points, int array_count)
     const double values = points->nodes ? (double)points->nodes->count : total;
     return markup + array_count * (markup_per_array +
                                    (values + empty_share * (total - values)) * sizeof(float));
+}
+
+static bool is_writer(const frames *series)
+{
+    return ranks_is_first(frame_ranks(&series->points));
 }
 
 static myo_status begin_series(frames *series, const char *folder, const char *name, bool is_new,
@@ -192,7 +211,8 @@ static myo_status make_series(const char *folder, const char *name, const frame_
     if (!series)
         return FAIL_NO_MEMORY(error);
     series->points = *points;
-    const myo_status status = begin_series(series, folder, name, is_new, error);
+    const myo_status status =
+        is_writer(series) ? begin_series(series, folder, name, is_new, error) : MYO_OK;
     if (status == MYO_OK)
         *out = series;
     else
@@ -226,6 +246,8 @@ static void list_frame(frames *series, double time_ms)
 
 myo_status frames_recall(frames *series, double time_ms, myo_error *error)
 {
+    if (!is_writer(series))
+        return MYO_OK;
     if (series->one_file)
         return vtkhdf_recall(series->one_file, time_ms, error);
     file_path path;
@@ -242,7 +264,7 @@ myo_status frames_recall(frames *series, double time_ms, myo_error *error)
 /* The index goes first, and then the last frame, so that a kill leaves no gap. */
 myo_status frames_cut(frames *series, myo_error *error)
 {
-    if (!series)
+    if (!series || !is_writer(series))
         return MYO_OK;
     if (series->one_file)
         return vtkhdf_cut(series->one_file, error);
@@ -263,9 +285,16 @@ myo_status frames_cut(frames *series, myo_error *error)
     return MYO_OK;
 }
 
-myo_status frames_add(frames *series, double time_ms, const frame_array *arrays, int array_count,
-                      myo_error *error)
+typedef struct {
+    frames *series;
+    double time_ms;
+} new_frame;
+
+static myo_status add_frame(void *context, const frame_array *arrays, int array_count,
+                            myo_error *error)
 {
+    frames *series = ((new_frame *)context)->series;
+    const double time_ms = ((new_frame *)context)->time_ms;
     if (series->one_file)
         return vtkhdf_add(series->one_file, time_ms, arrays, array_count, error);
     file_path path;
@@ -278,6 +307,13 @@ myo_status frames_add(frames *series, double time_ms, const frame_array *arrays,
     if (series->unlisted_bytes < (double)series->index.length)
         return MYO_OK;
     return frames_flush(series, error);
+}
+
+myo_status frames_add(frames *series, double time_ms, const frame_array *arrays, int array_count,
+                      myo_error *error)
+{
+    return frame_gather(&series->points, arrays, array_count, add_frame,
+                        &(new_frame){series, time_ms}, error);
 }
 
 myo_status frames_flush(frames *series, myo_error *error)

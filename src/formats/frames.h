@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "base/error.h"
-#include "grid/body.h"
+#include "grid/partition.h"
 
 typedef struct {
     int64_t size[3];
@@ -18,6 +18,11 @@ typedef struct {
     const body *nodes;
     const uint8_t *is_blank; /* for each node: if not 0, it is NaN too */
     bool is_vtkhdf;          /* a series is the one file FOLDER/NAME.vtkhdf */
+
+    /* Borrowed, or NULL. With it, frame_write and frames_add are collective, and read a rank's
+     * arrays only at its own nodes (or points, if there is no body). The first rank writes, and on
+     * the others the remaining calls do nothing. */
+    const partition *part;
 } frame_grid;
 
 /* An entry for each point, x fastest. Give one of `floats`, `doubles` and `compute`. */
@@ -29,6 +34,9 @@ typedef struct {
     const void *context;
     bool is_vector; /* an entry is three values */
     bool is_whole;  /* it has blank nodes' entries too, and 0 in place of NaN outside the body */
+
+    /* For frame_gather.c, in place of those three: many entries at once, with blanks as NaN. */
+    void (*fetch)(const void *context, int64_t first, int64_t count, float *entries);
 } frame_array;
 
 /* Writes one image that has no time, such as a map. The file's folder must exist. */

@@ -61,15 +61,16 @@ static myo_status warn_if_unfinished(archive *from, doc_node *key, myo_error *er
 }
 
 /* It stays open, so the run starts from what was checked, even if its writer goes on. */
-static myo_status open_start(checkpoints *plan, doc_node *key, myo_error *error)
+static myo_status open_start(myo_run *run, doc_node *key, myo_error *error)
 {
+    checkpoints *plan = &run->checkpoints;
     file_path named, path;
     TRY(named_file_path(key, &named, error));
     struct stat found;
     const bool is_folder = stat(named.text, &found) == 0 && S_ISDIR(found.st_mode);
     TRY(file_path_printf(&path, error, "%s%s", named.text, is_folder ? "/" CHECKPOINT_NAME : ""));
     myo_error cause;
-    if (archive_open(path.text, &plan->source, &cause) != MYO_OK)
+    if (archive_open(run->ranks, path.text, &plan->source, &cause) != MYO_OK)
         return DOC_FAIL(key, error, "needs a checkpoint, but %s", cause.message);
     TRY(warn_if_unfinished(plan->source, key, error));
     return named_file_pin(key, path.text, error);
@@ -80,7 +81,7 @@ myo_status checkpoint_read_keys(myo_run *run, myo_error *error)
     const doc_node *root = document_root(run->document);
     TRY(read_intervals(&run->checkpoints, doc_find(root, "checkpoint"), &run->solver->time, error));
     doc_node *start = doc_find(root, "start_from");
-    return start && !run->is_resumed ? open_start(&run->checkpoints, start, error) : MYO_OK;
+    return start && !run->is_resumed ? open_start(run, start, error) : MYO_OK;
 }
 
 myo_status checkpoint_try_start(myo_run *run, myo_error *error)
@@ -159,13 +160,15 @@ static bool is_worth_syncing(const myo_run *run)
 static myo_status replace_checkpoint(myo_run *run, myo_error *error)
 {
     TRY(run->kind->flush(run->solver, error));
-    if (is_worth_syncing(run))
+    bool syncs = is_worth_syncing(run);
+    TRY(ranks_broadcast(run->ranks, 0, &syncs, sizeof syncs, error));
+    if (syncs)
         TRY(folder_sync(&run->folder, error));
     file_path path;
     TRY(file_path_printf(&path, error, "%s/" CHECKPOINT_NAME, folder_path(&run->folder)));
     archive *to;
-    TRY(archive_create(path.text, myo_version(), &to, error));
-    if (!is_worth_syncing(run))
+    TRY(archive_create(run->ranks, path.text, myo_version(), &to, error));
+    if (!syncs)
         archive_skip_sync(to);
     const myo_status status = save_run(run, to, error);
     if (status == MYO_OK)
@@ -200,7 +203,7 @@ myo_status checkpoint_open(myo_run *run, const char *folder, myo_error *error)
                     "%.150s has no checkpoint (" CHECKPOINT_NAME "), so it cannot be resumed. To "
                     "run it again from the start: myoscale run %.150s/study.yaml",
                     folder, folder);
-    TRY(archive_open(path.text, &run->checkpoints.source, error));
+    TRY(archive_open(run->ranks, path.text, &run->checkpoints.source, error));
     return study_check_identity(run->document, run->checkpoints.source, error);
 }
 
@@ -257,7 +260,9 @@ myo_status checkpoint_resume(myo_run *run, myo_error *error)
         return DOC_FAIL(duration, error,
                         "is %s, but the run has already reached %s ms; give a longer one",
                         doc_text(duration), number_exact(timeline_ms(time, step)).text);
-    run->was_complete = step == time->steps && results_are_complete(run, step);
+    run->was_complete =
+        ranks_is_first(run->ranks) && step == time->steps && results_are_complete(run, step);
+    TRY(ranks_broadcast(run->ranks, 0, &run->was_complete, sizeof run->was_complete, error));
     if (run->was_complete) {
         folder_release(&run->folder);
         return run->kind->resume(run->solver, from, NULL, error);
@@ -267,7 +272,8 @@ myo_status checkpoint_resume(myo_run *run, myo_error *error)
     TRY(folder_renew_study(&run->folder, run->resolved_study, error));
     /* These describe a run that has ended. Other drafts of a killed run are written over. */
     folder_remove(&run->folder, "summary.json");
-    report_remove(folder_path(&run->folder));
+    if (ranks_is_first(run->ranks))
+        report_remove(folder_path(&run->folder));
     folder_remove(&run->folder, CHECKPOINT_NAME FILE_DRAFT_ENDING);
     return MYO_OK;
 }

@@ -57,7 +57,7 @@ static myo_status store(const char *path, int seed, myo_error *error)
 {
     archive *file;
     sample values = sample_of(seed);
-    TRY(archive_create(path, "0", &file, error));
+    TRY(archive_create(NULL, path, "0", &file, error));
     transfer(file, &values, 7);
     return archive_commit(file, error);
 }
@@ -67,7 +67,7 @@ static bool holds(const char *path, int seed)
     archive *file;
     sample found = {0};
     const sample expected = sample_of(seed);
-    if (archive_open(path, &file, NULL) != MYO_OK)
+    if (archive_open(NULL, path, &file, NULL) != MYO_OK)
         return false;
     transfer(file, &found, 22);
     bool is_same = archive_status(file, NULL) == MYO_OK && found.bits == expected.bits &&
@@ -94,7 +94,7 @@ static void another_name_shape_or_type_is_refused(void **state)
     for (int i = 0; i < COUNT_OF(cases); i++) {
         archive *file;
         double values[2];
-        assert_ok(archive_open(path.text, &file, &error));
+        assert_ok(archive_open(NULL, path.text, &file, &error));
         ARCHIVE_ARRAY(file, cases[i].name, values, cases[i].rows);
         assert_int_equal(archive_status(file, &error), MYO_BAD_INPUT);
         assert_contains(error.message, cases[i].reason);
@@ -115,13 +115,13 @@ static void a_flip_or_a_cut_anywhere_is_refused(void **state)
         assert_int_equal(file_read_at(descriptor, at, &byte, 1), 0);
         const unsigned char flipped = byte ^ (unsigned char)(1 << at % 8);
         assert_int_equal(file_write_at(descriptor, at, &flipped, 1), 0);
-        assert_int_equal(archive_open(path.text, &file, &error), MYO_BAD_INPUT);
+        assert_int_equal(archive_open(NULL, path.text, &file, &error), MYO_BAD_INPUT);
         assert_int_equal(file_write_at(descriptor, at, &byte, 1), 0);
     }
     assert_true(holds(path.text, 1));
     for (int64_t end = length - 1; end >= 0; end -= end < 60 ? 1 : 13) {
         assert_int_equal(ftruncate(descriptor, end), 0);
-        assert_int_equal(archive_open(path.text, &file, &error), MYO_BAD_INPUT);
+        assert_int_equal(archive_open(NULL, path.text, &file, &error), MYO_BAD_INPUT);
         assert_contains(error.message, "is cut short");
     }
     (void)close(descriptor);
