@@ -99,7 +99,8 @@ void contest_close(const contest *all)
 /* By the cell model's sections if it has any, and else by the stages of a step. */
 static void share_out_time(const tissue_state *state, bench_row *row)
 {
-    static const char *const phases[PHASE_COUNT] = {"reaction", "diffusion", "measurement"};
+    static const char *const phases[PHASE_COUNT] = {"reaction", "diffusion", "measurement",
+                                                    "exchange"};
     const cells *batch = state->plan.kinds[0].cells;
     if (batch->section_count > 0) {
         row->section_count = batch->section_count;
@@ -111,8 +112,8 @@ static void share_out_time(const tissue_state *state, bench_row *row)
     double seconds = 0;
     for (int i = 0; i < PHASE_COUNT; i++)
         seconds += state->phase_seconds[i];
-    row->section_count = PHASE_COUNT;
-    for (int i = 0; i < PHASE_COUNT; i++) {
+    row->section_count = run_ranks(state) ? PHASE_COUNT : PHASE_EXCHANGE;
+    for (int i = 0; i < row->section_count; i++) {
         row->sections[i] = phases[i];
         row->shares[i] = state->phase_seconds[i] / seconds;
     }

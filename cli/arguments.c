@@ -18,6 +18,7 @@ static const struct {
     [FLAG_THREADS] = {"--threads", "N", "the most threads to use (default: one per processor)"},
     [FLAG_ISA] = {"--isa", "NAME", "avx512, avx2, neon or generic (default: the best here)"},
     [FLAG_DEVICE] = {"--device", "NAME", "where kernels run (default: cpu)"},
+    [FLAG_RANKS] = {"--ranks", "N", "estimate the memory and time of each of so many MPI ranks"},
     [FLAG_QUIET] = {"--quiet", NULL, "print only warnings and errors"},
     [FLAG_JSON] = {"--json", NULL, "print the results as JSON"},
 };
@@ -123,16 +124,27 @@ void arguments_free(arguments *given)
     free(given->operands);
 }
 
-myo_status arguments_threads(const arguments *given, int *threads, myo_error *error)
+static myo_status read_count(const arguments *given, flag which, int example, int *out,
+                             myo_error *error)
 {
-    const char *typed = given->values[FLAG_THREADS];
+    const char *typed = given->values[which];
     int64_t count = 0;
     if (typed &&
         (units_read_integer(typed, &count, NULL) != MYO_OK || count < 1 || count > INT_MAX))
-        return FAIL(error, MYO_BAD_INPUT, "--threads is %.40s; it must be a count, such as %d",
-                    typed, myo_default_threads());
-    *threads = (int)count;
+        return FAIL(error, MYO_BAD_INPUT, "%s is %.40s; it must be a count, such as %d",
+                    flags[which].name, typed, example);
+    *out = (int)count;
     return MYO_OK;
+}
+
+myo_status arguments_threads(const arguments *given, int *threads, myo_error *error)
+{
+    return read_count(given, FLAG_THREADS, myo_default_threads(), threads, error);
+}
+
+myo_status arguments_ranks(const arguments *given, int *ranks, myo_error *error)
+{
+    return read_count(given, FLAG_RANKS, 64, ranks, error);
 }
 
 typedef struct {

@@ -12,6 +12,7 @@ typedef enum {
     FLAG_THREADS,
     FLAG_ISA,
     FLAG_DEVICE,
+    FLAG_RANKS,
     FLAG_QUIET,
     FLAG_JSON,
     FLAG_COUNT
@@ -35,6 +36,7 @@ typedef struct {
     const char *values[FLAG_COUNT]; /* the last one given; "" for a switch, NULL if absent */
     const char **settings;          /* every --set, in order */
     int setting_count;
+    myo_ranks *ranks; /* that were all given these words; NULL for a process alone */
 } arguments;
 
 /* Whether --help or -h is among the words. */
@@ -45,7 +47,8 @@ myo_status arguments_parse(const syntax *accepted, int count, char **words, argu
                            myo_error *error);
 void arguments_free(arguments *given);
 
-/* The value of --threads, or 0 if it is absent. */
+/* The value of --threads or of --ranks, or 0 if it is absent. */
+myo_status arguments_ranks(const arguments *given, int *ranks, myo_error *error);
 myo_status arguments_threads(const arguments *given, int *threads, myo_error *error);
 
 /* Prints "myoscale NAME OPERAND [--FLAG VALUE]...", without ending the line. */

@@ -2,12 +2,23 @@
 
 #include <ctype.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 
 #include "base/file.h"
 
+static bool is_silent;
+
+void console_fall_silent(void)
+{
+    is_silent = true;
+    (void)!freopen("/dev/null", "w", stdout);
+}
+
 void say(const char *format, ...)
 {
+    if (is_silent)
+        return;
     char line[2 * FILE_PATH_SIZE];
     va_list values;
     va_start(values, format);

@@ -6,6 +6,9 @@
 
 enum { EXIT_DONE = 0, EXIT_FAILED = 1, EXIT_BAD_INPUT = 2 };
 
+/* For every rank but the first, which speaks for all. */
+void console_fall_silent(void);
+
 /* Writes one line. Control characters from a user's file never reach the terminal. */
 void say(const char *format, ...) PRINTF_LIKE(1, 2);
 

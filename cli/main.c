@@ -6,6 +6,7 @@
 #include "base/nearest.h"
 #include "commands.h"
 #include "console.h"
+#include "signals.h"
 
 #define MACHINE_FLAGS                                                                              \
     (FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_ISA) | FLAG_BIT(FLAG_DEVICE) | FLAG_BIT(FLAG_QUIET))
@@ -73,24 +74,25 @@ static int print_command_help(const command *chosen)
     return EXIT_DONE;
 }
 
-static int perform(const command *chosen, int count, char **words)
+static int perform(const command *chosen, int count, char **words, myo_ranks *ranks)
 {
     if (arguments_ask_for_help(count, words))
         return print_command_help(chosen);
     arguments given;
     myo_error error;
     const myo_status status = arguments_parse(&chosen->syntax, count, words, &given, &error);
+    given.ranks = ranks;
     const int outcome = status == MYO_OK ? chosen->perform(&given) : conclude(status, &error);
     arguments_free(&given);
     return outcome;
 }
 
-static int perform_named(const char *name, int count, char **words)
+static int perform_named(const char *name, int count, char **words, myo_ranks *ranks)
 {
     nearest search = {name};
     for (int i = 0; i < COUNT_OF(commands); i++) {
         if (strcmp(name, commands[i].syntax.name) == 0)
-            return perform(&commands[i], count, words);
+            return perform(&commands[i], count, words, ranks);
         nearest_offer(&search, commands[i].syntax.name);
     }
     nearest_offer(&search, "--help");
@@ -103,26 +105,37 @@ static int perform_named(const char *name, int count, char **words)
     return EXIT_BAD_INPUT;
 }
 
-static int dispatch(int count, char **words)
+static int dispatch(int count, char **words, myo_ranks *ranks)
 {
     if (count <= 0) {
         say("error: a command is needed, such as `myoscale run FILE`; see `myoscale --help`");
         return EXIT_BAD_INPUT;
     }
     if (arguments_ask_for_help(1, words) || strcmp(words[0], "help") == 0)
-        return count > 1 ? perform_named(words[1], 1, (char *[]){"--help", NULL}) : print_help();
+        return count > 1 ? perform_named(words[1], 1, (char *[]){"--help", NULL}, ranks)
+                         : print_help();
     if (strcmp(words[0], "--version") == 0) {
         printf("myoscale %s\n", myo_version());
         return EXIT_DONE;
     }
-    return perform_named(words[0], count - 1, words + 1);
+    return perform_named(words[0], count - 1, words + 1, ranks);
 }
 
 int main(int argc, char **argv)
 {
-    const int outcome = dispatch(argc - 1, argv + 1);
-    if (fflush(stdout) == 0 && !ferror(stdout))
-        return outcome;
-    say("error: cannot write to standard output: %s", strerror(errno));
-    return outcome == EXIT_DONE ? EXIT_FAILED : outcome;
+    signals_accept_checkpoint_requests();
+    myo_ranks *ranks;
+    myo_error error;
+    const myo_status joined = myo_ranks_join(&ranks, &error);
+    if (joined != MYO_OK)
+        return conclude(joined, &error);
+    if (myo_ranks_index(ranks) > 0)
+        console_fall_silent();
+    int outcome = dispatch(argc - 1, argv + 1, ranks);
+    if (fflush(stdout) != 0 || ferror(stdout)) {
+        say("error: cannot write to standard output: %s", strerror(errno));
+        outcome = outcome == EXIT_DONE ? EXIT_FAILED : outcome;
+    }
+    myo_ranks_leave(ranks);
+    return outcome;
 }

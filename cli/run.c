@@ -32,6 +32,7 @@ static myo_status apply_setting(myo_study *study, const char *setting, myo_error
 
 static myo_status apply_flags(myo_study *study, const arguments *given, myo_error *error)
 {
+    TRY(myo_study_use_ranks(study, given->ranks, error));
     for (int i = 0; i < given->setting_count; i++)
         TRY(apply_setting(study, given->settings[i], error));
     int threads;
@@ -67,8 +68,11 @@ static int say_warnings(const myo_run *run, int said)
 static myo_status open_run(const arguments *given, bool resumes, myo_run **run, myo_error *error)
 {
     myo_study *study;
-    TRY((resumes ? myo_study_load_checkpoint : myo_study_load)(given->operand, &study, error));
-    myo_status status = apply_flags(study, given, error);
+    myo_status status =
+        (resumes ? myo_study_load_checkpoint : myo_study_load)(given->operand, &study, error);
+    if (status == MYO_OK)
+        status = apply_flags(study, given, error);
+    status = myo_ranks_agree(given->ranks, status, error);
     if (status == MYO_OK)
         status = myo_run_open_study(study, run, error);
     myo_study_close(study);
@@ -141,9 +145,12 @@ static myo_status start(myo_run *run, const arguments *given, file_path *folder,
         return myo_run_start(run, folder->text, error);
     }
     const bool had_parent = access(DEFAULT_PARENT, F_OK) == 0;
-    TRY(make_fresh_folder(given->operand, folder, error));
-    const myo_status status = myo_run_start(run, folder->text, error);
-    if (status != MYO_OK && rmdir(folder->text) == 0 && !had_parent)
+    const bool is_first = ranks_is_first(given->ranks);
+    myo_status status = is_first ? make_fresh_folder(given->operand, folder, error) : MYO_OK;
+    TRY(myo_ranks_agree(given->ranks, status, error));
+    TRY(ranks_broadcast(given->ranks, 0, folder, sizeof *folder, error));
+    status = myo_run_start(run, folder->text, error);
+    if (status != MYO_OK && is_first && rmdir(folder->text) == 0 && !had_parent)
         (void)rmdir(DEFAULT_PARENT);
     return status;
 }
@@ -183,9 +190,14 @@ static int simulate(myo_run *run, const char *folder, bool quiet, int said, doub
     return EXIT_FAILED;
 }
 
+static bool is_quiet(const arguments *given)
+{
+    return given->values[FLAG_QUIET] || !ranks_is_first(given->ranks);
+}
+
 static int run_afresh(myo_run *run, const arguments *given)
 {
-    const bool quiet = given->values[FLAG_QUIET] != NULL;
+    const bool quiet = is_quiet(given);
     const double began_s = clock_seconds();
     file_path folder;
     myo_error error;
@@ -201,7 +213,7 @@ static int run_afresh(myo_run *run, const arguments *given)
 
 static int run_on(myo_run *run, const arguments *given)
 {
-    const bool quiet = given->values[FLAG_QUIET] != NULL;
+    const bool quiet = is_quiet(given);
     const double began_s = clock_seconds();
     file_path folder;
     myo_error error;
@@ -226,7 +238,6 @@ static int perform_run(const arguments *given, bool resumes)
 {
     myo_run *run;
     myo_error error;
-    signals_accept_checkpoint_requests();
     const myo_status status = open_run(given, resumes, &run, &error);
     if (status != MYO_OK)
         return conclude(status, &error);

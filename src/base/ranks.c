@@ -120,6 +120,23 @@ myo_status ranks_combine_reals(myo_ranks *self, ranks_operation operation, doubl
     return combine(self, operation, true, (char *)values, count, error);
 }
 
+myo_status ranks_sum_on_host(myo_ranks *self, double *value, myo_error *error)
+{
+    if (!self)
+        return MYO_OK;
+    double *all = calloc((size_t)self->place.host_count, sizeof *all);
+    const myo_status status =
+        all ? meet(self, CALL_SHARE, sizeof *all, MYO_OK, error) : FAIL_NO_MEMORY(error);
+    if (status == MYO_OK) {
+        self->mpi->share_on_host(self->job, value, sizeof *value, all);
+        *value = 0;
+        for (int rank = 0; rank < self->place.host_count; rank++)
+            *value += all[rank];
+    }
+    free(all);
+    return status;
+}
+
 myo_status ranks_broadcast(myo_ranks *self, int from, void *bytes, size_t size, myo_error *error)
 {
     if (!self)

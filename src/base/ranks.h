@@ -45,6 +45,9 @@ myo_status ranks_combine_integers(myo_ranks *self, ranks_operation operation, in
 myo_status ranks_combine_reals(myo_ranks *self, ranks_operation operation, double *values,
                                size_t count, myo_error *error);
 
+/* Collective, and in place: the sum over the ranks of this host. */
+myo_status ranks_sum_on_host(myo_ranks *self, double *value, myo_error *error);
+
 /* Collective. */
 myo_status ranks_broadcast(myo_ranks *self, int from, void *bytes, size_t size, myo_error *error);
 

@@ -2,6 +2,7 @@
 #include <dlfcn.h>
 #include <sched.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/ranks_state.h"
 
@@ -26,6 +27,13 @@ static long launched_count(void)
             return strtol(count, NULL, 10);
     }
     return 0;
+}
+
+/* For jobs whose every process runs a study of its own. */
+static bool is_told_to_stay_alone(void)
+{
+    const char *choice = getenv("MYOSCALE_MPI");
+    return choice && strcmp(choice, "no") == 0;
 }
 
 static bool program_has_started_mpi(void)
@@ -80,7 +88,8 @@ myo_status myo_ranks_join(myo_ranks **out, myo_error *error)
     if (!out)
         return FAIL(error, MYO_BAD_INPUT, "myo_ranks_join: out is NULL");
     *out = NULL;
-    if (!program_has_started_mpi() && (!was_launched() || launched_count() == 1))
+    if (is_told_to_stay_alone() ||
+        (!program_has_started_mpi() && (!was_launched() || launched_count() == 1)))
         return MYO_OK;
     myo_ranks *self = calloc(1, sizeof *self);
     if (!self)

@@ -16,6 +16,14 @@ typedef struct {
     int64_t begin, end; /* end is excluded */
 } team_range;
 
+/* What two ranges have in common. It may be empty, but never ends before it begins. */
+static inline team_range range_overlap(team_range a, team_range b)
+{
+    const int64_t begin = a.begin > b.begin ? a.begin : b.begin;
+    const int64_t end = a.end < b.end ? a.end : b.end;
+    return (team_range){begin, end > begin ? end : begin};
+}
+
 /* Calls `work` on up to `threads` threads, each in the kernels' floating-point mode. */
 void team_run(int threads, void (*work)(const team_member *self, void *context), void *context);
 

@@ -2,20 +2,12 @@
 
 #include <stdlib.h>
 
-#include "base/bounds.h"
-
-static team_range overlap(team_range a, team_range b)
-{
-    const int64_t begin = greater(a.begin, b.begin);
-    return (team_range){begin, greater(begin, lesser(a.end, b.end))};
-}
-
 static void list_partners(halo *self, const partition *part, const team_range *wanted)
 {
     const int own_rank = ranks_index(part->ranks);
     for (int rank = 0; rank < ranks_count(part->ranks); rank++) {
-        const halo_partner each = {rank, overlap(part->own, wanted[rank]),
-                                   overlap(partition_of_rank(part, rank), wanted[own_rank])};
+        const halo_partner each = {rank, range_overlap(part->own, wanted[rank]),
+                                   range_overlap(partition_of_rank(part, rank), wanted[own_rank])};
         if (rank != own_rank &&
             (each.sent.begin < each.sent.end || each.received.begin < each.received.end))
             self->partners[self->count++] = each;

@@ -70,25 +70,17 @@ void shape_middle(const shape *form, const grid *box, double out_mm[3])
     }
 }
 
-static void paint(const shape *form, const grid *box, bool adding, double value, double *field)
+void shape_paint(const shape *form, const grid *box, team_range nodes, bool adding, double value,
+                 double *field)
 {
     const grid_block *block = &form->block;
     for (int64_t z = block->low[2]; z <= block->high[2]; z++)
-        for (int64_t y = block->low[1]; y <= block->high[1]; y++)
-            for (int64_t x = block->low[0]; x <= block->high[0]; x++) {
-                const grid_node node = {{x, y, z}};
-                double *at = field + grid_index(box, node);
-                if (!form->is_ball || shape_contains(form, box, node))
-                    *at = adding ? *at + value : value;
-            }
-}
-
-void shape_set(const shape *form, const grid *box, double value, double *field)
-{
-    paint(form, box, false, value, field);
-}
-
-void shape_add(const shape *form, const grid *box, double value, double *field)
-{
-    paint(form, box, true, value, field);
+        for (int64_t y = block->low[1]; y <= block->high[1]; y++) {
+            const int64_t row = grid_index(box, (grid_node){{0, y, z}});
+            const team_range part =
+                range_overlap(nodes, (team_range){row + block->low[0], row + block->high[0] + 1});
+            for (int64_t i = part.begin; i < part.end; i++)
+                if (!form->is_ball || shape_contains(form, box, (grid_node){{i - row, y, z}}))
+                    field[i] = adding ? field[i] + value : value;
+        }
 }

@@ -2,6 +2,7 @@
 #ifndef GRID_SHAPE_H
 #define GRID_SHAPE_H
 
+#include "device/team.h"
 #include "grid/grid.h"
 
 typedef struct {
@@ -20,8 +21,8 @@ bool shape_is_empty(const shape *form, const grid *box);
 /* The centre of the ball, or else of the block. */
 void shape_middle(const shape *form, const grid *box, double out_mm[3]);
 
-/* Sets the field to `value`, or adds `value` to it, at the shape's nodes. */
-void shape_set(const shape *form, const grid *box, double value, double *field);
-void shape_add(const shape *form, const grid *box, double value, double *field);
+/* Sets the field to `value`, or adds `value` to it, at those of the nodes that the shape holds. */
+void shape_paint(const shape *form, const grid *box, team_range nodes, bool adding, double value,
+                 double *field);
 
 #endif

@@ -12,6 +12,9 @@
 /* How long the solver runs undisturbed, and the times between reports and between flushes. */
 static const double burst_seconds = 0.02, progress_seconds = 0.1, flush_seconds = 0.5;
 
+/* Ranks meet after each burst, which costs more the more they are. */
+static const double ranks_burst_seconds = 0.1;
+
 /* Fails unless the run has a state. */
 static myo_status check_started(const myo_run *run, myo_error *error)
 {
@@ -40,7 +43,7 @@ myo_status myo_run_checkpoint(myo_run *run, myo_error *error)
         return FAIL(error, MYO_BAD_INPUT, "the run has no folder to write a checkpoint in");
     if (run->failure != MYO_OK)
         return FAIL(error, run->failure, "%s", run->cause.message);
-    return checkpoint_write(run, error);
+    return ranks_settle(run->ranks, checkpoint_write(run, error), error);
 }
 
 void myo_run_request_checkpoint(myo_run *run)
@@ -63,25 +66,6 @@ void myo_run_interrupt(myo_run *run)
         atomic_store(&run->interrupted, true);
 }
 
-/* Takes about as many steps as fit in a burst, at the pace of the last one. */
-static myo_status take_burst(myo_run *run, int64_t end, myo_error *error)
-{
-    const int64_t from = run->solver->step;
-    const int64_t steps = end - from < run->burst_steps ? end - from : run->burst_steps;
-    const double began = clock_seconds();
-    myo_status status = run->kind->advance(run->solver, steps, error);
-    const double ended = clock_seconds();
-    const double fitting = burst_seconds / (ended - began) * (double)(run->solver->step - from);
-    run->burst_steps = (int64_t)fmax(1, fmin(fitting, 4 * (double)steps));
-    run->stepping_seconds += ended - began;
-    if (status == MYO_OK && ended - run->flushed_at >= flush_seconds) {
-        status = run->kind->flush(run->solver, error);
-        run->flushed_at = clock_seconds();
-        run->stepping_seconds += run->flushed_at - ended;
-    }
-    return status;
-}
-
 static void report_progress(myo_run *run)
 {
     if (run->on_progress && clock_seconds() - run->reported_at >= progress_seconds) {
@@ -95,28 +79,63 @@ static bool writes_checkpoints(const myo_run *run)
     return run->checkpoints.are_wanted && folder_path(&run->folder);
 }
 
-static myo_status checkpoint_if_due(myo_run *run, myo_error *error)
+/* What clocks and signals decide. Ranks differ in those, so all go by the greatest of each. */
+enum { BURST_SECONDS, FLUSH_IS_DUE, CHECKPOINT_IS_DUE, CHECKPOINT_IS_REQUESTED, DECISIONS };
+
+static myo_status keep_files_current(myo_run *run, const double decided[DECISIONS],
+                                     myo_error *error)
 {
-    const bool is_requested = atomic_exchange(&run->checkpoint_is_requested, false);
+    if (decided[FLUSH_IS_DUE] > 0) {
+        const double began = clock_seconds();
+        TRY(run->kind->flush(run->solver, error));
+        run->flushed_at = clock_seconds();
+        run->stepping_seconds += run->flushed_at - began;
+    }
+    const bool is_requested = decided[CHECKPOINT_IS_REQUESTED] > 0;
     if (is_requested && !run->checkpoints.are_wanted)
         doc_warn(doc_find(document_root(run->document), "checkpoint"),
                  "is false, so none was written on request");
-    if (writes_checkpoints(run) && (is_requested || checkpoint_is_due(run)))
+    if (writes_checkpoints(run) && (is_requested || decided[CHECKPOINT_IS_DUE] > 0))
         return checkpoint_write(run, error);
     return MYO_OK;
+}
+
+/* Takes about as many steps as fit in a burst, at the pace of the last one. */
+static myo_status take_burst(myo_run *run, int64_t end, myo_error *error)
+{
+    const int64_t from = run->solver->step, steps = lesser(end - from, run->burst_steps);
+    const double began = clock_seconds();
+    const myo_status status = run->kind->advance(run->solver, steps, error);
+    const double ended = clock_seconds();
+    run->stepping_seconds += ended - began;
+    TRY(status);
+    double decided[DECISIONS] = {ended - began, ended - run->flushed_at >= flush_seconds,
+                                 checkpoint_is_due(run),
+                                 atomic_exchange(&run->checkpoint_is_requested, false)};
+    TRY(ranks_combine_reals(run->ranks, RANKS_GREATEST, decided, DECISIONS, error));
+    const double fitting = (run->ranks ? ranks_burst_seconds : burst_seconds) /
+                           decided[BURST_SECONDS] * (double)(run->solver->step - from);
+    run->burst_steps = (int64_t)fmax(1, fmin(fitting, 4 * (double)steps));
+    return keep_files_current(run, decided, error);
+}
+
+static myo_status check_interruption(myo_run *run, myo_error *error)
+{
+    const myo_status status = atomic_exchange(&run->interrupted, false)
+                                  ? FAIL(error, MYO_INTERRUPTED, "interrupted at %s ms",
+                                         number_exact(myo_run_time_ms(run)).text)
+                                  : MYO_OK;
+    return ranks_settle(run->ranks, status, error);
 }
 
 static myo_status advance_to(myo_run *run, int64_t end, myo_error *error)
 {
     const int64_t every = writes_checkpoints(run) ? run->checkpoints.every : 0;
     while (run->failure == MYO_OK && run->solver->step < end) {
-        if (atomic_exchange(&run->interrupted, false))
-            return FAIL(error, MYO_INTERRUPTED, "interrupted at %s ms",
-                        number_exact(myo_run_time_ms(run)).text);
+        TRY(check_interruption(run, error));
         const int64_t pause = timeline_next_multiple(run->solver->step, every);
-        run->failure = take_burst(run, lesser(end, pause), &run->cause);
-        if (run->failure == MYO_OK)
-            run->failure = checkpoint_if_due(run, &run->cause);
+        run->failure =
+            ranks_settle(run->ranks, take_burst(run, lesser(end, pause), &run->cause), &run->cause);
         report_progress(run);
     }
     return run->failure == MYO_OK ? MYO_OK : FAIL(error, run->failure, "%s", run->cause.message);
@@ -147,7 +166,8 @@ myo_status myo_run_probe(const myo_run *run, const char *probe, const char *colu
     REQUIRE(column, error);
     REQUIRE(value, error);
     TRY(check_started(run, error));
-    return run->kind->probe(run->solver, probe, column, value, error);
+    return ranks_settle(run->ranks, run->kind->probe(run->solver, probe, column, value, error),
+                        error);
 }
 
 myo_status myo_run_summary(const myo_run *run, char **json, myo_error *error)
@@ -157,36 +177,45 @@ myo_status myo_run_summary(const myo_run *run, char **json, myo_error *error)
     REQUIRE(run, error);
     TRY(check_started(run, error));
     text out = {0};
-    myo_status status = results_summary(run, &out, error);
+    myo_status status = ranks_settle(run->ranks, results_summary(run, &out, error), error);
     if (status == MYO_OK)
         status = text_release(&out, json, error);
     text_free(&out);
     return status;
 }
 
+/* The first failure of several attempts. */
+typedef struct {
+    myo_status status;
+    myo_error cause, latest;
+} attempts;
+
+static void note_attempt(const myo_run *run, attempts *so_far, myo_status mine)
+{
+    const myo_status status = ranks_settle(run->ranks, mine, &so_far->latest);
+    if (so_far->status == MYO_OK && status != MYO_OK) {
+        so_far->status = status;
+        so_far->cause = so_far->latest;
+    }
+}
+
 /* Tries every file, the most valuable first, and returns the first failure. */
 static myo_status write_results(myo_run *run, myo_error *error)
 {
-    myo_error cause;
-    myo_status status = MYO_OK;
+    attempts all = {MYO_OK};
     if (run->failure == MYO_OK && writes_checkpoints(run))
-        status = checkpoint_write(run, &cause);
+        note_attempt(run, &all, checkpoint_write(run, &all.latest));
     const double began = clock_seconds();
-    const myo_status flushed = run->kind->flush(run->solver, status == MYO_OK ? &cause : NULL);
-    status = status == MYO_OK ? flushed : status;
-    const myo_status finished =
-        run->kind->finish(run->solver, folder_path(&run->folder), status == MYO_OK ? &cause : NULL);
-    status = status == MYO_OK ? finished : status;
+    note_attempt(run, &all, run->kind->flush(run->solver, &all.latest));
+    note_attempt(run, &all, run->kind->finish(run->solver, folder_path(&run->folder), &all.latest));
     run->stepping_seconds += clock_seconds() - began;
-    if (status != MYO_OK && run->failure == MYO_OK) {
-        run->failure = status;
-        run->cause = cause;
+    if (all.status != MYO_OK && run->failure == MYO_OK) {
+        run->failure = all.status;
+        run->cause = all.cause;
     }
-    const myo_status summarised = results_write_summary(run, status == MYO_OK ? &cause : NULL);
-    status = status == MYO_OK ? summarised : status;
-    const myo_status reported = results_write_report(run, status == MYO_OK ? &cause : NULL);
-    status = status == MYO_OK ? reported : status;
-    return status == MYO_OK ? MYO_OK : FAIL(error, status, "%s", cause.message);
+    note_attempt(run, &all, results_write_summary(run, &all.latest));
+    note_attempt(run, &all, results_write_report(run, &all.latest));
+    return all.status == MYO_OK ? MYO_OK : FAIL(error, all.status, "%s", all.cause.message);
 }
 
 myo_status myo_run_finish(myo_run *run, myo_error *error)

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/clock.h"
+#include "base/hash.h"
 #include "base/memory.h"
 #include "base/number.h"
 #include "ionic/ionic.h"
@@ -44,10 +45,30 @@ static myo_status read_study(myo_run *run, const myo_study *study, myo_error *er
     const solver_request request = {document_root(run->document), study->machine, study->models,
                                     &ionic_file_model, run->checkpoints.source};
     TRY(catalogue_solver(request.root, &run->kind, error));
+    if (run->ranks && !run->kind->estimate)
+        return DOC_FAIL(doc_find(request.root, "kind"), error,
+                        "is %s, which cannot be divided among %d ranks; run it without mpirun, or "
+                        "set MYOSCALE_MPI=no for each process to run by itself",
+                        run->kind->name, ranks_count(run->ranks));
     TRY(run->kind->open(&request, &run->solver, error));
     TRY(checkpoint_read_keys(run, error));
     run->warnings.of_study = count_warnings(run);
     return run->is_resumed ? MYO_OK : write_resolved_study(run, error);
+}
+
+static myo_status check_ranks_match(const myo_run *run, myo_error *error)
+{
+    uint64_t hash = 0;
+    for (const char *at = run->resolved_study; run->ranks && *at; at++)
+        hash = hash_bits(hash, (unsigned char)*at);
+    uint64_t first_hash = hash;
+    TRY(ranks_broadcast(run->ranks, 0, &first_hash, sizeof first_hash, error));
+    if (hash == first_hash)
+        return MYO_OK;
+    return FAIL(error, MYO_BAD_INPUT,
+                "rank %d has another study than rank 0; all must read the same file, with the same "
+                "settings. Set MYOSCALE_MPI=no for each process to run by itself",
+                ranks_index(run->ranks));
 }
 
 myo_status myo_run_open_study(const myo_study *study, myo_run **out, myo_error *error)
@@ -57,12 +78,15 @@ myo_status myo_run_open_study(const myo_study *study, myo_run **out, myo_error *
     REQUIRE(study, error);
     myo_run *run = calloc(1, sizeof *run);
     if (!run)
-        return FAIL_NO_MEMORY(error);
+        return ranks_settle(study->machine.ranks, FAIL_NO_MEMORY(error), error);
     run->isa = study->machine.isa;
     run->ranks = study->machine.ranks;
     run->burst_steps = 1;
     run->checkpoints.saved_step = -1;
-    const myo_status status = read_study(run, study, error);
+    myo_status status = read_study(run, study, error);
+    if (status == MYO_OK)
+        status = check_ranks_match(run, error);
+    status = ranks_settle(run->ranks, status, error);
     if (status == MYO_OK)
         *out = run;
     else
@@ -139,11 +163,13 @@ double myo_run_time_ms(const myo_run *run)
 static myo_status check_memory(const myo_run *run, myo_error *error)
 {
     const uint64_t available = memory_available_bytes();
-    if (myo_run_memory_bytes(run) <= available)
+    double needed = run->solver->memory_bytes + overhead_memory_bytes;
+    TRY(ranks_sum_on_host(run->ranks, &needed, error));
+    if (needed <= (double)available)
         return MYO_OK;
     return DOC_FAIL(run->solver->size_key, error,
-                    "makes a run that needs %s of memory, and %s is available (%s)",
-                    number_bytes(run->solver->memory_bytes + overhead_memory_bytes).text,
+                    "makes a run that needs %s of memory%s, and %s is available (%s)",
+                    number_bytes(needed).text, run->ranks ? " on one host" : "",
                     number_bytes((double)available).text, run->solver->description);
 }
 
@@ -151,7 +177,7 @@ static myo_status check_can_start(const myo_run *run, myo_error *error)
 {
     if (run->stage != RUN_OPEN)
         return FAIL(error, MYO_BAD_INPUT, "a run can be started only once");
-    return check_memory(run, error);
+    return ranks_settle(run->ranks, check_memory(run, error), error);
 }
 
 static void note_started(myo_run *run, double began)
@@ -170,21 +196,25 @@ myo_status myo_run_start(myo_run *run, const char *folder, myo_error *error)
         return FAIL(error, MYO_BAD_INPUT, "the run is from a checkpoint; call myo_run_resume");
     const double began = clock_seconds();
     TRY(check_can_start(run, error));
-    if (folder)
-        TRY(folder_claim(&run->folder, run->ranks, folder, run->resolved_study, error));
+    myo_status status =
+        folder ? folder_claim(&run->folder, run->ranks, folder, run->resolved_study, error)
+               : MYO_OK;
+    TRY(ranks_settle(run->ranks, status, error));
     run->stage = RUN_UNUSABLE;
     archive *from = run->checkpoints.source;
-    myo_status status =
-        folder ? study_files_find(run->document, &run->checkpoints.files, error) : MYO_OK;
+    if (folder)
+        status = study_files_find(run->document, &run->checkpoints.files, error);
     if (status == MYO_OK)
         status = from ? run->kind->start_from(run->solver, from, error)
                       : run->kind->start(run->solver, error);
+    status = ranks_settle(run->ranks, status, error);
     if (status != MYO_OK) {
         folder_abandon(&run->folder);
         return status;
     }
     if (folder)
-        TRY(run->kind->record_to(run->solver, folder_path(&run->folder), error));
+        status = run->kind->record_to(run->solver, folder_path(&run->folder), error);
+    TRY(ranks_settle(run->ranks, status, error));
     run->warnings.of_start = count_warnings(run) - run->warnings.of_study;
     note_started(run, began);
     return MYO_OK;
@@ -198,8 +228,10 @@ myo_status myo_run_resume(myo_run *run, myo_error *error)
     const double began = clock_seconds();
     TRY(check_can_start(run, error));
     run->stage = RUN_UNUSABLE;
-    TRY(study_files_find(run->document, &run->checkpoints.files, error));
-    TRY(checkpoint_resume(run, error));
+    myo_status status = study_files_find(run->document, &run->checkpoints.files, error);
+    if (status == MYO_OK)
+        status = checkpoint_resume(run, error);
+    TRY(ranks_settle(run->ranks, status, error));
     note_started(run, began);
     return MYO_OK;
 }
@@ -209,7 +241,7 @@ void myo_run_close(myo_run *run)
     if (!run)
         return;
     if (run->stage == RUN_STARTED)
-        (void)run->kind->flush(run->solver, NULL);
+        (void)ranks_settle(run->ranks, run->kind->flush(run->solver, NULL), NULL);
     if (run->solver)
         run->kind->close(run->solver);
     folder_release(&run->folder);

@@ -51,7 +51,8 @@ int division_threads(double step_seconds, const machine *use)
 
 division division_for(const cells *batch, int64_t count, const machine *use)
 {
-    division work = {.threads = use->threads, .alone = count, .grain = batch->grain};
+    division work = {
+        .threads = count > 0 ? use->threads : 1, .alone = count, .grain = batch->grain};
     if (use->sharing == SHARING_AUTOMATIC) {
         work.threads = division_threads((double)count * batch->step_seconds, use);
         if (!batch->needs_grain && sharing_pays(batch, count % work.threads, work.threads))

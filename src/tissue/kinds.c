@@ -156,14 +156,14 @@ myo_status kind_configure(cell_kind *kind, cells_request common, geometry *tissu
     const bool has_all =
         kind->node_count == tissue->body.count && kind->own_steps == kind->tissue_steps;
     if (has_all || kind->node_count == 0)
-        kind->roster = roster_of_all(greater(kind->node_count, 1));
+        kind->roster = roster_of_all(has_all ? tissue->part.own : (team_range){0, 1});
     else
         TRY(roster_build(tissue, kind->region, !kind->model->is_resolved, &kind->roster, error));
     kind->request = kind_request(kind, common, tissue);
     kind->request.count = kind->roster.cell_count;
     if (kind->node_count == 0) /* only its keys are checked */
         kind->request.dt_ms = kind->model->default_dt_ms;
-    kind->request.census = kind->roster.spans ? &kind->roster.census : NULL;
+    kind->request.census = roster_census(&kind->roster);
     TRY(kind->model->configure(kind->key, &kind->request, &kind->cells, error));
     if (kind->cells->variable_count > CELLS_MAX_VARIABLES ||
         kind->cells->measure_count > BEAT_MAX_MEASURES)

@@ -15,14 +15,14 @@ static const double cm_per_s_in_mm_per_ms = 100;
 
 void outcome_sections(const solver *self, solver_sections *out)
 {
-    static const char *const names[PHASE_COUNT] = {"cells", "diffusion", "measurement"};
+    static const char *const names[PHASE_COUNT] = {"cells", "diffusion", "measurement", "exchange"};
     const tissue_state *run = (const tissue_state *)self;
     const cells *batch = run->plan.kinds[0].cells;
     double sampled_seconds = 0, shares[CELLS_MAX_SECTIONS] = {0};
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         sampled_seconds += run->phase_seconds[phase];
     const double scale = sampled_seconds > 0 ? run->sweep_seconds / sampled_seconds : 0;
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
+    for (int phase = 0; phase < (run_ranks(run) ? PHASE_COUNT : PHASE_EXCHANGE); phase++)
         solver_add_section(out, names[phase], NULL, scale * run->phase_seconds[phase]);
     if (run->plan.kind_count > 1)
         return;

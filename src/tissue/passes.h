@@ -8,6 +8,10 @@
  *     sweeps  \  wedge  /        \  wedge  /
  *        ^     \       /   tile   \       /
  *        |      \     /            \     /     --> nodes
+ *
+ * Beside another rank stands half a tile, which narrows on the inner side only. It needs an
+ * exchange before each sweep, so one thread takes it on whenever one has arrived, and works on the
+ * other tiles meanwhile.
  */
 #ifndef TISSUE_PASSES_H
 #define TISSUE_PASSES_H

@@ -13,21 +13,30 @@ static void switch_stimuli(tissue_state *run)
     run->next_edge = stimuli_next_edge(&run->plan.stimuli, step);
 }
 
-/* Looks back over the steps since the last check, which the probes still hold. */
-static void check_triggers(tissue_state *run, int64_t now)
+/* Looks back over the steps since the last check, which the probe still holds. */
+static int64_t triggered_start(const tissue_state *run, const trigger *cause, int64_t now)
 {
     _Static_assert(TRIGGER_CHECK_STEPS < (int)PROBE_HELD_SAMPLES, "a probe holds too little");
+    const probe *watched = &run->probes[cause->probe];
+    if (!partition_owns(&run->plan.tissue.part, watched->plan->index))
+        return INT64_MAX;
+    for (int64_t step = now - TRIGGER_CHECK_STEPS + 1; step <= now; step++)
+        if (trigger_is_crossed(cause, probe_held(watched, step - 1)->values[0],
+                               probe_held(watched, step)->values[0]))
+            return greater(now, step + cause->delay);
+    return INT64_MAX;
+}
+
+static myo_status check_triggers(tissue_state *run, int64_t now, myo_error *error)
+{
     stimuli *all = &run->plan.stimuli;
     for (stimulus *train = all->list; train < all->list + all->count; train++)
-        for (int64_t step = now - TRIGGER_CHECK_STEPS + 1; stimulus_waits(train) && step <= now;
-             step++) {
-            const probe *watched = &run->probes[train->trigger.probe];
-            if (trigger_is_crossed(&train->trigger, probe_held(watched, step - 1)->values[0],
-                                   probe_held(watched, step)->values[0])) {
-                train->start = greater(now, step + train->trigger.delay);
-                run->next_edge = lesser(run->next_edge, train->start);
-            }
+        if (stimulus_waits(train)) {
+            train->start = triggered_start(run, &train->trigger, now);
+            TRY(ranks_combine_integers(run_ranks(run), RANKS_LEAST, &train->start, 1, error));
+            run->next_edge = lesser(run->next_edge, train->start);
         }
+    return MYO_OK;
 }
 
 static int64_t checks_every(const tissue_state *run)
@@ -44,11 +53,18 @@ int64_t pause_prepare(tissue_state *run)
                   lesser(sights_next_look(&run->sights, step), ecg_next_look(run->plan.ecg, step)));
 }
 
-void pause_observe(tissue_state *run, const team_member *self, int64_t step, const double *V_mV)
+void pause_observe(sweep *job, const team_member *self, int64_t step, const double *V_mV)
 {
+    tissue_state *run = job->run;
+    const int64_t turn = step * run_sweeps_per_step(run);
     if (self->rank == 0 && timeline_is_due(step, checks_every(run)))
-        check_triggers(run, step);
-    ecg_look(run->plan.ecg, self, step, step * run_sweeps_per_step(run));
+        job->status = check_triggers(run, step, &job->cause);
+    if (run_ranks(run) && ecg_next_look(run->plan.ecg, step - 1) == step) {
+        if (self->rank == 0)
+            borders_refresh(&run->borders, turn);
+        team_barrier(self);
+    }
+    ecg_look(run->plan.ecg, self, step, turn);
     team_barrier(self);
     sights_look(&run->sights, self, step, V_mV);
     team_barrier(self);

@@ -3,12 +3,12 @@
 #ifndef TISSUE_PAUSES_H
 #define TISSUE_PAUSES_H
 
-#include "tissue/state.h"
+#include "tissue/stages.h"
 
 /* Readies the stimuli for the coming steps, and returns the step of the next pause. */
 int64_t pause_prepare(tissue_state *run);
 
 /* The whole team does what is due after `step` steps. It ends with a barrier. */
-void pause_observe(tissue_state *run, const team_member *self, int64_t step, const double *V_mV);
+void pause_observe(sweep *job, const team_member *self, int64_t step, const double *V_mV);
 
 #endif

@@ -72,8 +72,9 @@ void react_at_nodes(const tissue_state *run, const team_member *self, int64_t st
         react_directly(run, kinds[0].cells, self, step, voltages_before(run, step), nodes);
         return;
     }
-    for (int64_t begin = nodes.begin; begin < nodes.end; begin += BUFFER_CELLS) {
-        const team_range part = {begin, lesser(begin + BUFFER_CELLS, nodes.end)};
+    for (int64_t begin = nodes.begin & -kinds->roster.block; begin < nodes.end;
+         begin += BUFFER_CELLS) {
+        const team_range part = range_overlap(nodes, (team_range){begin, begin + BUFFER_CELLS});
         for (const cell_kind *kind = kinds; kind < kinds + run->plan.kind_count; kind++)
             if (!kind->model->is_resolved)
                 advance_ordinary(run, kind, self, step, part);
@@ -135,8 +136,9 @@ static void advance_tile(sweep *job, const dealt_kind *dealt, const team_member 
     const tissue_state *run = job->run;
     const team_range all = division_tile(&dealt->work, tile);
     if (run_has_one_batch(run)) {
-        react_directly(run, dealt->kind->cells, self, step, voltages_before(run, step), all);
-        stage_hand_over_checked(job, step, all);
+        const team_range nodes = {run_nodes(run).begin + all.begin, run_nodes(run).begin + all.end};
+        react_directly(run, dealt->kind->cells, self, step, voltages_before(run, step), nodes);
+        stage_hand_over_checked(job, step, nodes);
         return;
     }
     for (int64_t begin = all.begin; begin < all.end; begin += DEALT_BUFFER_CELLS)
@@ -189,6 +191,26 @@ static void advance_numbered_tile(sweep *job, const team_member *self, int64_t s
     }
 }
 
+/* The tiles that other ranks wait for come first, and travel while the rest are advanced. */
+static void deal_faces_first(sweep *job, const team_member *self, int64_t step)
+{
+    tissue_state *run = job->run;
+    const team_range inner = run->dealt->inner_tiles;
+    team_deal deal = {self, inner.end - inner.begin};
+    const int64_t faces = run->dealt->work.tiles - deal.count;
+    for (int64_t i = job->faces_taken++; i < faces; i = job->faces_taken++) {
+        advance_tile(job, run->dealt, self, step, i < inner.begin ? i : i + deal.count);
+        job->faces_done++;
+    }
+    for (int64_t i = team_deal_next(&deal); i >= 0; i = team_deal_next(&deal)) {
+        if (self->rank == 0 && job->faces_done == faces) {
+            borders_post(&run->borders, step * run_sweeps_per_step(run));
+            (void)borders_have_arrived(&run->borders);
+        }
+        advance_tile(job, run->dealt, self, step, inner.begin + i);
+    }
+}
+
 void react_in_deal(sweep *job, const team_member *self, int64_t step)
 {
     const tissue_state *run = job->run;
@@ -200,7 +222,9 @@ void react_in_deal(sweep *job, const team_member *self, int64_t step)
             advance_shared(job, dealt, self, step, cell);
         deal.count += dealt->work.tiles;
     }
-    if (deal.count > self->size)
+    if (run_has_one_batch(run) && borders_exist(&run->borders))
+        deal_faces_first(job, self, step);
+    else if (deal.count > self->size)
         for (int64_t tile = team_deal_next(&deal); tile >= 0; tile = team_deal_next(&deal))
             advance_numbered_tile(job, self, step, tile);
     else if (self->rank < deal.count)

@@ -12,12 +12,12 @@
 static inline void react_directly(const tissue_state *run, cells *batch, const team_member *self,
                                   int64_t step, double *V_mV, team_range nodes)
 {
-    batch->model->advance(batch, self, step, nodes.begin, nodes.end - nodes.begin,
-                          V_mV + nodes.begin,
+    batch->model->advance(batch, self, step, nodes.begin - run_nodes(run).begin,
+                          nodes.end - nodes.begin, V_mV + nodes.begin,
                           run_stimulates(run, nodes) ? run->stimulus_A_per_F + nodes.begin : NULL);
 }
 
-/* All that is not done in a deal, for a range of whole blocks. */
+/* All that is not done in a deal, for all of the rank's nodes in a range of blocks. */
 void react_at_nodes(const tissue_state *run, const team_member *self, int64_t step,
                     team_range nodes);
 
@@ -25,7 +25,7 @@ void react_at_nodes(const tissue_state *run, const team_member *self, int64_t st
 int64_t react_next_deal(const tissue_state *run, int64_t step);
 
 /* Called by the whole team, between barriers. With one batch it also hands the voltages over to
- * diffusion, and checks them. */
+ * diffusion and checks them, and those that other ranks wait for may be on their way. */
 void react_in_deal(sweep *job, const team_member *self, int64_t step);
 
 #endif

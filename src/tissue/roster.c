@@ -21,8 +21,31 @@ int64_t roster_block(const body *nodes)
 
 static int64_t node_of(const cell_census *census, int64_t cell)
 {
-    const roster_span *span = roster_span_of((const roster *)census, cell);
+    const roster *self = (const roster *)census;
+    if (!self->spans)
+        return self->origin + cell;
+    const roster_span *span = roster_span_of(self, cell);
     return span->node + lesser(cell - span->cell, span->length - 1);
+}
+
+static int64_t index_of(const cell_census *census, int64_t cell)
+{
+    const roster *self = (const roster *)census;
+    const bool is_later = self->spans && cell >= self->spans[self->block_spans[1]].cell;
+    return cell + (is_later ? self->later_shift : self->first_shift);
+}
+
+roster roster_of_all(team_range nodes)
+{
+    return (roster){{node_of, index_of},
+                    nodes.end - nodes.begin,
+                    .origin = nodes.begin,
+                    .first_shift = nodes.begin};
+}
+
+static int64_t with_spares(int64_t cell_count, bool has_spares)
+{
+    return has_spares ? LANE_GROUP * groups_of(cell_count, LANE_GROUP) : cell_count;
 }
 
 static bool is_member(const geometry *tissue, int region_index, int64_t node)
@@ -30,14 +53,21 @@ static bool is_member(const geometry *tissue, int region_index, int64_t node)
     return geometry_is_muscle(tissue, node) && geometry_cell_region(tissue, node) == region_index;
 }
 
+/* What a rank adds to the cells of those before it. */
+typedef struct {
+    int64_t in_first_block, in_later_blocks; /* spares count only where a block ends */
+    bool ends_first_block;
+} tally;
+
 /* Counts the spans, and writes them if there is room. */
-static void list_spans(const geometry *tissue, int region_index, bool has_spares, roster *self)
+static tally list_spans(const geometry *tissue, int region_index, bool has_spares, roster *self)
 {
-    const int64_t count = tissue->body.count;
+    const team_range own = tissue->part.own;
+    tally mine = {.ends_first_block = self->origin + self->block <= own.end};
     self->cell_count = self->span_count = 0;
-    for (int64_t begin = 0; begin < count; begin += self->block) {
-        const int64_t end = lesser(begin + self->block, count);
-        for (int64_t node = begin; node < end; node++) {
+    for (int64_t begin = self->origin; begin < own.end; begin += self->block) {
+        const int64_t end = lesser(begin + self->block, own.end), before = self->cell_count;
+        for (int64_t node = greater(begin, own.begin); node < end; node++) {
             const int64_t first = node;
             while (node < end && is_member(tissue, region_index, node))
                 node++;
@@ -47,26 +77,52 @@ static void list_spans(const geometry *tissue, int region_index, bool has_spares
             self->span_count += node > first;
             self->cell_count += node - first;
         }
-        if (has_spares)
-            self->cell_count = LANE_GROUP * groups_of(self->cell_count, LANE_GROUP);
-        self->block_spans[begin / self->block + 1] = self->span_count;
+        const int64_t real = self->cell_count - before;
+        if (begin == self->origin)
+            mine.in_first_block = real;
+        else
+            mine.in_later_blocks += with_spares(real, has_spares && end == begin + self->block);
+        self->cell_count = with_spares(self->cell_count, has_spares);
+        self->block_spans[(begin - self->origin) / self->block + 1] = self->span_count;
     }
+    return mine;
+}
+
+static myo_status find_shifts(myo_ranks *ranks, const tally *mine, bool has_spares, roster *self,
+                              myo_error *error)
+{
+    tally *all = calloc((size_t)ranks_count(ranks), sizeof *all);
+    const myo_status status =
+        all ? ranks_share(ranks, mine, sizeof *mine, all, error) : FAIL_NO_MEMORY(error);
+    int64_t before = 0;
+    for (int rank = 0; status == MYO_OK && rank < ranks_index(ranks); rank++)
+        before = with_spares(before + all[rank].in_first_block,
+                             has_spares && all[rank].ends_first_block) +
+                 all[rank].in_later_blocks;
+    free(all);
+    self->first_shift = before;
+    self->later_shift = with_spares(before + mine->in_first_block, has_spares) -
+                        with_spares(mine->in_first_block, has_spares);
+    return status;
 }
 
 myo_status roster_build(const geometry *tissue, int region_index, bool has_spares, roster *out,
                         myo_error *error)
 {
-    *out = (roster){{node_of}, .block = roster_block(&tissue->body)};
+    const team_range own = tissue->part.own;
+    *out = (roster){{node_of, index_of}, .block = roster_block(&tissue->body)};
+    out->origin = own.begin / out->block * out->block;
     out->block_spans =
-        calloc((size_t)groups_of(tissue->body.count, out->block) + 1, sizeof(int64_t));
+        calloc((size_t)groups_of(own.end - out->origin, out->block) + 1, sizeof(int64_t));
     if (!out->block_spans)
         return FAIL_NO_MEMORY(error);
-    list_spans(tissue, region_index, has_spares, out);
+    const tally mine = list_spans(tissue, region_index, has_spares, out);
+    TRY(find_shifts(tissue->part.ranks, &mine, has_spares, out, error));
     out->spans = malloc(sizeof *out->spans * (size_t)(out->span_count + 1));
     if (!out->spans)
         return FAIL_NO_MEMORY(error);
-    list_spans(tissue, region_index, has_spares, out);
-    out->spans[out->span_count] = (roster_span){tissue->body.count, out->cell_count, 0};
+    (void)list_spans(tissue, region_index, has_spares, out);
+    out->spans[out->span_count] = (roster_span){own.end, out->cell_count, 0};
     out->places = malloc(sizeof *out->places * (size_t)(out->cell_count + 1));
     if (!out->places)
         return FAIL_NO_MEMORY(error);
@@ -99,7 +155,8 @@ const roster_span *roster_span_of(const roster *self, int64_t cell)
 int64_t roster_cell_at(const roster *self, int64_t node)
 {
     if (!self->spans)
-        return node;
+        return node >= self->origin && node < self->origin + self->cell_count ? node - self->origin
+                                                                              : -1;
     const roster_span *span = search(self, node, true);
     return node >= span->node && node < span->node + span->length ? span->cell + node - span->node
                                                                   : -1;
@@ -141,7 +198,7 @@ static bool cells_of_block(const roster *self, int64_t node, const roster_span *
 
 void roster_gather_blocks(const roster *self, team_range nodes, const double *field, double *values)
 {
-    for (int64_t node = nodes.begin; node < nodes.end; node += self->block) {
+    for (int64_t node = nodes.begin & -self->block; node < nodes.end; node += self->block) {
         const roster_span *span;
         team_range own;
         if (cells_of_block(self, node, &span, &own))
@@ -157,7 +214,7 @@ void roster_gather_blocks(const roster *self, team_range nodes, const double *fi
 void roster_scatter_blocks(const roster *self, team_range nodes, const double *values,
                            double *field)
 {
-    for (int64_t node = nodes.begin; node < nodes.end; node += self->block) {
+    for (int64_t node = nodes.begin & -self->block; node < nodes.end; node += self->block) {
         const roster_span *span;
         team_range own;
         if (cells_of_block(self, node, &span, &own))

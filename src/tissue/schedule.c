@@ -16,22 +16,25 @@ static void deal_out(tissue_state *run, const cell_kind *kind, const machine *us
 /* The work that goes by the nodes: ordinary cells, and diffusion. */
 static tiling_request swept_work(const tissue_plan *plan, const machine *use)
 {
-    const int64_t count = plan->tissue.body.count;
+    const int64_t count = partition_own_count(&plan->tissue.part);
     double bytes = coupling_bytes(&plan->coupling);
     double seconds =
         plan->coupling.kernels ? web_sweep_seconds * (double)(count * plan->diffusion_substeps) : 0;
     for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++)
         if (!kind->model->is_resolved) {
             bytes += kind->cells->memory_bytes;
-            seconds += kind->cells->step_seconds * (double)(kind->node_count * kind->own_steps);
+            seconds +=
+                kind->cells->step_seconds * (double)(kind->roster.cell_count * kind->own_steps);
         }
     const cell_kind *first = plan->kinds;
-    return (tiling_request){count,
+    return (tiling_request){plan->tissue.part.own,
+                            first->roster.origin,
                             first->roster.spans ? first->roster.block : first->cells->grain,
                             plan->coupling.reach,
                             plan->diffusion_substeps,
                             bytes / (double)count + previous_voltage_bytes,
-                            division_threads(seconds, use)};
+                            division_threads(seconds, use),
+                            .has_borders = plan->tissue.part.ranks != NULL};
 }
 
 static void choose_for_one_batch(tissue_state *run, const machine *use)
@@ -40,8 +43,8 @@ static void choose_for_one_batch(tissue_state *run, const machine *use)
     tiling_request work = swept_work(&run->plan, use);
     deal_out(run, only, use);
     /* A cell with an interior is a tile by itself, and its probe looks inside it at every step. */
-    if (only->cells->interior.field_count > 0 || work.count == 1 ||
-        run->dealt[0].work.alone < work.count || use->sharing != SHARING_AUTOMATIC)
+    if (only->cells->interior.field_count > 0 || only->node_count == 1 ||
+        run->dealt[0].work.alone < only->roster.cell_count || use->sharing != SHARING_AUTOMATIC)
         return;
     work.threads = run->head.threads;
     run->tiling = tiling_for(&work, use);
@@ -63,16 +66,31 @@ myo_status schedule_choose(tissue_state *run, const machine *use, myo_error *err
     for (int i = 0; i < plan->kind_count; i++)
         if (plan->kinds[i].model->is_resolved)
             deal_out(run, &plan->kinds[i], use);
-    if (use->sharing == SHARING_AUTOMATIC && work.count > 1)
+    if (use->sharing == SHARING_AUTOMATIC && plan->tissue.body.count > 1)
         run->tiling = tiling_for(&work, use);
     return MYO_OK;
 }
 
+/* For a batch that has a cell at every node. */
+static team_range tiles_within(const tissue_state *run, const division *work, team_range nodes)
+{
+    const int64_t origin = run_nodes(run).begin;
+    team_range tiles = {0, work->tiles};
+    while (tiles.begin < tiles.end && origin + division_tile(work, tiles.begin).begin < nodes.begin)
+        tiles.begin++;
+    while (tiles.begin < tiles.end && origin + division_tile(work, tiles.end - 1).end > nodes.end)
+        tiles.end--;
+    return tiles;
+}
+
 myo_status schedule_start(tissue_state *run, myo_error *error)
 {
+    TRY(borders_open(&run->borders, &run->plan.tissue.part, &run->plan.coupling, error));
+    if (run_has_one_batch(run) && run->dealt_count > 0)
+        run->dealt->inner_tiles = tiles_within(run, &run->dealt->work, run->borders.inner);
     for (dealt_kind *dealt = run->dealt; dealt < run->dealt + run->dealt_count; dealt++)
         if (kind_is_slow(dealt->kind)) {
-            dealt->owed_mV = calloc((size_t)dealt->kind->roster.cell_count, sizeof(double));
+            dealt->owed_mV = calloc((size_t)dealt->kind->roster.cell_count + 1, sizeof(double));
             if (!dealt->owed_mV)
                 return FAIL_NO_MEMORY(error);
         }
@@ -84,6 +102,7 @@ void schedule_free(tissue_state *run)
     for (int i = 0; i < run->dealt_count; i++)
         free(run->dealt[i].owed_mV);
     free(run->dealt);
+    borders_close(&run->borders);
 }
 
 const double *schedule_owed(const tissue_state *run, const cell_kind *kind)

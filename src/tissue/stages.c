@@ -21,6 +21,26 @@ void sweep_note_fault(sweep *job, int64_t step, fault_kind kind, int64_t node)
     pthread_mutex_unlock(&job->lock);
 }
 
+static myo_status share_fault(sweep *job, myo_error *error)
+{
+    const partition *part = &job->run->plan.tissue.part;
+    int64_t moment = job->fault_moment;
+    TRY(ranks_combine_integers(part->ranks, RANKS_LEAST, &moment, 1, error));
+    if (moment == INT64_MAX)
+        return MYO_OK;
+    if (job->fault_moment != moment)
+        job->fault_node = INT64_MAX;
+    job->fault_moment = moment;
+    TRY(ranks_combine_integers(part->ranks, RANKS_LEAST, &job->fault_node, 1, error));
+    return ranks_broadcast(part->ranks, partition_owner(part, job->fault_node), job->fault_name,
+                           sizeof job->fault_name, error);
+}
+
+void sweep_agree_on_fault(sweep *job)
+{
+    job->status = share_fault(job, &job->cause);
+}
+
 void stage_check(sweep *job, int64_t step, const double *V_mV, team_range nodes)
 {
     for (int64_t i = nodes.begin; i < nodes.end; i++)

@@ -22,6 +22,9 @@ typedef struct {
     int64_t fault_node;
     char fault_name[FAULT_NAME_SIZE];
     pthread_mutex_t lock;
+    _Atomic int64_t faces_taken, faces_done; /* tiles of this step that other ranks wait for */
+    myo_status status; /* of the calls between ranks; the member of rank 0 sets it */
+    myo_error cause;
 } sweep;
 
 /* A number that puts faults in order of time. */
@@ -37,6 +40,10 @@ static inline int64_t sweep_fault_moment(const sweep *job)
 
 /* The cell must not have been advanced beyond `step`, or the fault has spread within it. */
 void sweep_note_fault(sweep *job, int64_t step, fault_kind kind, int64_t node);
+
+/* Once the rank has stopped, at the job's `end` or at a fault, gives it the earliest fault of all
+ * the ranks. It is for the member of rank 0, between barriers. */
+void sweep_agree_on_fault(sweep *job);
 
 /* Notes the first voltage that is not finite. */
 void stage_check(sweep *job, int64_t step, const double *V_mV, team_range nodes);
@@ -71,7 +78,7 @@ typedef struct {
  * so many. It is prime, so that it keeps in time with nothing else. */
 static inline int rounds_per_timed(const tissue_state *run)
 {
-    return run->map.count < 2000 ? 61 : 7;
+    return partition_own_count(&run->plan.tissue.part) < 2000 ? 61 : 7;
 }
 
 static inline stopwatch stopwatch_for_round(tissue_state *run, const team_member *self)

@@ -3,12 +3,19 @@
 #define TISSUE_STATE_H
 
 #include "measure/activation.h"
+#include "tissue/borders.h"
 #include "tissue/division.h"
 #include "tissue/probe.h"
 #include "tissue/sights.h"
 #include "tissue/tiling.h"
 
-typedef enum { PHASE_CELLS, PHASE_DIFFUSION, PHASE_MEASUREMENT, PHASE_COUNT } tissue_phase;
+typedef enum {
+    PHASE_CELLS,
+    PHASE_DIFFUSION,
+    PHASE_MEASUREMENT,
+    PHASE_EXCHANGE,
+    PHASE_COUNT
+} tissue_phase;
 
 typedef struct {
     int64_t node;
@@ -19,6 +26,7 @@ typedef struct {
 typedef struct {
     const cell_kind *kind;
     division work;
+    team_range inner_tiles; /* the others have cells whose voltages another rank waits for */
     double *owed_mV; /* for a slow kind: what each cell adds in each step until its own next one */
 } dealt_kind;
 
@@ -27,6 +35,7 @@ typedef struct {
     tissue_plan plan;
     lane_isa isa;
     tiling tiling;
+    borders borders;
     dealt_kind *dealt; /* resolved cells, and any that are the only kind and have no tiling */
     int dealt_count;
 
@@ -49,6 +58,17 @@ typedef struct {
     double sweep_seconds;
     double phase_seconds[PHASE_COUNT]; /* over a sample of the steps */
 } tissue_state;
+
+static inline team_range run_nodes(const tissue_state *run)
+{
+    return run->plan.tissue.part.own;
+}
+
+/* NULL for a process alone. */
+static inline myo_ranks *run_ranks(const tissue_state *run)
+{
+    return run->plan.tissue.part.ranks;
+}
 
 /* Whether one batch has a cell at every node, and steps with the tissue. */
 static inline bool run_has_one_batch(const tissue_state *run)

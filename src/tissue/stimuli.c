@@ -49,7 +49,7 @@ static int64_t find_spans(const tissue_place *where, const geometry *tissue, tea
     int64_t count = 0;
     team_range span = {-1, -1};
     for (place_walk walk = {where, tissue}; place_next(&walk);) {
-        if (!geometry_is_muscle(tissue, walk.node))
+        if (!partition_owns(&tissue->part, walk.node) || !geometry_is_muscle(tissue, walk.node))
             continue;
         if (walk.node != span.end) {
             span.begin = walk.node;
@@ -69,12 +69,14 @@ static myo_status read_place(doc_node *map, const place_keys *keys, geometry *ti
     if (body_is_box(&tissue->body) && !tissue->matter && place_is_only_shape(&train->where))
         return MYO_OK;
     train->span_count = find_spans(&train->where, tissue, NULL);
-    if (train->span_count == 0)
+    int64_t most_spans = train->span_count;
+    TRY(ranks_combine_integers(tissue->part.ranks, RANKS_GREATEST, &most_spans, 1, error));
+    if (most_spans == 0)
         return DOC_FAIL(map, error, "covers no muscle: all of its nodes are scar or fibrosis");
     const double bytes = (double)train->span_count * sizeof *train->spans;
     if (bytes > 1e6 && bytes > (double)memory_available_bytes())
         return FAIL_NO_MEMORY(error);
-    train->spans = calloc((size_t)train->span_count, sizeof *train->spans);
+    train->spans = calloc((size_t)train->span_count + 1, sizeof *train->spans);
     if (!train->spans)
         return FAIL_NO_MEMORY(error);
     find_spans(&train->where, tissue, train->spans);
@@ -262,7 +264,7 @@ static void paint(const stimulus *train, const geometry *tissue, bool adding, do
                   double *field)
 {
     if (!train->spans)
-        (adding ? shape_add : shape_set)(&train->where.form, &tissue->body.grid, value, field);
+        shape_paint(&train->where.form, &tissue->body.grid, tissue->part.own, adding, value, field);
     for (int64_t i = 0; train->spans && i < train->span_count; i++)
         for (int64_t node = train->spans[i].begin; node < train->spans[i].end; node++)
             field[node] = adding ? field[node] + value : value;
@@ -284,7 +286,8 @@ team_range stimuli_fill(const stimuli *all, const geometry *tissue, int64_t step
     for (int i = 0; i < all->count; i++)
         paint(&all->list[i], tissue, false, 0, field_A_per_F);
     for (const stimulus *train = all->list; train < all->list + all->count; train++) {
-        if (train->sets_voltage || step >= latest_onset(train, step) + train->length)
+        if (train->sets_voltage || step >= latest_onset(train, step) + train->length ||
+            (train->spans && train->span_count == 0))
             continue;
         paint(train, tissue, true, train->strength_A_per_F, field_A_per_F);
         const team_range extent = extent_of(train, &tissue->body.grid);

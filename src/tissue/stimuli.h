@@ -10,7 +10,7 @@
  * start of a triggered train is INT64_MAX until its trigger fires. */
 typedef struct {
     tissue_place where;
-    team_range *spans; /* of its muscle; NULL where that is a whole shape in a box */
+    team_range *spans; /* of its muscle on this rank; NULL where that is a whole shape in a box */
     int64_t span_count;
     int64_t start, length, period; /* in steps; a lone pulse's period is its length */
     int64_t count;

@@ -24,23 +24,48 @@ static void advance_cells(sweep *job, const team_member *self, int64_t step)
         return;
     if (deals)
         team_barrier(self);
-    const int64_t block = run->plan.kinds[0].roster.block;
-    const int64_t blocks = groups_of(run->map.count, block);
+    const int64_t block = run->plan.kinds[0].roster.block,
+                  origin = run->plan.kinds[0].roster.origin;
+    const int64_t blocks = groups_of(run_nodes(run).end - origin, block);
     team_deal deal = {self, lesser(blocks, (int64_t)PARTS_PER_THREAD * self->size)};
     for (int64_t i = team_deal_next(&deal); i >= 0; i = team_deal_next(&deal)) {
-        const team_range nodes = {blocks * i / deal.count * block,
-                                  lesser(blocks * (i + 1) / deal.count * block, run->map.count)};
+        const team_range part = {origin + blocks * i / deal.count * block,
+                                 origin + blocks * (i + 1) / deal.count * block};
+        const team_range nodes = range_overlap(part, run_nodes(run));
         react_at_nodes(run, self, step, nodes);
         stage_hand_over_checked(job, step, nodes);
     }
 }
 
 /* The nodes that a member diffuses and measures. Rank 0 has the voltages of shared cells. */
-static team_range nodes_of(const team_member *self, int64_t count)
+static team_range nodes_of(const team_member *self, const partition *part)
 {
-    if (count >= self->size)
-        return team_share(self, count);
-    return (team_range){0, self->rank == 0 ? count : 0};
+    if (partition_own_count(part) >= self->size)
+        return partition_share(part, self);
+    return self->rank == 0 ? part->own : (team_range){part->own.end, part->own.end};
+}
+
+static void diffuse(const tissue_state *run, int64_t turn, team_range nodes)
+{
+    if (nodes.begin < nodes.end)
+        (void)coupling_sweep(&run->plan.coupling, turn, nodes.begin, nodes.end);
+}
+
+/* Inner nodes go first, while the voltages of other ranks travel. */
+static void diffuse_across_borders(tissue_state *run, const team_member *self, int64_t turn,
+                                   team_range nodes, stopwatch *watch)
+{
+    const team_range inner = run->borders.inner;
+    if (self->rank == 0)
+        borders_post(&run->borders, turn);
+    diffuse(run, turn, range_overlap(nodes, inner));
+    stopwatch_lap(watch, PHASE_DIFFUSION);
+    if (self->rank == 0)
+        borders_wait(&run->borders);
+    team_barrier(self);
+    stopwatch_lap(watch, PHASE_EXCHANGE);
+    diffuse(run, turn, range_overlap(nodes, (team_range){0, inner.begin}));
+    diffuse(run, turn, range_overlap(nodes, (team_range){inner.end, INT64_MAX}));
 }
 
 /* The whole team finishes each stage before the next. After a barrier, a member heeds only faults
@@ -48,7 +73,7 @@ static team_range nodes_of(const team_member *self, int64_t count)
 static void take_steps_together(const team_member *self, sweep *job)
 {
     tissue_state *run = job->run;
-    const team_range nodes = nodes_of(self, run->map.count);
+    const team_range nodes = nodes_of(self, &run->plan.tissue.part);
     const int64_t sweeps = run_sweeps_per_step(run);
     for (int64_t step = run->head.step; step < job->end; step++) {
         stopwatch watch = stopwatch_for_round(run, self);
@@ -57,12 +82,15 @@ static void take_steps_together(const team_member *self, sweep *job)
         stopwatch_lap(&watch, PHASE_CELLS);
         if (sweep_fault_moment(job) <= moment_of(step, FAULT_IN_CELL))
             return;
+        if (self->rank == 0 && borders_exist(&run->borders))
+            job->faces_taken = job->faces_done = 0;
         for (int64_t substep = 0; substep < sweeps; substep++) {
             if (substep > 0)
                 team_barrier(self);
-            if (nodes.begin < nodes.end)
-                (void)coupling_sweep(&run->plan.coupling, step * sweeps + substep, nodes.begin,
-                                     nodes.end);
+            if (borders_exist(&run->borders))
+                diffuse_across_borders(run, self, step * sweeps + substep, nodes, &watch);
+            else
+                diffuse(run, step * sweeps + substep, nodes);
             stopwatch_lap(&watch, PHASE_DIFFUSION);
         }
         stage_measure(job, step, run_voltages(run, (step + 1) * sweeps), nodes, true);
@@ -104,8 +132,7 @@ static myo_status diverged(const sweep *job, myo_error *error)
                 strcmp(plan->precision, "double") ? " or precision: double," : "");
 }
 
-/* Returns whether it met no fault. */
-static bool run_team(tissue_state *run, void (*work)(const team_member *, void *), int64_t end,
+static void run_team(tissue_state *run, void (*work)(const team_member *, void *), int64_t end,
                      sweep *job)
 {
     *job = (sweep){run, end, end, INT64_MAX, .lock = PTHREAD_MUTEX_INITIALIZER};
@@ -113,14 +140,35 @@ static bool run_team(tissue_state *run, void (*work)(const team_member *, void *
     team_run(run->head.threads, work, job);
     run->sweep_seconds += clock_seconds() - began;
     pthread_mutex_destroy(&job->lock);
-    return job->fault_moment == INT64_MAX;
 }
 
-static void finish_stretch(const team_member *self, tissue_state *run, int64_t end)
+static myo_status outcome_of(const sweep *job, myo_error *error)
 {
+    if (job->status != MYO_OK)
+        return FAIL(error, job->status, "%s", job->cause.message);
+    return job->fault_moment == INT64_MAX ? MYO_OK : diverged(job, error);
+}
+
+/* A rank that met a fault cannot tell the others before they reach the pause. */
+static void meet_other_ranks(const team_member *self, sweep *job)
+{
+    tissue_state *run = job->run;
+    if (self->rank == 0) {
+        const double began = clock_seconds();
+        borders_catch_up(&run->borders, job->end * run_sweeps_per_step(run));
+        sweep_agree_on_fault(job);
+        run->phase_seconds[PHASE_EXCHANGE] += (clock_seconds() - began) / rounds_per_timed(run);
+    }
+    team_barrier(self);
+}
+
+static void finish_stretch(const team_member *self, sweep *job)
+{
+    tissue_state *run = job->run;
+    const int64_t end = job->end;
     double *V_mV = run_voltages(run, end * run_sweeps_per_step(run));
     const double began = self->rank == 0 ? clock_seconds() : 0;
-    pause_observe(run, self, end, V_mV);
+    pause_observe(job, self, end, V_mV);
     if (self->rank > 0)
         return;
     run->V_mV = V_mV;
@@ -134,41 +182,49 @@ static void take_stretches(const team_member *self, void *context)
     sweep *job = context;
     tissue_state *run = job->run;
     for (bool is_last = false; !is_last;) {
-        if (self->rank == 0)
+        if (self->rank == 0) {
             job->end = lesser(pause_prepare(run), job->last_end);
+            run->borders.next_turn = run->head.step * run_sweeps_per_step(run);
+        }
         team_barrier(self);
+        if (job->status != MYO_OK)
+            return;
         is_last = job->end == job->last_end;
         if (run->tiling.depth > 0)
             passes_take_steps(self, job);
-        else if (run->map.count == 1 && run_has_one_batch(run) && run->dealt[0].work.alone == 1)
+        else if (run->plan.tissue.body.count == 1 && run_has_one_batch(run) &&
+                 run->dealt[0].work.alone == 1)
             take_steps_of_one_cell(self, job);
         else
             take_steps_together(self, job);
         team_barrier(self);
+        if (run_ranks(run))
+            meet_other_ranks(self, job);
         if (sweep_fault_moment(job) != INT64_MAX)
             return;
-        finish_stretch(self, run, job->end);
+        finish_stretch(self, job);
     }
 }
 
 myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error)
 {
     sweep job;
-    if (run_team(run, take_stretches, end, &job))
-        return MYO_OK;
-    run->head.step = job.fault_moment / FAULT_KINDS;
-    run->fault_hash = hash_bits((uint64_t)job.fault_moment, (uint64_t)job.fault_node);
-    run->has_diverged = true;
-    const int64_t measured_steps = groups_of(job.fault_moment, FAULT_KINDS);
-    activation_map_rewind(&run->map, timeline_ms(&run->plan.time, measured_steps));
-    return diverged(&job, error);
+    run_team(run, take_stretches, end, &job);
+    if (job.fault_moment != INT64_MAX) {
+        run->head.step = job.fault_moment / FAULT_KINDS;
+        run->fault_hash = hash_bits((uint64_t)job.fault_moment, (uint64_t)job.fault_node);
+        run->has_diverged = true;
+        const int64_t measured_steps = groups_of(job.fault_moment, FAULT_KINDS);
+        activation_map_rewind(&run->map, timeline_ms(&run->plan.time, measured_steps));
+    }
+    return outcome_of(&job, error);
 }
 
 static void look_for_faults(const team_member *self, void *context)
 {
     sweep *job = context;
     const tissue_plan *plan = &job->run->plan;
-    stage_check(job, job->end - 1, job->run->V_mV, team_share(self, job->run->map.count));
+    stage_check(job, job->end - 1, job->run->V_mV, partition_share(&plan->tissue.part, self));
     char name[FAULT_NAME_SIZE];
     for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++) {
         const team_range own = team_share(self, kind->roster.cell_count);
@@ -182,5 +238,7 @@ static void look_for_faults(const team_member *self, void *context)
 myo_status sweep_check_cells(tissue_state *run, myo_error *error)
 {
     sweep job;
-    return run_team(run, look_for_faults, run->head.step, &job) ? MYO_OK : diverged(&job, error);
+    run_team(run, look_for_faults, run->head.step, &job);
+    sweep_agree_on_fault(&job);
+    return outcome_of(&job, error);
 }

@@ -27,11 +27,19 @@ static int64_t best_depth(double node_bytes, int64_t count, int64_t nodes_per_st
                : greater(depth_in_cache(shared_cache_bytes, node_bytes, nodes_per_step), 1);
 }
 
+static team_range span_of(const tiling_request *work, int64_t unit)
+{
+    const int64_t begin = work->nodes.begin - work->origin, end = work->nodes.end - work->origin;
+    const int64_t low = groups_of(begin, unit);
+    const int64_t high = work->has_borders ? greater(end / unit, low) : groups_of(end, unit);
+    return (team_range){work->origin + low * unit, work->origin + high * unit};
+}
+
 tiling tiling_for(const tiling_request *work, const machine *use)
 {
-    const int64_t count = work->count;
+    const int64_t count = work->nodes.end - work->nodes.begin;
     tiling cut = {.unit = work->grain * groups_of(LEAST_UNIT, work->grain), .tiles = 1};
-    cut.units = groups_of(count, cut.unit);
+    cut.span = span_of(work, cut.unit);
     cut.window = cut.unit * groups_of(WINDOW_NODES, cut.unit);
     cut.lag = cut.unit * groups_of(work->reach, cut.unit);
     const int64_t nodes_per_step = work->substeps * cut.lag;
@@ -39,13 +47,15 @@ tiling tiling_for(const tiling_request *work, const machine *use)
                            ? use->steps_per_pass
                            : best_depth(work->node_bytes, count, nodes_per_step, work->threads),
                        TILING_MAX_DEPTH);
-    if (work->threads == 1)
+    if (work->threads == 1 && !work->has_borders)
         return cut;
 
-    /* A tile must not narrow to less than nothing. */
-    const int64_t share = cut.units / work->threads * cut.unit;
+    /* A tile must not narrow to less than nothing. The two borders take as much room as one. */
+    const int64_t units = (cut.span.end - cut.span.begin) / cut.unit;
+    const int64_t share = units / (work->threads + work->has_borders) * cut.unit;
     cut.depth = lesser(cut.depth, share / (2 * nodes_per_step));
     const int64_t ample = 2 * (cut.depth * nodes_per_step + cut.window);
-    cut.tiles = work->threads * greater(1, lesser(share / ample, MOST_TILES_PER_THREAD));
+    if (work->threads > 1)
+        cut.tiles = work->threads * greater(1, lesser(share / ample, MOST_TILES_PER_THREAD));
     return cut;
 }

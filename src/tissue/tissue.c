@@ -6,6 +6,7 @@
 #include "base/bounds.h"
 #include "base/hash.h"
 #include "base/nearest.h"
+#include "tissue/estimate.h"
 #include "tissue/outcome.h"
 #include "tissue/overview.h"
 #include "tissue/saving.h"
@@ -27,7 +28,7 @@ static void close_run(solver *self)
     activation_map_free(&run->map);
     free(run->probe_order);
     schedule_free(run);
-    free(run->stimulus_A_per_F);
+    partial_free(run->stimulus_A_per_F);
     text_free(&run->found);
     plan_free(&run->plan);
     free(run);
@@ -92,29 +93,35 @@ static myo_status start_probes(tissue_state *run, myo_error *error)
 static myo_status start_cells(tissue_state *run, bool may_prepace, myo_error *error)
 {
     tissue_plan *plan = &run->plan;
-    const int64_t nodes = plan->tissue.body.count;
     TRY(coupling_start(&plan->coupling, plan->time.dt_ms / (double)plan->diffusion_substeps,
                        error));
     run->V_mV = run_voltages(run, 0);
-    run->stimulus_A_per_F = calloc((size_t)nodes, sizeof(double));
+    run->stimulus_A_per_F = partition_allocate(&plan->tissue.part, sizeof(double));
     if (!run->stimulus_A_per_F)
         return FAIL_NO_MEMORY(error);
     TRY(schedule_start(run, error));
     return starting_cells(plan, may_prepace, run->V_mV, error);
 }
 
-static double first_muscle_mV(const tissue_state *run)
+static myo_status look_up_mV(const tissue_state *run, int64_t node, double *V_mV, myo_error *error)
 {
-    int64_t first = 0;
-    while (first + 1 < run->plan.tissue.body.count && !geometry_is_muscle(&run->plan.tissue, first))
-        first++;
-    return run->V_mV[first];
+    return partition_look_up(&run->plan.tissue.part, run->V_mV, sizeof *V_mV, node, V_mV, error);
+}
+
+static myo_status find_first_muscle_mV(const tissue_state *run, double *V_mV, myo_error *error)
+{
+    int64_t first = INT64_MAX;
+    for (int i = 0; i < run->plan.kind_count; i++)
+        first = lesser(first, run->plan.kinds[i].first_node);
+    return look_up_mV(run, first, V_mV, error);
 }
 
 static myo_status start_measures(tissue_state *run, double rest_mV, myo_error *error)
 {
     tissue_plan *plan = &run->plan;
-    (void)coupling_take_in(&plan->coupling, 0, 0, plan->tissue.body.count);
+    (void)coupling_take_in(&plan->coupling, 0, run_nodes(run).begin, run_nodes(run).end);
+    TRY(ranks_agree(run_ranks(run), MYO_OK, error));
+    borders_refresh(&run->borders, 0);
     TRY(ecg_start(plan->ecg, &plan->coupling, error));
     TRY(start_probes(run, error));
     TRY(activation_map_start(&run->map, &plan->tissue.part, run->V_mV, error));
@@ -125,8 +132,10 @@ static myo_status start_measures(tissue_state *run, double rest_mV, myo_error *e
 static myo_status start(solver *self, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
+    double rest_mV;
     TRY(start_cells(run, true, error));
-    return start_measures(run, first_muscle_mV(run), error);
+    TRY(find_first_muscle_mV(run, &rest_mV, error));
+    return start_measures(run, rest_mV, error);
 }
 
 static myo_status save(solver *self, archive *to, myo_error *error)
@@ -147,8 +156,10 @@ static myo_status save(solver *self, archive *to, myo_error *error)
 static myo_status resume(solver *self, archive *from, const char *folder, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
+    double rest_mV;
     TRY(start_cells(run, false, error));
-    TRY(start_measures(run, first_muscle_mV(run), error));
+    TRY(find_first_muscle_mV(run, &rest_mV, error));
+    TRY(start_measures(run, rest_mV, error));
     TRY(saving_archive_state(run, from, error));
     TRY(saving_archive_measures(run, from, folder, error));
     /* Any step will do for an edge: the field is filled anew, and only pulses that begin act. */
@@ -169,17 +180,17 @@ static myo_status start_from(solver *self, archive *from, myo_error *error)
                             "cannot stand beside start_from, as each gives the cells their first "
                             "state; remove one of them");
     TRY(start_cells(run, false, error));
-    double rest_mV[REGIONS_MAX + 1];
+    double rest_mV[REGIONS_MAX + 1], first_mV;
     for (int i = 0; i < plan->kind_count; i++)
-        rest_mV[i] = run->V_mV[census_node(plan->kinds[i].request.census, 0)];
-    const double first_mV = first_muscle_mV(run);
+        TRY(look_up_mV(run, plan->kinds[i].first_node, &rest_mV[i], error));
+    TRY(find_first_muscle_mV(run, &first_mV, error));
     TRY(saving_take_state(run, from, error));
     TRY(start_measures(run, first_mV, error));
     for (probe *each = run->probes; each < run->probes + plan->record.probe_count; each++)
         if (!each->is_dormant)
             beats_start_away_from(&each->beats, rest_mV[each->kind - plan->kinds],
                                   run->V_mV[each->plan->index]);
-    for (int64_t node = 0; node < run->map.count; node++)
+    for (int64_t node = run_nodes(run).begin; node < run_nodes(run).end; node++)
         run->map.is_active[node] = run->V_mV[node] >= run->map.levels.activation_mV;
     return MYO_OK;
 }
@@ -223,7 +234,9 @@ static myo_status advance(solver *self, int64_t steps, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
     const int64_t ecg_is_full = ecg_next_write(run->plan.ecg, self->step);
-    TRY(sweep_until(run, lesser(self->step + steps, next_write(run)), error));
+    int64_t end = lesser(self->step + steps, next_write(run));
+    TRY(ranks_combine_integers(run_ranks(run), RANKS_LEAST, &end, 1, error));
+    TRY(sweep_until(run, end, error));
     if (self->step == ecg_is_full)
         TRY(ecg_flush(run->plan.ecg, error));
     for (int i = 0; i < run->plan.record.probe_count; i++)
@@ -276,7 +289,7 @@ typedef struct {
 static void hash_share(const team_member *self, void *context)
 {
     hash_job *job = context;
-    const team_range nodes = team_share(self, job->run->map.count);
+    const team_range nodes = partition_share(&job->run->plan.tissue.part, self);
     uint64_t sum = 0;
     for (int64_t i = nodes.begin; i < nodes.end; i++) {
         const cell_kind *kind = plan_kind_at(&job->run->plan, i);
@@ -298,7 +311,10 @@ static uint64_t hash_state(const solver *self)
     if (job.run->has_diverged)
         return job.run->fault_hash;
     team_run(self->threads, hash_share, &job);
-    return job.sum;
+    int64_t sum = (int64_t)job.sum;
+    /* If a rank has failed, the caller's next collective call says so. */
+    (void)ranks_combine_integers(run_ranks(job.run), RANKS_SUM, &sum, 1, NULL);
+    return (uint64_t)sum;
 }
 
 #define SHARED_MEMBERS                                                                             \
@@ -308,5 +324,5 @@ static uint64_t hash_state(const solver *self)
     .report = outcome_report, .close = close_run
 
 const solver_kind cell_solver = {"cell", open_cell, SHARED_MEMBERS};
-const solver_kind tissue_solver = {"tissue", open_tissue, SHARED_MEMBERS,
-                                   .describe = plan_describe};
+const solver_kind tissue_solver = {"tissue", open_tissue, SHARED_MEMBERS, .describe = plan_describe,
+                                   .estimate = estimate_load};
