@@ -24,10 +24,12 @@ static const command commands[] = {
      "FILE is a study, or a cell model, which then runs with its defaults: a built-in name, a\n"
      "CellML file or a Myokit .mmt file.\n"
      "Ctrl-C stops the run, and keeps the results so far and a checkpoint for `resume`."},
-    {{"check", "FILE", true, FLAG_BIT(FLAG_SET) | FLAG_BIT(FLAG_QUIET)},
+    {{"check", "FILE", true,
+      FLAG_BIT(FLAG_SET) | FLAG_BIT(FLAG_RANKS) | FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_QUIET)},
      command_check,
      "check a study; print it with its defaults, and its memory and output size",
-     "Nothing is run, and no results are written. What it prints is itself a study."},
+     "Nothing is run, and no results are written. What it prints is itself a study.\n"
+     "With --ranks it estimates what each rank needs, with one thread unless --threads is given."},
     {{"resume", "DIR", true, FLAG_BIT(FLAG_SET) | MACHINE_FLAGS},
      command_resume,
      "go on with a run from its last checkpoint",

@@ -35,10 +35,13 @@ static myo_status apply_flags(myo_study *study, const arguments *given, myo_erro
     TRY(myo_study_use_ranks(study, given->ranks, error));
     for (int i = 0; i < given->setting_count; i++)
         TRY(apply_setting(study, given->settings[i], error));
-    int threads;
+    int threads, foreseen_ranks;
     TRY(arguments_threads(given, &threads, error));
-    if (threads > 0)
-        TRY(myo_study_use_threads(study, threads, error));
+    TRY(arguments_ranks(given, &foreseen_ranks, error));
+    if (threads > 0 || foreseen_ranks > 0)
+        TRY(myo_study_use_threads(study, threads > 0 ? threads : 1, error));
+    if (foreseen_ranks > 0)
+        TRY(myo_study_foresee_ranks(study, foreseen_ranks, error));
     if (given->values[FLAG_ISA])
         TRY(myo_study_use_isa(study, given->values[FLAG_ISA], error));
     if (given->values[FLAG_DEVICE])
@@ -83,19 +86,12 @@ static myo_status open_run(const arguments *given, bool resumes, myo_run **run, 
     return MYO_OK;
 }
 
-int command_check(const arguments *given)
+static myo_status check_for_here(myo_run *run, const arguments *given, myo_error *error)
 {
-    myo_run *run;
-    myo_error error;
-    const myo_status status = open_run(given, false, &run, &error);
-    if (status != MYO_OK)
-        return conclude(status, &error);
     const int said = say_warnings(run, 0);
     const uint64_t needed = myo_run_memory_bytes(run), available = myo_available_memory_bytes();
-    if (needed <= available && checkpoint_try_start(run, &error) != MYO_OK) {
-        myo_run_close(run);
-        return conclude(MYO_BAD_INPUT, &error);
-    }
+    if (needed <= available && checkpoint_try_start(run, error) != MYO_OK)
+        return MYO_BAD_INPUT;
     (void)say_warnings(run, said);
     if (needed > available)
         say("warning: %s needs %s of memory, and this machine has %s available; `run` would "
@@ -105,8 +101,43 @@ int command_check(const arguments *given)
     printf("%s\n# size: %s\n# memory: %s\n# output: %s\n", myo_run_resolved_study(run),
            myo_run_description(run), number_bytes((double)needed).text,
            number_bytes((double)myo_run_output_bytes(run)).text);
+    return MYO_OK;
+}
+
+static myo_status check_for_ranks(const myo_run *run, const arguments *given, myo_error *error)
+{
+    myo_estimate need;
+    int ranks, threads;
+    TRY(arguments_ranks(given, &ranks, error));
+    TRY(arguments_threads(given, &threads, error));
+    TRY(myo_run_estimate(run, &need, error));
+    (void)say_warnings(run, 0);
+    printf("%s\n# size: %s\n# output: %s\n", myo_run_resolved_study(run), myo_run_description(run),
+           number_bytes((double)myo_run_output_bytes(run)).text);
+    printf("# estimates for the busiest of %s rank%s of %d thread%s, on cores like this one:\n",
+           number_grouped(ranks).text, ranks > 1 ? "s" : "", threads > 0 ? threads : 1,
+           threads > 1 ? "s" : "");
+    printf("#   memory: %s\n#   computing: %s\n", number_bytes((double)need.memory_bytes).text,
+           time_for_people(need.computing_s).text);
+    if (need.messages > 0)
+        printf("#   sent in each step: %s in %s message%s\n"
+               "#   communicating: %s, at 2 us a message and 1 GB/s, mostly behind the computing\n",
+               number_bytes((double)need.sent_bytes).text,
+               number_grouped((int64_t)need.messages).text, need.messages > 1 ? "s" : "",
+               time_for_people(need.communicating_s).text);
+    return MYO_OK;
+}
+
+int command_check(const arguments *given)
+{
+    myo_run *run = NULL;
+    myo_error error;
+    myo_status status = open_run(given, false, &run, &error);
+    if (status == MYO_OK)
+        status = given->values[FLAG_RANKS] ? check_for_ranks(run, given, &error)
+                                           : check_for_here(run, given, &error);
     myo_run_close(run);
-    return EXIT_DONE;
+    return conclude(status, &error);
 }
 
 /* Makes the first of results/NAME, results/NAME-2, ... that does not exist. Making it is the

@@ -83,6 +83,10 @@ MYO_API myo_status myo_study_use_isa(myo_study *study, const char *isa, myo_erro
  *  each call that gives a status gives all the same. Results do not depend on it. */
 MYO_API myo_status myo_study_use_ranks(myo_study *study, myo_ranks *ranks, myo_error *error);
 
+/** Makes the study's runs serve myo_run_estimate alone, for a job of so many ranks that this
+ *  machine need not be able to hold. Such a run cannot be started. */
+MYO_API myo_status myo_study_foresee_ranks(myo_study *study, int ranks, myo_error *error);
+
 /** Where kernels run: "cpu", which is the default, "gpu", "cuda", "opencl", or a sum such as
  *  "cpu+opencl". A device that is absent is refused, and never replaced by another. */
 MYO_API myo_status myo_study_use_device(myo_study *study, const char *device, myo_error *error);
@@ -118,16 +122,16 @@ MYO_API const char *myo_run_findings(const myo_run *run);
 MYO_API uint64_t myo_run_memory_bytes(const myo_run *run);
 MYO_API uint64_t myo_run_output_bytes(const myo_run *run);
 
-/** What the busiest of some ranks would need, each with the study's threads. */
+/** What the busiest rank would need, with the study's threads. */
 typedef struct {
     uint64_t memory_bytes;
     uint64_t sent_bytes, messages;       /**< in each step */
     double computing_s, communicating_s; /**< over the whole run */
 } myo_estimate;
 
-/** Takes about a second, in which it times some of the study's work on this machine. */
-MYO_API myo_status myo_run_estimate(const myo_run *run, int ranks, myo_estimate *out,
-                                    myo_error *error);
+/** For a run of a study that was given myo_study_foresee_ranks. It takes about a second, in which
+ *  it times some of the study's work on this machine. */
+MYO_API myo_status myo_run_estimate(const myo_run *run, myo_estimate *out, myo_error *error);
 
 MYO_API double myo_run_duration_ms(const myo_run *run);
 MYO_API double myo_run_time_ms(const myo_run *run);

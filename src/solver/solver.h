@@ -21,6 +21,8 @@ typedef struct {
     const cell_model *const *models; /* that a study may name, ending with NULL */
     const cell_model *file_model;    /* loads the file that a study names instead, or NULL */
     archive *resumed;                /* the checkpoint that `resume` will be given, or NULL */
+    int foreseen_ranks; /* above 0, it is opened only for `estimate` on so many, and never started
+                         */
 } solver_request;
 
 typedef struct solver_kind solver_kind;
@@ -115,7 +117,7 @@ struct solver_kind {
     /* Writes the kind's keys as Markdown. NULL if another kind's text covers them. */
     void (*describe)(text *out);
 
-    /* For a solver that is open in one process, from costs that it measures in under a second.
+    /* For a solver that is open in one process, from costs that it measures in about a second.
      * NULL if the kind cannot be divided among ranks. */
     myo_status (*estimate)(const solver *self, int ranks, solver_load *out, myo_error *error);
 };

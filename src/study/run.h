@@ -28,6 +28,7 @@ struct myo_run {
     const solver_kind *kind;
     solver *solver;
     lane_isa isa;
+    int threads, foreseen_ranks; /* as the study has them */
     myo_ranks *ranks;
     results_folder folder;
     checkpoints checkpoints;

@@ -14,6 +14,9 @@
 /* For the report and the threads, whatever the study. */
 static const double overhead_memory_bytes = 8e6, overhead_output_bytes = 5e5;
 
+/* For estimates: what Open MPI takes in a rank, and a network like InfiniBand that ranks share. */
+static const double mpi_memory_bytes = 15e6, message_seconds = 2e-6, network_bytes_per_second = 1e9;
+
 static myo_status write_resolved_study(myo_run *run, myo_error *error)
 {
     text resolved = {0};
@@ -32,6 +35,19 @@ static int count_warnings(const myo_run *run)
     return count;
 }
 
+static myo_status check_can_divide(const myo_run *run, myo_error *error)
+{
+    if (run->ranks && run->foreseen_ranks > 0)
+        return FAIL(error, MYO_BAD_INPUT, "an estimate is made by one process; leave out mpirun");
+    if (run->kind->estimate || (!run->ranks && run->foreseen_ranks == 0))
+        return MYO_OK;
+    return DOC_FAIL(doc_find(document_root(run->document), "kind"), error,
+                    "is %s, which cannot be divided among ranks%s", run->kind->name,
+                    run->ranks ? "; run it without mpirun, or set MYOSCALE_MPI=no for each process "
+                                 "to run by itself"
+                               : "");
+}
+
 static myo_status read_study(myo_run *run, const myo_study *study, myo_error *error)
 {
     TRY(study_copy_document(study, &run->document, error));
@@ -42,14 +58,11 @@ static myo_status read_study(myo_run *run, const myo_study *study, myo_error *er
         TRY(checkpoint_open(run, study->resumed_folder, error));
         TRY(write_resolved_study(run, error));
     }
-    const solver_request request = {document_root(run->document), study->machine, study->models,
-                                    &ionic_file_model, run->checkpoints.source};
+    const solver_request request = {
+        document_root(run->document), study->machine,       study->models, &ionic_file_model,
+        run->checkpoints.source,      study->foreseen_ranks};
     TRY(catalogue_solver(request.root, &run->kind, error));
-    if (run->ranks && !run->kind->estimate)
-        return DOC_FAIL(doc_find(request.root, "kind"), error,
-                        "is %s, which cannot be divided among %d ranks; run it without mpirun, or "
-                        "set MYOSCALE_MPI=no for each process to run by itself",
-                        run->kind->name, ranks_count(run->ranks));
+    TRY(check_can_divide(run, error));
     TRY(run->kind->open(&request, &run->solver, error));
     TRY(checkpoint_read_keys(run, error));
     run->warnings.of_study = count_warnings(run);
@@ -81,6 +94,8 @@ myo_status myo_run_open_study(const myo_study *study, myo_run **out, myo_error *
         return ranks_settle(study->machine.ranks, FAIL_NO_MEMORY(error), error);
     run->isa = study->machine.isa;
     run->ranks = study->machine.ranks;
+    run->threads = study->machine.threads;
+    run->foreseen_ranks = study->foreseen_ranks;
     run->burst_steps = 1;
     run->checkpoints.saved_step = -1;
     myo_status status = read_study(run, study, error);
@@ -150,6 +165,24 @@ uint64_t myo_run_output_bytes(const myo_run *run)
                : 0;
 }
 
+myo_status myo_run_estimate(const myo_run *run, myo_estimate *out, myo_error *error)
+{
+    REQUIRE(run, error);
+    REQUIRE(out, error);
+    if (run->foreseen_ranks == 0)
+        return FAIL(error, MYO_BAD_INPUT, "an estimate needs myo_study_foresee_ranks first");
+    solver_load load;
+    TRY(run->kind->estimate(run->solver, run->foreseen_ranks, &load, error));
+    const double steps = (double)run->solver->time.steps;
+    const double mpi_bytes = run->foreseen_ranks > 1 ? mpi_memory_bytes : 0;
+    *out = (myo_estimate){
+        whole_bytes(load.memory_bytes + overhead_memory_bytes + mpi_bytes),
+        whole_bytes(load.sent_bytes), whole_bytes(load.messages),
+        steps * load.step_seconds / run->threads,
+        steps * (load.messages * message_seconds + load.sent_bytes / network_bytes_per_second)};
+    return MYO_OK;
+}
+
 double myo_run_duration_ms(const myo_run *run)
 {
     return run ? timeline_ms(&run->solver->time, run->solver->time.steps) : 0;
@@ -177,6 +210,8 @@ static myo_status check_can_start(const myo_run *run, myo_error *error)
 {
     if (run->stage != RUN_OPEN)
         return FAIL(error, MYO_BAD_INPUT, "a run can be started only once");
+    if (run->foreseen_ranks > 0)
+        return FAIL(error, MYO_BAD_INPUT, "the run was opened for an estimate, and cannot start");
     return ranks_settle(run->ranks, check_memory(run, error), error);
 }
 

@@ -201,6 +201,17 @@ myo_status myo_study_use_ranks(myo_study *study, myo_ranks *ranks, myo_error *er
     return MYO_OK;
 }
 
+myo_status myo_study_foresee_ranks(myo_study *study, int ranks, myo_error *error)
+{
+    enum { MAX_RANKS = 1 << 20 };
+    REQUIRE(study, error);
+    if (ranks < 1 || ranks > MAX_RANKS)
+        return FAIL(error, MYO_BAD_INPUT, "the number of ranks is %d; it must be from 1 to %d",
+                    ranks, MAX_RANKS);
+    study->foreseen_ranks = ranks;
+    return MYO_OK;
+}
+
 myo_status myo_study_use_isa(myo_study *study, const char *isa, myo_error *error)
 {
     REQUIRE(study, error);

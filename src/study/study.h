@@ -10,6 +10,7 @@ struct myo_study {
     const cell_model *const *models;
     bool lasts_five_beats; /* of its model's own stimulus, unless it is given a duration */
     bool has_given_threads;
+    int foreseen_ranks;   /* or 0 */
     char *resumed_folder; /* or NULL */
 };
 
