@@ -16,14 +16,15 @@
 #define LEAST_FILLING 1e-3
 
 myo_status anatomy_budget_nodes(const doc_node *blamed, double spacing_mm, double node_count,
-                                myo_error *error)
+                                const myo_ranks *ranks, myo_error *error)
 {
     const double available = (double)memory_available_bytes();
-    if (node_count * BYTES_PER_NODE > available)
+    const double needed = node_count * BYTES_PER_NODE * ranks_host_share(ranks);
+    if (needed > available)
         return DOC_FAIL(blamed, error,
                         "has about %.3g nodes at a spacing of %g mm, which need %s of memory, and "
                         "%s is available; check the units, or use a wider spacing",
-                        node_count, spacing_mm, number_bytes(node_count * BYTES_PER_NODE).text,
+                        node_count, spacing_mm, number_bytes(needed).text,
                         number_bytes(available).text);
     if (node_count > MAX_NODES)
         return DOC_FAIL(blamed, error,
@@ -33,9 +34,10 @@ myo_status anatomy_budget_nodes(const doc_node *blamed, double spacing_mm, doubl
 }
 
 myo_status anatomy_budget_box(const doc_node *blamed, const double *size, double spacing_mm,
-                              double node_count, grid *out, myo_error *error)
+                              double node_count, const myo_ranks *ranks, grid *out,
+                              myo_error *error)
 {
-    TRY(anatomy_budget_nodes(blamed, spacing_mm, node_count, error));
+    TRY(anatomy_budget_nodes(blamed, spacing_mm, node_count, ranks, error));
     if (!(size[0] * size[1] * size[2] <= MAX_VOXELS && size[1] * size[2] <= MAX_ROWS &&
           size[0] <= MAX_ROWS))
         return DOC_FAIL(blamed, error,

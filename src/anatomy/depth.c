@@ -125,27 +125,9 @@ static void measure_wall(wall_search *work, float *depth)
     }
 }
 
-static void measure_box(const body *nodes, float *depth)
-{
-    const grid *box = &nodes->grid;
-    int thinnest = 0;
-    for (int axis = 1; axis < 3; axis++)
-        if (box->size[axis] > 1 &&
-            (box->size[thinnest] == 1 || box->size[axis] <= box->size[thinnest]))
-            thinnest = axis;
-    const double length_mm = grid_length_mm(box, thinnest);
-    FOR_EACH_NODE (walk, nodes)
-        depth[walk.node] = length_mm > 0
-                               ? (float)(grid_position_mm(box, walk.place.at[thinnest]) / length_mm)
-                               : 0.5f;
-}
-
 myo_status depth_find(const body *nodes, triple upward, float *depth, myo_error *error)
 {
-    if (body_is_box(nodes)) {
-        measure_box(nodes, depth);
-        return MYO_OK;
-    }
+
     const size_t count = (size_t)nodes->count;
     wall_search work = {
         nodes,

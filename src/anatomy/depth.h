@@ -10,7 +10,7 @@
 #include "grid/body.h"
 #include "grid/triple.h"
 
-/* `upward` is as for chambers_find. There must be fewer than 2^31 nodes, unless they are a box. */
+/* `upward` is as for chambers_find. The body is no box, and has fewer than 2^31 nodes. */
 myo_status depth_find(const body *nodes, triple upward, float *depth, myo_error *error);
 
 #endif

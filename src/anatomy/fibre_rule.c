@@ -4,14 +4,16 @@
 
 #include "anatomy/direction_sum.h"
 #include "anatomy/landmarks.h"
+#include "anatomy/sources.h"
 #include "anatomy/walk.h"
+#include "grid/halo.h"
 
 myo_status fibre_rules_prepare(const fibre_rules *rules, int64_t count, anatomy *self,
                                myo_error *error)
 {
-    if (rules->fibres.is_used && !(self->fibres = calloc((size_t)count, sizeof *self->fibres)))
+    if (rules->fibres.is_used && !(self->fibres = anatomy_array(self, count, sizeof *self->fibres)))
         return FAIL_NO_MEMORY(error);
-    if (rules->sheets.is_used && !(self->sheets = calloc((size_t)count, sizeof *self->sheets)))
+    if (rules->sheets.is_used && !(self->sheets = anatomy_array(self, count, sizeof *self->sheets)))
         return FAIL_NO_MEMORY(error);
     return MYO_OK;
 }
@@ -75,18 +77,24 @@ static double averaging_step(const body *nodes)
     return fmax(fmax(2, for_memory), body_is_box(nodes) ? 0 : run / 4);
 }
 
-myo_status fibre_rules_fill(const fibre_rules *rules, const body *nodes, anatomy *self,
-                            myo_error *error)
+myo_status fibre_rules_fill(const fibre_rules *rules, const body *nodes, const partition *part,
+                            anatomy *self, myo_error *error)
 {
     TRY(fibre_rules_prepare(rules, nodes->count, self, error));
     const double step = averaging_step(nodes);
+    /* These add to the points of the lattice that the own nodes read. Its other pages stay unused.
+     */
+    const int64_t layers = (int64_t)ceil(2 * step);
+    const team_range around = partition_around(nodes, part->own, layers);
+    TRY(halo_fetch(part, partition_around(nodes, part->own, layers + 1), self->depth,
+                   sizeof *self->depth, error));
     grid lattice = {0};
     for (int axis = 0; axis < 3; axis++)
         lattice.size[axis] = (int64_t)((double)nodes->grid.size[axis] / step) + 2;
     slope_average *averages = calloc((size_t)grid_count(&lattice), sizeof *averages);
     if (!averages)
         return FAIL_NO_MEMORY(error);
-    FOR_EACH_NODE (walk, nodes) {
+    FOR_NODES_IN (walk, nodes, around) {
         const triple slope = slope_at(nodes, self->depth, walk), unit = triple_unit(slope);
         const double steepness = triple_length(slope);
         const lattice_cell cell =
@@ -98,7 +106,7 @@ myo_status fibre_rules_fill(const fibre_rules *rules, const body *nodes, anatomy
         }
     }
     const triple upward = landmarks_upward(self);
-    FOR_EACH_NODE (walk, nodes) {
+    FOR_NODES_IN (walk, nodes, part->own) {
         const lattice_cell cell =
             lattice_cell_around(triple_times(1 / step, TRIPLE_OF(walk.place.at)));
         slope_average here = {0};

@@ -23,8 +23,8 @@ myo_status fibre_rules_prepare(const fibre_rules *rules, int64_t count, anatomy 
 void fibre_rules_apply(const fibre_rules *rules, triple outward, triple upward, int64_t node,
                        anatomy *self);
 
-/* Both, for all nodes of an anatomy that has its depth and its long axis. */
-myo_status fibre_rules_fill(const fibre_rules *rules, const body *nodes, anatomy *self,
-                            myo_error *error);
+/* Collective: both, for the own nodes of an anatomy that has its depth and its long axis. */
+myo_status fibre_rules_fill(const fibre_rules *rules, const body *nodes, const partition *part,
+                            anatomy *self, myo_error *error);
 
 #endif

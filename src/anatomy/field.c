@@ -51,8 +51,9 @@ static myo_status place_field(const anatomy *self, doc_node *unit, placed_image 
     return MYO_OK;
 }
 
-static myo_status sample(const anatomy *self, const body *nodes, doc_node *map, placed_image *field,
-                         const bool *is_wanted, float *values, myo_error *error)
+static myo_status sample(const anatomy *self, const body *nodes, team_range some, doc_node *map,
+                         placed_image *field, const bool *is_wanted, float *values,
+                         myo_error *error)
 {
     const volume_array *array;
     TRY(placed_image_array(field, doc_find(map, "array"), NULL, 1, &array, error));
@@ -62,7 +63,7 @@ static myo_status sample(const anatomy *self, const body *nodes, doc_node *map, 
         memcmp(field->file.size, nodes->grid.size, sizeof nodes->grid.size) == 0;
     if (!is_node_for_node)
         TRY(place_field(self, unit, field, error));
-    FOR_EACH_NODE (walk, nodes) {
+    FOR_NODES_IN (walk, nodes, some) {
         const triple point =
             triple_plus(TRIPLE_OF(self->corner_mm), 1, triple_of_node(&nodes->grid, walk.place));
         const int64_t voxel = is_node_for_node ? grid_index(&nodes->grid, walk.place)
@@ -82,8 +83,8 @@ static myo_status sample(const anatomy *self, const body *nodes, doc_node *map, 
     return MYO_OK;
 }
 
-myo_status anatomy_read_field(const anatomy *self, const body *nodes, doc_node *map,
-                              const bool *is_wanted, float *values, myo_error *error)
+myo_status anatomy_read_field(const anatomy *self, const body *nodes, team_range some,
+                              doc_node *map, const bool *is_wanted, float *values, myo_error *error)
 {
     doc_node *file = doc_find(map, "file");
     if (!file)
@@ -91,7 +92,7 @@ myo_status anatomy_read_field(const anatomy *self, const body *nodes, doc_node *
     placed_image field;
     myo_status status = placed_image_read(file, &field, error);
     if (status == MYO_OK)
-        status = sample(self, nodes, map, &field, is_wanted, values, error);
+        status = sample(self, nodes, some, map, &field, is_wanted, values, error);
     volume_free(&field.file);
     return status;
 }

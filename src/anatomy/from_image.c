@@ -1,5 +1,4 @@
 /* The tissue of a label image, and what its arrays and its companions say about each voxel. */
-#include <stdlib.h>
 
 #include "anatomy/budget.h"
 #include "anatomy/pieces.h"
@@ -134,7 +133,7 @@ static myo_status read_labels(image_source *source, myo_error *error)
         return DOC_FAIL(keys->file, error, "names %.200s, which is empty: every voxel is 0 or NaN",
                         doc_text(keys->file));
     TRY(anatomy_budget_nodes(keys->file, triple_length(source->labelled.steps[0]),
-                             (double)source->voxels.count, error));
+                             (double)source->voxels.count, NULL, error));
     TRY(anatomy_allocate(&source->found, source->voxels.count, false, false, false, error));
     bool is_seen[MAX_LISTED_LABELS] = {false};
     FOR_EACH_NODE (walk, &source->voxels) {
@@ -254,7 +253,7 @@ static myo_status read_layer(image_source *source, const layer_keys *layer,
         TRY(placed_image_array(holder, layer->array, names, components, &array, error));
     if (!array)
         return MYO_OK;
-    *out = calloc((size_t)source->voxels.count, sizeof(float) * (size_t)components);
+    *out = anatomy_array(&source->found, source->voxels.count, sizeof(float) * (size_t)components);
     return *out ? copy_layer(source, layer, holder, array, noun, *out, error)
                 : FAIL_NO_MEMORY(error);
 }

@@ -150,7 +150,7 @@ static myo_status lay_box(mesh_source *source, double spacing_mm, myo_error *err
     }
     const triple size = triple_times(1 / spacing_mm, source->extent);
     return anatomy_budget_box(source->keys->file, size.at, spacing_mm,
-                              fmin(count, size.at[0] * size.at[1] * size.at[2]), &source->box,
+                              fmin(count, size.at[0] * size.at[1] * size.at[2]), NULL, &source->box,
                               error);
 }
 
@@ -158,7 +158,7 @@ static myo_status add_claim(mesh_source *source, voxel_claim claim, myo_error *e
 {
     if (source->claim_count == source->claim_room) {
         TRY(anatomy_budget_nodes(source->keys->file, source->box.spacing_mm,
-                                 (double)source->claim_count, error));
+                                 (double)source->claim_count, NULL, error));
         source->claim_room = 2 * source->claim_room + 4096;
         voxel_claim *grown = realloc(source->claims, sizeof *grown * (size_t)source->claim_room);
         if (!grown)
@@ -234,10 +234,10 @@ static myo_status build_body(mesh_source *source, body *nodes, myo_error *error)
     return body_build(source->box, claimed_row, source, nodes, error);
 }
 
-static myo_status copy_directions(const mesh_source *source, const char *noun, float (*in)[3],
-                                  float (*out)[3], myo_error *error)
+static myo_status copy_directions(const mesh_source *source, team_range own, const char *noun,
+                                  float (*in)[3], float (*out)[3], myo_error *error)
 {
-    for (int64_t node = 0; out && node < source->claim_count; node++) {
+    for (int64_t node = own.begin; out && node < own.end; node++) {
         const int64_t element = source->claims[node].element;
         const double length = triple_length(TRIPLE_OF(in[element]));
         if (length == 0)
@@ -266,10 +266,11 @@ static myo_status read_mesh(mesh_source *source, const char *path, double spacin
     const bool has_fibres = keys->fibres.is_read && file->fibres;
     TRY(anatomy_allocate(out, nodes->count, has_fibres,
                          has_fibres && keys->sheets.is_read && file->sheets, false, error));
-    for (int64_t node = 0; node < source->claim_count; node++)
+    const team_range own = anatomy_own_nodes(out, nodes->count);
+    for (int64_t node = own.begin; node < own.end; node++)
         out->labels[node] = file->elements[source->claims[node].element].tag;
-    TRY(copy_directions(source, "fibre", file->fibres, out->fibres, error));
-    TRY(copy_directions(source, "sheet", file->sheets, out->sheets, error));
+    TRY(copy_directions(source, own, "fibre", file->fibres, out->fibres, error));
+    TRY(copy_directions(source, own, "sheet", file->sheets, out->sheets, error));
     return pieces_count_mesh(file, source->is_tissue, &out->pieces, error);
 }
 

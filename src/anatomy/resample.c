@@ -8,6 +8,7 @@
 typedef struct {
     const placed_image *labelled;
     const body *voxels;
+    const myo_ranks *ranks;
     grid box;
     triple corner;
 } resampling;
@@ -86,7 +87,7 @@ static myo_status lay_box(resampling *job, double spacing_mm, triple *extent, my
         extent->at[axis] = (is_flat[axis] ? 0 : high.at[axis] - low.at[axis]) + width;
     }
     return anatomy_budget_box(labelled->key, triple_times(1 / spacing_mm, *extent).at, spacing_mm,
-                              count, &job->box, error);
+                              count, job->ranks, &job->box, error);
 }
 
 /* f and -f are one fibre, so the tensors f f' are interpolated, among tissue voxels only. */
@@ -135,14 +136,14 @@ myo_status anatomy_resample(const placed_image *labelled, const body *voxels, co
         return DOC_FAIL(labelled->key, error,
                         "names %.200s, whose voxels are %g mm; check the units",
                         doc_text(labelled->key), spacing_mm);
-    resampling job = {labelled, voxels};
+    resampling job = {labelled, voxels, out->ranks};
     triple extent;
     TRY(lay_box(&job, spacing_mm, &extent, error));
     TRY(body_build(job.box, tissue_row, &job, nodes, error));
-    TRY(anatomy_budget_nodes(labelled->key, spacing_mm, (double)nodes->count, error));
+    TRY(anatomy_budget_nodes(labelled->key, spacing_mm, (double)nodes->count, out->ranks, error));
     TRY(anatomy_allocate(out, nodes->count, in->fibres, in->sheets, in->depth, error));
     /* Before the trim, so that each node meets the very voxel that made it tissue. */
-    FOR_EACH_NODE (walk, nodes)
+    FOR_NODES_IN (walk, nodes, anatomy_own_nodes(out, nodes->count))
         sample_node(&job, in, walk, out);
     return anatomy_trim(labelled->key, job.corner, extent, nodes, out, error);
 }

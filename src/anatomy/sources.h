@@ -15,6 +15,15 @@ myo_status anatomy_from_mesh(const anatomy_keys *keys, const char *path, double 
 myo_status anatomy_resample(const placed_image *labelled, const body *voxels, const anatomy *in,
                             double spacing_mm, body *nodes, anatomy *out, myo_error *error);
 
+/* Those of so many nodes that this rank fills. */
+static inline team_range anatomy_own_nodes(const anatomy *self, int64_t count)
+{
+    return partition_even_share(count, ranks_count(self->ranks), ranks_index(self->ranks));
+}
+
+/* Zeros, `size` bytes for each of those; NULL on failure. */
+void *anatomy_array(const anatomy *self, int64_t count, size_t size);
+
 /* Makes room for labels, and for the other arrays that are asked for. */
 myo_status anatomy_allocate(anatomy *self, int64_t count, bool has_fibres, bool has_sheets,
                             bool has_depth, myo_error *error);

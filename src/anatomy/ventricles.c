@@ -132,7 +132,7 @@ myo_status ventricles_build(const doc_node *blamed, const ventricles_request *re
                             ceil((heart->left.at[2] + heart->base_z) / step)};
     grid box;
     TRY(anatomy_budget_box(blamed, size, request->spacing_mm, heart->muscle_mm3 / pow(step, 3),
-                           &box, error));
+                           out->ranks, &box, error));
     heart_grid laid = {heart,
                        box,
                        {{heart->left.at[0] - size[0] * step, -size[1] / 2 * step,
@@ -149,7 +149,7 @@ myo_status ventricles_build(const doc_node *blamed, const ventricles_request *re
     TRY(anatomy_allocate(out, nodes->count, false, false, true, error));
     out->has_cavity = true;
     TRY(fibre_rules_prepare(&request->rules, nodes->count, out, error));
-    FOR_EACH_NODE (walk, nodes)
+    FOR_NODES_IN (walk, nodes, anatomy_own_nodes(out, nodes->count))
         describe_node(&laid, &request->rules, walk.place, walk.node, out);
     triple_store(triple_times(-request->scale, laid.corner), out->apex_mm);
     triple_store(TRIPLE_OF(out->apex_mm), out->base_mm);

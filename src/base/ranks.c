@@ -120,6 +120,31 @@ myo_status ranks_combine_reals(myo_ranks *self, ranks_operation operation, doubl
     return combine(self, operation, true, (char *)values, count, error);
 }
 
+myo_status ranks_add_up(myo_ranks *self, int64_t *value, myo_error *error)
+{
+    return ranks_combine_integers(self, RANKS_SUM, value, 1, error);
+}
+
+myo_status ranks_add_up_before(myo_ranks *self, int64_t *value, myo_error *error)
+{
+    int64_t *all = calloc((size_t)ranks_count(self), sizeof *all);
+    const myo_status status =
+        all ? ranks_share(self, value, sizeof *value, all, error) : FAIL_NO_MEMORY(error);
+    *value = 0;
+    for (int rank = 0; status == MYO_OK && rank < ranks_index(self); rank++)
+        *value += all[rank];
+    free(all);
+    return status;
+}
+
+myo_status ranks_any(myo_ranks *self, bool *value, myo_error *error)
+{
+    int64_t count = *value;
+    TRY(ranks_add_up(self, &count, error));
+    *value = count > 0;
+    return MYO_OK;
+}
+
 myo_status ranks_sum_on_host(myo_ranks *self, double *value, myo_error *error)
 {
     if (!self)

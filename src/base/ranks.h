@@ -26,6 +26,12 @@ static inline bool ranks_is_first(const myo_ranks *self)
 int ranks_host_count(const myo_ranks *self);
 int ranks_host_index(const myo_ranks *self);
 
+/* The part of a whole problem that this host has, if all ranks have as much. */
+static inline double ranks_host_share(const myo_ranks *self)
+{
+    return (double)ranks_host_count(self) / ranks_count(self);
+}
+
 /* This rank's part of the processors that it may use, which other ranks may be using too. */
 double ranks_processor_share(const myo_ranks *self);
 
@@ -44,6 +50,12 @@ myo_status ranks_combine_integers(myo_ranks *self, ranks_operation operation, in
                                   size_t count, myo_error *error);
 myo_status ranks_combine_reals(myo_ranks *self, ranks_operation operation, double *values,
                                size_t count, myo_error *error);
+
+/* Collective, and in place: the sum over all ranks, that over the ranks before this one, and
+ * whether any has it true. */
+myo_status ranks_add_up(myo_ranks *self, int64_t *value, myo_error *error);
+myo_status ranks_add_up_before(myo_ranks *self, int64_t *value, myo_error *error);
+myo_status ranks_any(myo_ranks *self, bool *value, myo_error *error);
 
 /* Collective, and in place: the sum over the ranks of this host. */
 myo_status ranks_sum_on_host(myo_ranks *self, double *value, myo_error *error);

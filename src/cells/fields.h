@@ -22,6 +22,9 @@ struct field_reader {
      * the same field. */
     myo_status (*read)(field_reader *self, doc_node *value, const key_spec *spec,
                        const cell_field **out, myo_error *error);
+
+    /* Collective, and only for ranks: lets each read all the fields at a node that another owns. */
+    myo_status (*fetch)(field_reader *self, int64_t node, myo_error *error);
 };
 
 /* Such as {gradient: depth, from: 1, to: 2} or {file: block.nii}. */

@@ -1,6 +1,6 @@
 /* Which cell of a batch each row of a checkpoint's tables goes with. A table has a row for each
  * real cell of the kind that was saved, in the order of their nodes, and is taken piece by piece.
- */
+ * A rank is given the rows of its own cells, which may be none, within archive_in_turn. */
 #ifndef CELLS_ROWS_H
 #define CELLS_ROWS_H
 
@@ -24,8 +24,8 @@ struct cell_rows {
     const char *place; /* for messages: " at node [3, 0, 0]", or "" */
 
     /* Moves to the next piece, of at most so many rows and pairs, or returns false. Unless the
-     * cells start anew, the pieces hold every row once. Otherwise a row may have any number of
-     * cells. */
+     * cells start anew, the pieces hold each of the rank's rows once. Otherwise a row may have any
+     * number of cells. */
     bool (*next)(cell_rows *self, int64_t most);
     int64_t first, count;
     const row_pair *pairs;

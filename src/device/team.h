@@ -2,6 +2,7 @@
 #ifndef DEVICE_TEAM_H
 #define DEVICE_TEAM_H
 
+#include <stdbool.h>
 #include <stdint.h>
 
 typedef struct team team;
@@ -15,6 +16,16 @@ typedef struct {
 typedef struct {
     int64_t begin, end; /* end is excluded */
 } team_range;
+
+static inline int64_t range_length(team_range range)
+{
+    return range.end - range.begin;
+}
+
+static inline bool range_holds(team_range range, int64_t index)
+{
+    return index >= range.begin && index < range.end;
+}
 
 /* What two ranges have in common. It may be empty, but never ends before it begins. */
 static inline team_range range_overlap(team_range a, team_range b)

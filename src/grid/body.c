@@ -111,6 +111,16 @@ int64_t body_run_of(const body *self, int64_t node)
     return low;
 }
 
+body_run body_run_within(const body *self, int64_t run, int64_t begin, int64_t end)
+{
+    body_run part = body_run_at(self, run);
+    const int64_t skipped = greater(begin - part.first, 0);
+    part.length = greater(lesser(part.first + part.length, end) - part.first - skipped, 0);
+    part.first += skipped;
+    part.start.at[0] += skipped;
+    return part;
+}
+
 grid_node body_place_of(const body *self, int64_t node)
 {
     body_run run = body_run_at(self, body_run_of(self, node));

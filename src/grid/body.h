@@ -47,6 +47,9 @@ int64_t body_run_of(const body *self, int64_t node);
 
 grid_node body_place_of(const body *self, int64_t node);
 
+/* The part of a run that lies in a range of nodes. Its length may be 0. */
+body_run body_run_within(const body *self, int64_t run, int64_t begin, int64_t end);
+
 /* The node at a place, which may lie outside the box; -1 if there is none. */
 int64_t body_find(const body *self, grid_node place);
 

@@ -23,7 +23,9 @@ static bool needs_web(const coupling_request *request)
 
 double coupling_opening_bytes(const coupling_request *request)
 {
-    return request->is_uniform ? 0 : web_bytes_at_most(request->nodes, request->is_double);
+    return request->is_uniform
+               ? 0
+               : web_bytes_at_most(&request->nodes->grid, part_of(request).own, request->is_double);
 }
 
 static double squared_spacing_mm2(const coupling *self)
@@ -31,9 +33,24 @@ static double squared_spacing_mm2(const coupling *self)
     return self->request.nodes->grid.spacing_mm * self->request.nodes->grid.spacing_mm;
 }
 
-static myo_status build_web(coupling *self, const body *nodes, myo_error *error)
+static myo_status build_web(coupling *self, const body *nodes, partition part, tensor_field tensors,
+                            myo_error *error)
 {
-    return web_build(nodes, self->request.tensors, self->request.is_double, &self->web, error);
+    const web_request wanted = {nodes, &part, tensors, self->request.is_double,
+                                self->request.threads};
+    return web_build(&wanted, &self->web, error);
+}
+
+static myo_status build_own_web(coupling *self, myo_error *error)
+{
+    const coupling_request *request = &self->request;
+    return build_web(self, request->nodes, part_of(request), request->tensors, error);
+}
+
+static diffusion_tensor the_one_tensor(const void *request, int64_t node)
+{
+    (void)node;
+    return first_tensor(request);
 }
 
 /* A small box has every kind of node that a large one has. So the web of a uniform box can wait for
@@ -46,11 +63,12 @@ static myo_status foresee_web(coupling *self, myo_error *error)
     for (int axis = 0; axis < 3; axis++)
         small.size[axis] = lesser(small.size[axis], KINDS_OF_PLACE);
     const body sample = body_of_box(small);
-    TRY(build_web(self, &sample, error));
+    TRY(build_web(self, &sample, partition_whole(sample.count),
+                  (tensor_field){the_one_tensor, &self->request}, error));
     const web found = self->web;
     web_free(&self->web);
     const int64_t row = grid_stride(&nodes->grid, 1);
-    self->web = (web){nodes->count,
+    self->web = (web){self->own,
                       found.directions,
                       found.is_double,
                       found.is_packed,
@@ -81,7 +99,7 @@ myo_status coupling_open(coupling *self, const coupling_request *request, myo_er
         set_reach(self, self->stencil.reach);
         return MYO_OK;
     }
-    TRY(request->is_uniform ? foresee_web(self, error) : build_web(self, request->nodes, error));
+    TRY(request->is_uniform ? foresee_web(self, error) : build_own_web(self, error));
     self->kernels = (request->is_double ? doubled : mixed)[request->isa];
     set_reach(self, self->web.reach);
     const double decay_mm2_per_ms = self->web.fastest_decay_mm2_per_ms;
@@ -115,17 +133,31 @@ static size_t all_field_bytes(const coupling *self)
                           : field_bytes(self, sizeof(double)));
 }
 
-double coupling_bytes(const coupling *self)
+double coupling_field_node_bytes(const coupling *self)
 {
-    return (self->kernels ? web_bytes(&self->web) : 0) + (double)all_field_bytes(self);
+    return (double)all_field_bytes(self) / (double)self->request.nodes->count;
 }
 
-static bool hold_field(const coupling *self, const void *field, size_t value_bytes)
+double coupling_web_node_bytes(const coupling *self)
+{
+    return self->kernels ? web_bytes(&self->web) / (double)range_length(self->own) : 0;
+}
+
+double coupling_bytes(const coupling *self)
+{
+    return coupling_field_node_bytes(self) * (double)range_length(self->held) +
+           coupling_web_node_bytes(self) * (double)range_length(self->own);
+}
+
+static bool hold_field(const coupling *self, void *field, size_t value_bytes)
 {
     const size_t start = (size_t)((const char *)field - (char *)self->memory);
-    return partial_hold(self->memory,
-                        start + value_bytes * (size_t)self->held.begin - margin_bytes(self),
-                        start + value_bytes * (size_t)self->held.end + margin_bytes(self));
+    const size_t begin = start + value_bytes * (size_t)self->held.begin - margin_bytes(self);
+    const size_t end = start + value_bytes * (size_t)self->held.end + margin_bytes(self);
+    if (!partial_hold(self->memory, begin, end))
+        return false;
+    partition_spread_out(self->own, field, value_bytes, self->request.threads);
+    return true;
 }
 
 static bool allocate_fields(coupling *self)
@@ -151,7 +183,7 @@ myo_status coupling_start(coupling *self, double step_ms, myo_error *error)
 {
     self->step_ms = step_ms;
     if (self->kernels && self->request.is_uniform)
-        TRY(build_web(self, self->request.nodes, error));
+        TRY(build_own_web(self, error));
     if (!allocate_fields(self))
         return FAIL_NO_MEMORY(error);
     if (self->kernels)

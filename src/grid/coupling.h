@@ -14,6 +14,7 @@ typedef struct {
     bool is_double;  /* else a web finds its fluxes in single precision */
     lane_isa isa;
     const partition *part; /* NULL for all the nodes */
+    int threads;           /* that will sweep it */
 } coupling_request;
 
 /* Zero is the empty one. */
@@ -38,10 +39,12 @@ typedef struct coupling {
 /* What coupling_open may allocate, at most. */
 double coupling_opening_bytes(const coupling_request *request);
 
-/* It needs coupling_close also after a failure. */
+/* Collective, as is coupling_start. It needs coupling_close also after a failure. */
 myo_status coupling_open(coupling *self, const coupling_request *request, myo_error *error);
 
-/* In all, once it is started. */
+/* Once it is started: for each held node, for each own one, and in all on this rank. */
+double coupling_field_node_bytes(const coupling *self);
+double coupling_web_node_bytes(const coupling *self);
 double coupling_bytes(const coupling *self);
 
 /* Allocates the field, which is all zero, for sweeps of `step_ms`. */

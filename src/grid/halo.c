@@ -68,3 +68,28 @@ myo_status halo_fetch(const partition *part, team_range wanted, void *array, siz
     halo_close(&around);
     return status;
 }
+
+myo_status halo_move(const partition *part, team_range wanted, void *array, size_t size,
+                     myo_error *error)
+{
+    if (!part->ranks || !array)
+        return MYO_OK;
+    TRY(halo_fetch(part, wanted, array, size, error));
+    partial_keep_only(array, size * (size_t)wanted.begin, size * (size_t)wanted.end);
+    return MYO_OK;
+}
+
+myo_status halo_deal_out(const partition *part, void *array, size_t size, myo_error *error)
+{
+    const int count = ranks_count(part->ranks);
+    partition first = {part->ranks, part->count,
+                       .borders = calloc((size_t)count + 1, sizeof(int64_t))};
+    if (!first.borders)
+        return FAIL_NO_MEMORY(error);
+    for (int rank = 1; rank <= count; rank++)
+        first.borders[rank] = part->count;
+    first.own = partition_of_rank(&first, ranks_index(part->ranks));
+    const myo_status status = halo_move(&first, part->held, array, size, error);
+    partition_free(&first);
+    return status;
+}

@@ -33,4 +33,11 @@ myo_status halo_fill(const halo *self, void *array, size_t size, myo_error *erro
 myo_status halo_fetch(const partition *part, team_range wanted, void *array, size_t size,
                       myo_error *error);
 
+/* Collective: the same, and gives back the memory of all other nodes. Accepts NULL. */
+myo_status halo_move(const partition *part, team_range wanted, void *array, size_t size,
+                     myo_error *error);
+
+/* Collective: halo_move for an array that only the first rank has, and has whole. */
+myo_status halo_deal_out(const partition *part, void *array, size_t size, myo_error *error);
+
 #endif

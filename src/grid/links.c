@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "base/pages.h"
 #include "grid/voxel_form.h"
 
 enum { ROWS_AROUND = 9 };
@@ -27,17 +26,22 @@ static int64_t *row_at(const link_table *self, int dy, int dz)
     return self->rows + (3 * (dz + 1) + dy + 1) * (self->nodes->grid.size[0] + 2) + 1;
 }
 
-/* Readies the rows around a run, unless the one before it has done so. */
-static body_run enter_run(const link_table *self, int64_t index)
+/* Readies the rows around a run, unless the one before it has done so. Gives its part of `some`. */
+static body_run enter_run(const link_table *self, int64_t index, team_range some)
 {
-    const body_run run = body_run_at(self->nodes, index);
+    const body_run run = body_run_within(self->nodes, index, some.begin, some.end);
     const int64_t y = run.start.at[1], z = run.start.at[2];
     const grid_node last =
-        index > 0 ? body_run_at(self->nodes, index - 1).start : (grid_node){{0, -1}};
+        run.first > some.begin ? body_run_at(self->nodes, index - 1).start : (grid_node){{0, -1}};
     for (int row = 0; row < ROWS_AROUND && (y != last.at[1] || z != last.at[2]); row++)
         body_find_row(self->nodes, y + row % 3 - 1, z + row / 3 - 1,
                       row_at(self, row % 3 - 1, row / 3 - 1));
     return run;
+}
+
+static team_range runs_of(const body *nodes, team_range some)
+{
+    return (team_range){body_run_of(nodes, some.begin), body_run_of(nodes, some.end - 1) + 1};
 }
 
 static int64_t neighbour(const link_table *self, int64_t x, int direction, int sign)
@@ -65,16 +69,18 @@ static diffusion_tensor tensor_of(const builder *job, int64_t node)
     return D;
 }
 
-static void survey_tensors(builder *job)
+static myo_status survey_tensors(builder *job, myo_error *error)
 {
     link_table *out = job->out;
     bool is_oblique[DIFFUSION_PLANES] = {false};
-    for (int64_t node = 0; node < out->nodes->count; node++) {
+    for (int64_t node = out->part->held.begin; node < out->part->held.end; node++) {
         const diffusion_tensor D = tensor_of(job, node);
         memcpy(job->diagonals[node], D.diagonal, sizeof D.diagonal);
         for (int plane = 0; plane < DIFFUSION_PLANES; plane++)
             is_oblique[plane] |= D.cross[plane] != 0;
     }
+    for (int plane = 0; plane < DIFFUSION_PLANES; plane++)
+        TRY(ranks_any(out->part->ranks, &is_oblique[plane], error));
     /* At the surface, two oblique planes make links in the third. */
     const bool has_all = is_oblique[0] + is_oblique[1] + is_oblique[2] > 1;
     for (int i = 0; i < LINK_DIRECTIONS; i++)
@@ -82,6 +88,7 @@ static void survey_tensors(builder *job)
             job->place_of[i] = out->directions;
             out->used[out->directions++] = i;
         }
+    return MYO_OK;
 }
 
 static void add_link(const builder *job, int direction, int64_t a, int64_t b, double conductance)
@@ -116,45 +123,47 @@ static void add_voxel(const builder *job, int64_t node, grid_node place)
 static myo_status add_voxels(builder *job, myo_error *error)
 {
     link_table *out = job->out;
-    survey_tensors(job);
-    const size_t bytes = sizeof(double) * (size_t)(out->nodes->count * out->directions);
-    out->conductances = pages_allocate(bytes);
+    TRY(survey_tensors(job, error));
+    out->conductances = partition_allocate(out->part, sizeof(double) * (size_t)out->directions);
     if (!out->conductances)
         return FAIL_NO_MEMORY(error);
-    memset(out->conductances, 0, bytes);
-    for (int64_t i = 0; i < out->nodes->run_count; i++) {
-        body_run run = enter_run(out, i);
+    /* A voxel adds to the links between its neighbours. */
+    const team_range near = partition_around(out->nodes, out->part->own, 1);
+    const team_range runs = runs_of(out->nodes, near);
+    for (int64_t i = runs.begin; i < runs.end; i++) {
+        body_run run = enter_run(out, i, near);
         for (int64_t node = run.first; node < run.first + run.length; node++, run.start.at[0]++)
             add_voxel(job, node, run.start);
     }
     return MYO_OK;
 }
 
-myo_status link_table_build(const body *nodes, tensor_field tensors, link_table *out,
-                            myo_error *error)
+myo_status link_table_build(const body *nodes, const partition *part, tensor_field tensors,
+                            link_table *out, myo_error *error)
 {
     const size_t row_bytes = sizeof(int64_t) * ROWS_AROUND * (size_t)(nodes->grid.size[0] + 2);
-    *out = (link_table){nodes, .rows = malloc(row_bytes)};
+    *out = (link_table){nodes, part, .rows = malloc(row_bytes)};
     if (!out->rows)
         return FAIL_NO_MEMORY(error);
     memset(out->rows, -1, row_bytes);
-    builder job = {out, tensors, pages_allocate(sizeof *job.diagonals * (size_t)nodes->count)};
+    builder job = {out, tensors, partition_allocate(part, sizeof *job.diagonals)};
     const myo_status status = job.diagonals ? add_voxels(&job, error) : FAIL_NO_MEMORY(error);
-    free(job.diagonals);
+    partial_free(job.diagonals);
     return status;
 }
 
 void link_table_free(link_table *self)
 {
-    free(self->conductances);
+    partial_free(self->conductances);
     free(self->rows);
 }
 
 void link_table_walk(const link_table *self, void (*visit)(void *context, const node_links *at),
                      void *context)
 {
-    for (int64_t i = 0; i < self->nodes->run_count; i++) {
-        body_run run = enter_run(self, i);
+    const team_range runs = runs_of(self->nodes, self->part->own);
+    for (int64_t i = runs.begin; i < runs.end; i++) {
+        body_run run = enter_run(self, i, self->part->own);
         node_links at;
         for (at.node = run.first; at.node < run.first + run.length; at.node++, run.start.at[0]++) {
             at.volume = 1;

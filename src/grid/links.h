@@ -3,7 +3,7 @@
 #ifndef GRID_LINKS_H
 #define GRID_LINKS_H
 
-#include "grid/body.h"
+#include "grid/partition.h"
 #include "grid/tensor.h"
 
 /* The three axes, and two diagonals in each plane. */
@@ -17,9 +17,10 @@ typedef struct {
 /* Zero is the empty one. */
 typedef struct {
     const body *nodes;
+    const partition *part;
     int directions;            /* 2, 3, 4, 5 or 9: those that the tensors use, x first */
     int used[LINK_DIRECTIONS]; /* which they are */
-    double *conductances;      /* in mm^2/ms: for each node, those to its higher neighbours */
+    double *conductances;      /* in mm^2/ms: for each held node, those to its higher neighbours */
     int64_t *rows;             /* room for the rows around a node */
 } link_table;
 
@@ -37,12 +38,13 @@ static inline double link_table_node_bytes(int directions)
     return (double)(directions + 3) * sizeof(double);
 }
 
-/* `out` needs link_table_free also after a failure. */
-myo_status link_table_build(const body *nodes, tensor_field tensors, link_table *out,
-                            myo_error *error);
+/* Collective. It asks for the tensors of the held nodes. `out` needs link_table_free also after a
+ * failure. */
+myo_status link_table_build(const body *nodes, const partition *part, tensor_field tensors,
+                            link_table *out, myo_error *error);
 void link_table_free(link_table *self);
 
-/* Calls `visit` for each node in order. */
+/* Calls `visit` for each of the rank's own nodes in order. */
 void link_table_walk(const link_table *self, void (*visit)(void *context, const node_links *at),
                      void *context);
 

@@ -2,10 +2,9 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "base/bounds.h"
-#include "base/pages.h"
+#include "grid/halo.h"
 #include "lane/lane.h"
 
 /* A packed link is at most MOST_QUANTA before it is rounded, and a neighbour's quantum at most
@@ -14,6 +13,7 @@ enum { MOST_QUANTA = 32000, MOST_CONTRAST = 512, HALF_WORD = 1 << 16 };
 
 typedef struct {
     web *out;
+    const partition *part;
     int64_t strand_room;
     bool has_failed;
 
@@ -55,7 +55,8 @@ static void note_strongest(void *context, const node_links *at)
 /* Returns false if some nodes conduct too little beside others for their links to be packed. */
 static bool choose_quanta(weaver *job)
 {
-    for (float *own = job->strongest; own < job->strongest + job->out->count; own++) {
+    const team_range nodes = job->out->own;
+    for (float *own = job->strongest + nodes.begin; own < job->strongest + nodes.end; own++) {
         float share = 1;
         while (*own > 0 && *own <= job->strongest_of_all * share / 2) {
             share /= 2;
@@ -142,53 +143,73 @@ static void add_node(void *context, const node_links *exact)
     join_strand(job, &at);
 }
 
-static myo_status weave(weaver *job, const link_table *table, myo_error *error)
+static myo_status try_packing(weaver *job, const link_table *table, myo_error *error)
+{
+    const partition *part = job->part;
+    job->strongest = partition_allocate(part, sizeof *job->strongest);
+    if (!job->strongest)
+        return FAIL_NO_MEMORY(error);
+    link_table_walk(table, note_strongest, job);
+    TRY(ranks_combine_reals(part->ranks, RANKS_GREATEST, &job->strongest_of_all, 1, error));
+    bool is_too_varied = !choose_quanta(job);
+    TRY(ranks_any(part->ranks, &is_too_varied, error));
+    job->out->is_packed = !is_too_varied;
+    return halo_fetch(part, part->held, job->strongest, sizeof *job->strongest, error);
+}
+
+static bool allocate_groups(web *self, int64_t count, int threads)
+{
+    const size_t size = group_bytes(self);
+    const team_range own = {self->own.begin / LANE_GROUP, groups_of(self->own.end, LANE_GROUP)};
+    self->groups = partial_allocate(size * (size_t)groups_of(count, LANE_GROUP),
+                                    size * (size_t)own.begin, size * (size_t)own.end);
+    if (self->groups)
+        partition_spread_out(own, self->groups, size, threads);
+    return self->groups;
+}
+
+static myo_status weave(weaver *job, const link_table *table, int threads, myo_error *error)
 {
     web *out = job->out;
+    myo_ranks *ranks = job->part->ranks;
     out->directions = table->directions;
-    if (out->directions == LINK_DIRECTIONS && !out->is_double) {
-        job->strongest = calloc((size_t)out->count, sizeof *job->strongest);
-        if (!job->strongest)
-            return FAIL_NO_MEMORY(error);
-        link_table_walk(table, note_strongest, job);
-        out->is_packed = choose_quanta(job);
-    }
-    const size_t bytes = group_bytes(out) * (size_t)groups_of(out->count, LANE_GROUP);
-    out->groups = pages_allocate(bytes);
-    begin_strand(job, 0);
-    if (!out->groups || job->has_failed)
+    if (out->directions == LINK_DIRECTIONS && !out->is_double)
+        TRY(try_packing(job, table, error));
+    begin_strand(job, out->own.begin / LANE_GROUP * LANE_GROUP);
+    if (!allocate_groups(out, job->part->count, threads) || job->has_failed)
         return FAIL_NO_MEMORY(error);
-    memset(out->groups, 0, bytes);
     link_table_walk(table, add_node, job);
-    begin_strand(job, out->count);
+    begin_strand(job, out->own.end);
     out->strand_count--;
+    TRY(ranks_combine_integers(ranks, RANKS_GREATEST, &out->reach, 1, error));
+    TRY(ranks_combine_reals(ranks, RANKS_GREATEST, &out->fastest_decay_mm2_per_ms, 1, error));
     return job->has_failed || out->reach > INT32_MAX ? FAIL_NO_MEMORY(error) : MYO_OK;
 }
 
-myo_status web_build(const body *nodes, tensor_field tensors, bool is_double, web *out,
-                     myo_error *error)
+myo_status web_build(const web_request *request, web *out, myo_error *error)
 {
-    *out = (web){nodes->count, .is_double = is_double, .reach = 1};
-    weaver job = {out};
+    *out = (web){request->part->own, .is_double = request->is_double, .reach = 1};
+    weaver job = {out, request->part};
     link_table table;
-    myo_status status = link_table_build(nodes, tensors, &table, error);
+    myo_status status =
+        link_table_build(request->nodes, request->part, request->tensors, &table, error);
     if (status == MYO_OK)
-        status = weave(&job, &table, error);
-    free(job.strongest);
+        status = weave(&job, &table, request->threads, error);
+    partial_free(job.strongest);
     link_table_free(&table);
     return status;
 }
 
-double web_bytes_at_most(const body *nodes, bool is_double)
+double web_bytes_at_most(const grid *box, team_range own, bool is_double)
 {
-    const int directions = nodes->grid.size[2] > 1 ? LINK_DIRECTIONS : FLAT_LINK_DIRECTIONS;
-    return web_bytes(&(web){nodes->count, directions, is_double}) +
-           (double)nodes->count * link_table_node_bytes(directions);
+    const int directions = box->size[2] > 1 ? LINK_DIRECTIONS : FLAT_LINK_DIRECTIONS;
+    return web_bytes(&(web){own, directions, is_double}) +
+           (double)range_length(own) * link_table_node_bytes(directions);
 }
 
 double web_bytes(const web *self)
 {
-    return (double)self->count * (double)group_bytes(self) / LANE_GROUP +
+    return (double)range_length(self->own) * (double)group_bytes(self) / LANE_GROUP +
            (double)self->strand_count * sizeof(web_strand);
 }
 
@@ -207,7 +228,7 @@ const web_strand *web_strand_of(const web *self, int64_t node)
 
 void web_free(web *self)
 {
-    free(self->groups);
+    partial_free(self->groups);
     free(self->strands);
     *self = (web){0};
 }

@@ -20,7 +20,7 @@ typedef struct {
 
 /* Zero is the empty one. */
 typedef struct {
-    int64_t count;
+    team_range own; /* the nodes that it has */
     int directions;
     bool is_double;
 
@@ -30,9 +30,9 @@ typedef struct {
 
     /* For each group, rows of 16 values: the nodes' scales, and then their links. A link times the
      * scale is its conductance in mm^2/ms over the node's volume in voxels. */
-    void *groups;
+    void *groups; /* partial */
 
-    web_strand *strands; /* and one more, which begins at `count` */
+    web_strand *strands; /* and one more, which begins after its nodes */
     int64_t strand_count;
     int64_t reach;                   /* no node reads one that is further from it in index */
     double fastest_decay_mm2_per_ms; /* a bound on the eigenvalues, times the spacing squared */
@@ -49,12 +49,19 @@ static inline size_t web_real_bytes(const web *self)
 }
 
 /* While it is built, and without the strands, which are few unless the body is very ragged. */
-double web_bytes_at_most(const body *nodes, bool is_double);
+double web_bytes_at_most(const grid *box, team_range own, bool is_double);
 double web_bytes(const web *self);
 
-/* `out` needs web_free also after a failure. */
-myo_status web_build(const body *nodes, tensor_field tensors, bool is_double, web *out,
-                     myo_error *error);
+typedef struct {
+    const body *nodes;
+    const partition *part;
+    tensor_field tensors;
+    bool is_double;
+    int threads; /* that will sweep it */
+} web_request;
+
+/* Collective. `out` needs web_free also after a failure. */
+myo_status web_build(const web_request *request, web *out, myo_error *error);
 void web_free(web *self);
 
 /* The strand that holds a node. */

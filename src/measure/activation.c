@@ -9,10 +9,29 @@ double activation_map_bytes(int64_t count)
     return (double)count * (double)(3 * sizeof(double) + 2 * sizeof(float) + sizeof(bool));
 }
 
-myo_status activation_map_start(activation_map *map, const partition *part, const double *V_mV,
-                                myo_error *error)
+typedef struct {
+    activation_map *map;
+    const partition *part;
+    const double *V_mV;
+} beginning;
+
+/* Each thread is the first to touch its part, which places it in the memory nearest to it. */
+static void start_share(const team_member *self, void *context)
 {
-    *map = (activation_map){.count = part->count,
+    const beginning *job = context;
+    activation_map *map = job->map;
+    const team_range own = partition_share(job->part, self);
+    for (int64_t i = own.begin; i < own.end; i++) {
+        map->activation_ms[i] = map->latest_ms[i] = map->APD_ms[i] = NAN;
+        map->previous_mV[i] = job->V_mV[i];
+    }
+}
+
+myo_status activation_map_start(activation_map *map, const partition *part, const double *V_mV,
+                                int threads, myo_error *error)
+{
+    *map = (activation_map){.ranks = part->ranks,
+                            .count = part->count,
                             .own = part->own,
                             .activation_ms = partition_allocate(part, sizeof(double)),
                             .APD_ms = partition_allocate(part, sizeof(float)),
@@ -23,10 +42,7 @@ myo_status activation_map_start(activation_map *map, const partition *part, cons
     if (!map->activation_ms || !map->APD_ms || !map->latest_ms || !map->activations ||
         !map->is_active || !map->previous_mV)
         return FAIL_NO_MEMORY(error);
-    for (int64_t i = map->own.begin; i < map->own.end; i++) {
-        map->activation_ms[i] = map->latest_ms[i] = map->APD_ms[i] = NAN;
-        map->previous_mV[i] = V_mV[i];
-    }
+    team_run(threads, start_share, &(beginning){map, part, V_mV});
     activation_map_use(map, ACTIVATION_USUAL_LEVELS, ISA_GENERIC);
     return MYO_OK;
 }

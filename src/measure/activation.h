@@ -22,6 +22,7 @@ ISA_DECLARE(activation_kernel, activation_kernel);
 
 /* Times are NaN until the event has happened. The arrays are from partition_allocate. */
 struct activation_map {
+    myo_ranks *ranks;
     int64_t count;         /* of all ranks */
     team_range own;        /* the nodes that this rank measures */
     double *activation_ms; /* the first rise through the level of activation */
@@ -38,7 +39,7 @@ double activation_map_bytes(int64_t count);
 
 /* The levels are 0 and -70 mV, unless activation_map_use gives others before the first update. */
 myo_status activation_map_start(activation_map *map, const partition *part, const double *V_mV,
-                                myo_error *error);
+                                int threads, myo_error *error);
 void activation_map_use(activation_map *map, activation_levels levels, lane_isa isa);
 
 /* Takes in the nodes [begin, end) after a step. Disjoint ranges may be updated at once. */

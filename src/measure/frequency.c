@@ -2,6 +2,7 @@
 
 #include <stdlib.h>
 
+#include "base/exact_sum.h"
 #include "measure/spectrum.h"
 
 enum {
@@ -13,17 +14,21 @@ enum {
 static const double fewest_activations = 2.5; /* on average: most nodes have had three */
 
 /* NaN if there were too few. */
-static double mean_cycle_ms(const activation_map *beats)
+static myo_status find_mean_cycle(const activation_map *beats, double *cycle_ms, myo_error *error)
 {
-    double nodes = 0, cycles = 0, total_ms = 0;
-    for (int64_t i = 0; i < beats->count; i++) {
+    enum { CYCLES, TOTAL_MS, SUMS };
+    exact_sum sums[SUMS] = {0};
+    for (int64_t i = beats->own.begin; i < beats->own.end; i++) {
         if (beats->activations[i] >= 1) {
-            nodes++;
-            cycles += beats->activations[i] - 1;
-            total_ms += beats->latest_ms[i] - beats->activation_ms[i];
+            exact_sum_add(&sums[CYCLES], beats->activations[i] - 1);
+            exact_sum_add(&sums[TOTAL_MS], beats->latest_ms[i] - beats->activation_ms[i]);
         }
     }
-    return nodes > 0 && cycles >= (fewest_activations - 1) * nodes ? total_ms / cycles : NAN;
+    TRY(exact_sums_combine(beats->ranks, sums, SUMS, error));
+    *cycle_ms = exact_sum_mean(&sums[CYCLES]) >= fewest_activations - 1
+                    ? exact_sum_value(&sums[TOTAL_MS]) / exact_sum_value(&sums[CYCLES])
+                    : NAN;
+    return MYO_OK;
 }
 
 static void fill_map(const voltage_movie *movie, spectrum *analyser, float *Hz)
@@ -59,9 +64,11 @@ static double median_of(const float *values, size_t count, float *spare)
 myo_status frequency_map_make(const voltage_movie *movie, const activation_map *beats,
                               frequency_map *out, myo_error *error)
 {
-    const double cycle_ms = mean_cycle_ms(beats);
-    *out = (frequency_map){NULL, NAN, cycle_ms < FEWEST_FRAMES_IN_A_CYCLE * movie->every_ms};
-    if (movie->count < 2 || isnan(cycle_ms) || out->is_undersampled)
+    double cycle_ms;
+    *out = (frequency_map){NULL, NAN};
+    TRY(find_mean_cycle(beats, &cycle_ms, error));
+    out->is_undersampled = cycle_ms < FEWEST_FRAMES_IN_A_CYCLE * movie->every_ms;
+    if (movie->count < 2 || isnan(cycle_ms) || out->is_undersampled || !movie_is_kept(movie))
         return MYO_OK;
     const size_t pixels = (size_t)movie->columns * (size_t)movie->rows;
     out->Hz = calloc(2 * pixels + 1, sizeof *out->Hz);

@@ -12,8 +12,8 @@ typedef struct {
     bool is_undersampled; /* only the frames' rate stood in the way */
 } frequency_map;
 
-/* There is a map if the activated nodes had 2.5 activations on average, and the movie has four
- * frames to their mean cycle. */
+/* Collective. The first rank gets a map if the activated nodes had 2.5 activations on average, and
+ * the movie has four frames to their mean cycle. */
 myo_status frequency_map_make(const voltage_movie *movie, const activation_map *beats,
                               frequency_map *out, myo_error *error);
 

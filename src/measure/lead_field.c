@@ -1,27 +1,37 @@
 #include "measure/lead_field.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/bounds.h"
 #include "lane/lane.h"
 
-static int64_t block_count(const body *nodes)
-{
-    return groups_of(nodes->count, LEAD_BLOCK_NODES);
-}
-
-double lead_field_bytes(const body *nodes, int count)
-{
-    return (double)sizeof(double) * (double)block_count(nodes) * count;
-}
-
-myo_status lead_field_start(lead_field *self, const body *nodes, const lead_point *points,
-                            int count, lane_isa isa, myo_error *error)
+myo_status lead_field_start(lead_field *self, const coupling *links, const lead_point *points,
+                            int count, myo_error *error)
 {
     static lead_kernel *const kernels[ISA_COUNT] = {ISA_TABLE(lead_kernel)};
-    *self = (lead_field){nodes, points, count, kernels[isa],
-                         malloc((size_t)lead_field_bytes(nodes, count))};
-    return self->sums ? MYO_OK : FAIL_NO_MEMORY(error);
+    const team_range own = links->own;
+    *self = (lead_field){
+        links,
+        points,
+        count,
+        kernels[links->request.isa],
+        {groups_of(own.begin, LEAD_BLOCK_NODES), groups_of(own.end, LEAD_BLOCK_NODES)}};
+    self->sums = malloc(sizeof *self->sums * (size_t)(range_length(self->blocks) * count + 1));
+    self->totals = malloc(sizeof *self->totals * ((size_t)count + 1));
+    if (!self->sums || !self->totals)
+        return FAIL_NO_MEMORY(error);
+    const partition *part = links->request.part;
+    if (!part || !part->ranks)
+        return MYO_OK;
+    const int64_t end = lesser(self->blocks.end * LEAD_BLOCK_NODES, part->count);
+    self->lent_rates =
+        partial_allocate(sizeof(double) * (size_t)part->count, sizeof(double) * (size_t)own.begin,
+                         sizeof(double) * (size_t)end);
+    if (!self->lent_rates)
+        return FAIL_NO_MEMORY(error);
+    const team_range wanted = {own.end, range_length(self->blocks) > 0 ? end : own.end};
+    return halo_open(&self->around, part, wanted, error);
 }
 
 /* A node on a wall has half a voxel along that axis. A cable or a sheet is a whole voxel thick. */
@@ -53,20 +63,20 @@ static void add_nodes(lead_block *block, const grid *box, grid_node origin, grid
 }
 
 /* Returns the place of the block's first node. */
-static grid_node fill_block(lead_block *block, const body *nodes, const coupling *links,
-                            int64_t turn, int64_t begin)
+static grid_node fill_block(lead_block *block, const lead_field *self, int64_t turn, int64_t begin)
 {
-    const int64_t end = lesser(begin + LEAD_BLOCK_NODES, nodes->count);
+    const body *nodes = self->links->request.nodes;
+    const int64_t end = lesser(begin + LEAD_BLOCK_NODES, nodes->count),
+                  own_end = self->links->own.end;
     const grid_node origin = body_place_of(nodes, begin);
     double rates[LEAD_BLOCK_NODES];
-    coupling_rates(links, turn, begin, end, rates);
+    coupling_rates(self->links, turn, begin, lesser(end, own_end), rates);
+    for (int64_t node = own_end; node < end; node++)
+        rates[node - begin] = self->lent_rates[node];
     block->count = 0;
     for (int64_t index = body_run_of(nodes, begin); begin + block->count < end; index++) {
-        body_run run = body_run_at(nodes, index);
-        const int64_t node = begin + block->count;
-        run.start.at[0] += node - run.first;
-        add_nodes(block, &nodes->grid, origin, run.start,
-                  (int)(lesser(run.first + run.length, end) - node), rates);
+        const body_run run = body_run_within(nodes, index, begin, end);
+        add_nodes(block, &nodes->grid, origin, run.start, (int)run.length, rates);
     }
     for (; block->count % LANE_GROUP; block->count++) {
         block->source[block->count] = 0;
@@ -76,36 +86,63 @@ static grid_node fill_block(lead_block *block, const body *nodes, const coupling
     return origin;
 }
 
-void lead_field_integrate(lead_field *self, const team_member *member, const coupling *links,
-                          int64_t turn, double *integrals)
+static myo_status lend_rates(const lead_field *self, int64_t turn, myo_error *error)
 {
-    const grid *box = &self->nodes->grid;
-    const int64_t blocks = block_count(self->nodes);
-    const team_range mine = team_share(member, blocks);
-    for (int64_t index = mine.begin; index < mine.end; index++) {
-        lead_block block;
-        const grid_node origin =
-            fill_block(&block, self->nodes, links, turn, index * LEAD_BLOCK_NODES);
-        for (int i = 0; i < self->count; i++) {
-            float place[3];
-            for (int axis = 0; axis < 3; axis++)
-                place[axis] =
-                    (float)((self->points[i].mm[axis] - grid_position_mm(box, origin.at[axis])) /
-                            box->spacing_mm);
-            self->sums[index * self->count + i] = self->kernel(&block, place);
-        }
+    const team_range own = self->links->own;
+    const int64_t end = lesser(self->blocks.begin * LEAD_BLOCK_NODES, own.end);
+    if (own.begin < end)
+        coupling_rates(self->links, turn, own.begin, end, self->lent_rates + own.begin);
+    return halo_fill(&self->around, self->lent_rates, sizeof(double), error);
+}
+
+static void sum_block(const lead_field *self, int64_t turn, int64_t index, double *sums)
+{
+    const grid *box = &self->links->request.nodes->grid;
+    lead_block block;
+    const grid_node origin = fill_block(&block, self, turn, index * LEAD_BLOCK_NODES);
+    for (int i = 0; i < self->count; i++) {
+        float place[3];
+        for (int axis = 0; axis < 3; axis++)
+            place[axis] =
+                (float)((self->points[i].mm[axis] - grid_position_mm(box, origin.at[axis])) /
+                        box->spacing_mm);
+        sums[i] = self->kernel(&block, place);
     }
+}
+
+static myo_status add_blocks(lead_field *self, double *integrals, myo_error *error)
+{
+    const double h_mm = self->links->request.nodes->grid.spacing_mm;
+    memset(self->totals, 0, sizeof *self->totals * (size_t)self->count);
+    for (int64_t index = 0; index < range_length(self->blocks); index++)
+        for (int i = 0; i < self->count; i++)
+            exact_sum_add(&self->totals[i], self->sums[index * self->count + i]);
+    TRY(exact_sums_combine(self->around.ranks, self->totals, (size_t)self->count, error));
+    for (int i = 0; i < self->count; i++)
+        integrals[i] = exact_sum_value(&self->totals[i]) * h_mm * h_mm;
+    return MYO_OK;
+}
+
+myo_status lead_field_integrate(lead_field *self, const team_member *member, int64_t turn,
+                                double *integrals, myo_error *error)
+{
+    if (self->lent_rates) {
+        if (member->rank == 0)
+            (void)lend_rates(self, turn, NULL); /* the next collective call fails likewise */
+        team_barrier(member);
+    }
+    const team_range mine = team_share(member, range_length(self->blocks));
+    for (int64_t index = mine.begin; index < mine.end; index++)
+        sum_block(self, turn, self->blocks.begin + index, self->sums + index * self->count);
     team_barrier(member);
-    for (int i = 0; member->rank == 0 && i < self->count; i++) {
-        double total = 0;
-        for (int64_t index = 0; index < blocks; index++)
-            total += self->sums[index * self->count + i];
-        integrals[i] = total * box->spacing_mm * box->spacing_mm;
-    }
+    return member->rank == 0 ? add_blocks(self, integrals, error) : MYO_OK;
 }
 
 void lead_field_free(lead_field *self)
 {
     free(self->sums);
+    free(self->totals);
+    halo_close(&self->around);
+    partial_free(self->lent_rates);
     *self = (lead_field){0};
 }

@@ -3,8 +3,10 @@
 #ifndef MEASURE_LEAD_FIELD_H
 #define MEASURE_LEAD_FIELD_H
 
+#include "base/exact_sum.h"
 #include "device/team.h"
 #include "grid/coupling.h"
+#include "grid/halo.h"
 #include "lane/isa.h"
 
 enum { LEAD_BLOCK_NODES = 1024 };
@@ -25,24 +27,33 @@ typedef struct {
 typedef double lead_kernel(const lead_block *block, const float place[3]);
 ISA_DECLARE(lead_kernel, lead_kernel);
 
-/* Zero is the empty one. */
+/* Zero is the empty one. A block is summed by the rank that owns its first node. */
 typedef struct {
-    const body *nodes;
+    const coupling *links;
     const lead_point *points;
     int count;
     lead_kernel *kernel;
-    double *sums; /* for each block, at each point */
+    team_range blocks;
+    double *sums;      /* for each of those, at each point */
+    exact_sum *totals; /* at each point */
+    halo around;
+    double *lent_rates; /* partial, by node: those of blocks that reach into another rank */
 } lead_field;
 
-double lead_field_bytes(const body *nodes, int count);
+/* For each of the rank's nodes. */
+static inline double lead_field_node_bytes(int count)
+{
+    return (double)sizeof(double) * count / LEAD_BLOCK_NODES;
+}
 
-/* The body and the points outlive it. */
-myo_status lead_field_start(lead_field *self, const body *nodes, const lead_point *points,
-                            int count, lane_isa isa, myo_error *error);
+/* Collective. The coupling and the points outlive it. */
+myo_status lead_field_start(lead_field *self, const coupling *links, const lead_point *points,
+                            int count, myo_error *error);
 
-/* The whole team calls it, and rank 0 receives the integral at each point, in mV mm^2/ms. */
-void lead_field_integrate(lead_field *self, const team_member *member, const coupling *links,
-                          int64_t turn, double *integrals);
+/* Collective. The whole team calls it, and its member 0 receives the status, and the integral at
+ * each point in mV mm^2/ms. */
+myo_status lead_field_integrate(lead_field *self, const team_member *member, int64_t turn,
+                                double *integrals, myo_error *error);
 
 void lead_field_free(lead_field *self);
 

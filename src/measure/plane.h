@@ -2,6 +2,8 @@
 #ifndef MEASURE_PLANE_H
 #define MEASURE_PLANE_H
 
+#include "base/ranks.h"
+#include "device/team.h"
 #include "grid/grid.h"
 
 /* Node (i, j) of the plane is node first + i * stride[0] + j * stride[1] of the box. */
@@ -10,6 +12,12 @@ typedef struct {
     int64_t layer;       /* the plane's place along the normal */
     int64_t first, size[2], stride[2];
 } grid_plane;
+
+/* The rows of a plane that a rank looks after. They may be none. */
+typedef struct {
+    myo_ranks *ranks;
+    team_range rows;
+} plane_share;
 
 static inline grid_plane plane_across(const grid *box, int normal)
 {
@@ -35,6 +43,14 @@ static inline grid_node plane_place(const grid_plane *view, int64_t i, int64_t j
     place.at[view->axes[1]] = j;
     place.at[view->normal] = view->layer;
     return place;
+}
+
+/* Those rows and so many more on each side, unless they are none. */
+static inline team_range plane_rows_around(const grid_plane *view, team_range rows, int64_t below,
+                                           int64_t above)
+{
+    const team_range around = {rows.begin - below, rows.end + above};
+    return range_length(rows) > 0 ? range_overlap(around, (team_range){0, view->size[1]}) : rows;
 }
 
 /* The same plane, for values that have been gathered from it row by row. */

@@ -5,11 +5,11 @@
 
 void activation_map_archive(activation_map *map, archive *file)
 {
-    ARCHIVE_ARRAY(file, "first_ms", map->activation_ms, map->count);
-    ARCHIVE_ARRAY(file, "APD_ms", map->APD_ms, map->count);
-    ARCHIVE_ARRAY(file, "latest_ms", map->latest_ms, map->count);
-    ARCHIVE_ARRAY(file, "activations", map->activations, map->count);
-    ARCHIVE_ARRAY(file, "is_active", map->is_active, map->count);
+    ARCHIVE_OWN(file, "first_ms", map->activation_ms, map);
+    ARCHIVE_OWN(file, "APD_ms", map->APD_ms, map);
+    ARCHIVE_OWN(file, "latest_ms", map->latest_ms, map);
+    ARCHIVE_OWN(file, "activations", map->activations, map);
+    ARCHIVE_OWN(file, "is_active", map->is_active, map);
 }
 
 /* clang-format off */
@@ -70,8 +70,11 @@ void tips_archive(tip_tracker *self, archive *file, int64_t looks)
                     self->alive_count);
     archive_records(file, "points", RECORD_LAYOUT(tip_point, point_columns), self->points,
                     self->point_count);
-    archive_table(file, "above_isoline_mV", STORED_FLOAT,
-                  (archive_piece){size[1], size[0], 0, size[1]}, self->finder.now);
+    const team_range rows =
+        archive_is_reading(file) ? singularities_read_rows(&self->finder) : self->finder.share.rows;
+    archive_own_rows(file, "above_isoline_mV", STORED_FLOAT,
+                     (archive_piece){size[1], size[0], rows.begin, range_length(rows)},
+                     self->finder.now + rows.begin * size[0]);
     self->finder.has_looked = true;
     if (archive_is_sound(file))
         archive_require(file, self->looks == looks && tips_agree(self), "tips");
@@ -159,7 +162,7 @@ bool movie_archive(voltage_movie *self, archive *file, const char *group, int64_
                                                     groups_of(looks, MOVIE_MAX_FRAMES), looks);
     const int64_t count = groups_of(looks, looks_per_frame);
     const int64_t pixels = (int64_t)self->columns * self->rows;
-    if (pixels > 0)
+    if (pixels > 0 && movie_is_kept(self))
         archive_table(file, "levels", STORED_UINT8, (archive_piece){count, pixels, 0, count},
                       self->levels);
     if (archive_is_reading(file) && archive_is_sound(file)) {
@@ -167,7 +170,7 @@ bool movie_archive(voltage_movie *self, archive *file, const char *group, int64_
         self->looks_per_frame = looks_per_frame;
         self->looks = looks;
         self->count = (int)count;
-        for (int64_t i = 0; i < count * pixels; i++)
+        for (int64_t i = 0; movie_is_kept(self) && i < count * pixels; i++)
             self->levels[i] = (uint8_t)lesser(self->levels[i], MOVIE_TOP_LEVEL);
     }
     archive_leave(file);

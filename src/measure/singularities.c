@@ -3,6 +3,9 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/bounds.h"
+#include "base/partial.h"
+
 /* Above the threshold of the sodium current and below any plateau. */
 static const double isoline_mV = -40;
 /* Isolines that run side by side, as along a line of block, cross back and forth. Opposite
@@ -11,25 +14,26 @@ static const double closest_pair_mm = 2;
 
 enum { ABOVE_NOW = 1, ABOVE_BEFORE = 2, BOTH_ISOLINES = ABOVE_NOW | ABOVE_BEFORE };
 
-double singularities_bytes(const grid *box)
+static float *allocate_rows(const singularities *self)
 {
-    const grid_plane view = plane_of(box);
-    return (double)view.size[0] * (2.0 * sizeof(float) * (double)view.size[1] + 2) +
-           sizeof(singularity) * SINGULARITIES_MAX;
+    const size_t row_bytes = sizeof(float) * (size_t)self->view.size[0];
+    const team_range rows = singularities_read_rows(self);
+    return partial_allocate(row_bytes * (size_t)self->view.size[1], row_bytes * (size_t)rows.begin,
+                            row_bytes * (size_t)rows.end);
 }
 
-myo_status singularities_start(singularities *self, const grid *box, voltage_scale units,
-                               myo_error *error)
+myo_status singularities_start(singularities *self, const grid *box, const plane_share *share,
+                               voltage_scale units, myo_error *error)
 {
     const grid_plane view = plane_of(box);
-    const size_t nodes = (size_t)(view.size[0] * view.size[1]);
     *self = (singularities){.box = *box,
                             .view = view,
+                            .share = share ? *share : (plane_share){NULL, {0, view.size[1]}},
                             .level = voltage_level(units, isoline_mV),
-                            .now = calloc(nodes, sizeof(float)),
-                            .before = calloc(nodes, sizeof(float)),
                             .sides = malloc(2 * (size_t)view.size[0]),
                             .list = malloc(sizeof(singularity) * SINGULARITIES_MAX)};
+    self->now = allocate_rows(self);
+    self->before = allocate_rows(self);
     return self->now && self->before && self->sides && self->list ? MYO_OK : FAIL_NO_MEMORY(error);
 }
 
@@ -139,7 +143,24 @@ static void cancel_close_pairs(singularities *self)
     self->count = kept;
 }
 
-void singularities_find(singularities *self, const double *V_mV)
+static myo_status pool_lists(singularities *self, myo_error *error)
+{
+    int64_t totals[] = {self->saw_back, self->count};
+    TRY(ranks_combine_integers(self->share.ranks, RANKS_SUM, totals, COUNT_OF(totals), error));
+    self->saw_back = totals[0] > 0;
+    if (!self->share.ranks || totals[1] == 0)
+        return MYO_OK;
+    void *all;
+    size_t bytes;
+    TRY(ranks_pool(self->share.ranks, self->list, sizeof *self->list * (size_t)self->count, &all,
+                   &bytes, error));
+    self->count = (int)lesser(totals[1], SINGULARITIES_MAX);
+    memcpy(self->list, all, sizeof *self->list * (size_t)self->count);
+    free(all);
+    return MYO_OK;
+}
+
+myo_status singularities_find(singularities *self, const double *V_mV, myo_error *error)
 {
     float *const oldest = self->before;
     self->before = self->now;
@@ -147,19 +168,22 @@ void singularities_find(singularities *self, const double *V_mV)
     self->count = 0;
     self->saw_back = false;
     uint8_t *const rows[2] = {self->sides, self->sides + self->view.size[0]};
-    for (int64_t j = 0; j < self->view.size[1]; j++) {
+    const team_range read = singularities_read_rows(self);
+    for (int64_t j = read.begin; j < read.end; j++) {
         take_row(self, V_mV, j, rows[j % 2]);
-        if (j > 0 && self->has_looked)
+        if (j > read.begin && self->has_looked)
             search_row(self, j - 1, rows[(j - 1) % 2], rows[j % 2]);
     }
     self->has_looked = true;
+    TRY(pool_lists(self, error));
     cancel_close_pairs(self);
+    return MYO_OK;
 }
 
 void singularities_free(singularities *self)
 {
-    free(self->now);
-    free(self->before);
+    partial_free(self->now);
+    partial_free(self->before);
     free(self->sides);
     free(self->list);
     *self = (singularities){0};

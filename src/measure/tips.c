@@ -12,14 +12,14 @@ bool tips_are_possible(const grid *box)
     return plane_of(box).size[1] > 1;
 }
 
-double tips_bytes(const grid *box)
+double tips_bytes(void)
 {
-    return singularities_bytes(box) + sizeof(tip_path) * 2.0 * SINGULARITIES_MAX +
-           sizeof(tip_point) * (double)TIPS_MAX_POINTS;
+    return sizeof(singularity) * (double)SINGULARITIES_MAX +
+           sizeof(tip_path) * 2.0 * SINGULARITIES_MAX + sizeof(tip_point) * (double)TIPS_MAX_POINTS;
 }
 
-myo_status tips_start(tip_tracker *self, const grid *box, voltage_scale units, double every_ms,
-                      myo_error *error)
+myo_status tips_start(tip_tracker *self, const grid *box, const plane_share *share,
+                      voltage_scale units, double every_ms, myo_error *error)
 {
     *self = (tip_tracker){.every_ms = every_ms,
                           .back_seen_ms = -INFINITY,
@@ -29,7 +29,7 @@ myo_status tips_start(tip_tracker *self, const grid *box, voltage_scale units, d
                           .looks_per_point = 1};
     if (!self->alive || !self->next_alive || !self->points)
         return FAIL_NO_MEMORY(error);
-    return singularities_start(&self->finder, box, units, error);
+    return singularities_start(&self->finder, box, share, units, error);
 }
 
 /* Squared; infinite between opposite chiralities. */
@@ -123,9 +123,9 @@ static void make_room(tip_tracker *self)
     }
 }
 
-void tips_add(tip_tracker *self, const double *V_mV)
+myo_status tips_add(tip_tracker *self, const double *V_mV, myo_error *error)
 {
-    singularities_find(&self->finder, V_mV);
+    TRY(singularities_find(&self->finder, V_mV, error));
     const double now_ms = (double)self->looks * self->every_ms;
     if (self->finder.saw_back)
         self->back_seen_ms = now_ms;
@@ -145,6 +145,7 @@ void tips_add(tip_tracker *self, const double *V_mV)
     for (int i = 0; i < self->alive_count && self->looks % self->looks_per_point == 0; i++)
         self->points[self->point_count++] = self->alive[i].latest;
     self->looks++;
+    return MYO_OK;
 }
 
 tip_totals tips_totals(const tip_tracker *self)

@@ -41,12 +41,13 @@ typedef struct {
 /* Whether there is a plane to look in: false for a cell and a cable. */
 bool tips_are_possible(const grid *box);
 
-double tips_bytes(const grid *box);
-myo_status tips_start(tip_tracker *self, const grid *box, voltage_scale units, double every_ms,
-                      myo_error *error);
+/* Besides SINGULARITIES_POINT_BYTES. */
+double tips_bytes(void);
+myo_status tips_start(tip_tracker *self, const grid *box, const plane_share *share,
+                      voltage_scale units, double every_ms, myo_error *error);
 
-/* Takes the whole box's voltages. Call it at t = 0 and at each multiple of the interval. */
-void tips_add(tip_tracker *self, const double *V_mV);
+/* Collective. Takes the box's voltages. Call it at t = 0 and at each multiple of the interval. */
+myo_status tips_add(tip_tracker *self, const double *V_mV, myo_error *error);
 
 typedef struct {
     int64_t at_end, greatest, paths;

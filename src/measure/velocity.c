@@ -3,6 +3,7 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/bounds.h"
 #include "base/hash.h"
 #include "grid/vector.h"
 
@@ -20,7 +21,7 @@ static const double shortest_tau_ms = 0.01;
 typedef enum { ALONG_FIBRES, ACROSS_FIBRES, OBLIQUE } bearing;
 
 typedef struct {
-    int64_t node;
+    diffusion_tensor D;
     double t_ms, ms_per_mm;
     double fastest_mm_per_ms; /* anything faster is nodes firing together, and not a wave */
     bearing way;
@@ -110,7 +111,7 @@ static void find_bearing(const diffusion_tensor *D, const double slope[3], slown
 /* Returns false beside a stimulus, a node that was not activated, or a wall ahead or behind. */
 static bool slowness_at(const wave_record *wave, int64_t node, slowness *out)
 {
-    out->node = node;
+
     out->t_ms = arrival_ms(wave, node);
     if (isnan(out->t_ms))
         return false;
@@ -125,26 +126,34 @@ static bool slowness_at(const wave_record *wave, int64_t node, slowness *out)
     for (int steps = -WALL_MARGIN; steps <= WALL_MARGIN; steps++)
         if (muscle_beside(wave, place, heading, steps) < 0)
             return false;
-    const diffusion_tensor D = wave->tensor_at(wave->context, node);
-    find_bearing(&D, slope, out);
+    out->D = wave->tensor_at(wave->context, node);
+    find_bearing(&out->D, slope, out);
     out->ms_per_mm = sqrt(vector_dot(slope, slope));
-    out->fastest_mm_per_ms = sqrt(largest_diagonal(&D) / shortest_tau_ms);
+    out->fastest_mm_per_ms = sqrt(largest_diagonal(&out->D) / shortest_tau_ms);
     return !isnan(out->ms_per_mm);
 }
 
 /* Takes every activated node, or an even scatter of them if they are many. */
-static int gather(const wave_record *wave, slowness *samples)
+static myo_status gather(const wave_record *wave, slowness **all, int *count, myo_error *error)
 {
-    const int64_t nodes = wave->nodes->count;
-    uint64_t activated = 0;
-    for (int64_t i = 0; i < nodes; i++)
+    const partition part = wave->part ? *wave->part : partition_whole(wave->nodes->count);
+    int64_t activated = 0;
+    for (int64_t i = part.own.begin; i < part.own.end; i++)
         activated += !isnan(wave->activation_ms[i]);
-    const uint64_t one_in = 1 + activated / (MOST_SAMPLES / 2);
-    int count = 0;
-    for (int64_t i = 0; i < nodes && count < MOST_SAMPLES; i++)
+    TRY(ranks_add_up(part.ranks, &activated, error));
+    const uint64_t one_in = 1 + (uint64_t)activated / (MOST_SAMPLES / 2);
+    slowness *own = calloc(MOST_SAMPLES, sizeof *own);
+    if (!own)
+        return FAIL_NO_MEMORY(error);
+    size_t taken = 0, bytes = 0;
+    for (int64_t i = part.own.begin; i < part.own.end && taken < MOST_SAMPLES; i++)
         if (hash_mix((uint64_t)i) % one_in == 0)
-            count += slowness_at(wave, i, &samples[count]);
-    return count;
+            taken += slowness_at(wave, i, &own[taken]);
+    const myo_status status =
+        ranks_pool(part.ranks, own, taken * sizeof *own, (void **)all, &bytes, error);
+    *count = (int)lesser((int64_t)(bytes / sizeof *own), MOST_SAMPLES);
+    free(own);
+    return status;
 }
 
 static int by_slowness(const void *first, const void *second)
@@ -196,11 +205,10 @@ static double speed_heading(slowness *samples, int count, bearing way)
 }
 
 /* Where fibres turn, each layer drags the next along, and no front has a layer's own speeds. */
-static bool fibres_are_parallel(const wave_record *wave, const slowness *samples, int count)
+static bool fibres_are_parallel(const slowness *samples, int count)
 {
     for (int i = 1; i < count; i++) {
-        const diffusion_tensor a = wave->tensor_at(wave->context, samples[0].node);
-        const diffusion_tensor b = wave->tensor_at(wave->context, samples[i].node);
+        const diffusion_tensor a = samples[0].D, b = samples[i].D;
         const double size_a = largest_diagonal(&a), size_b = largest_diagonal(&b);
         for (int k = 0; k < 3; k++)
             if (fabs(a.diagonal[k] * size_b - b.diagonal[k] * size_a) +
@@ -213,12 +221,11 @@ static bool fibres_are_parallel(const wave_record *wave, const slowness *samples
 
 myo_status conduction_velocity(const wave_record *wave, wave_speeds *out, myo_error *error)
 {
-    slowness *samples = malloc(sizeof *samples * MOST_SAMPLES);
-    if (!samples)
-        return FAIL_NO_MEMORY(error);
-    const int count = gather(wave, samples);
+    slowness *samples;
+    int count;
+    TRY(gather(wave, &samples, &count, error));
     out->overall = typical_speed(samples, count);
-    const int parallel = fibres_are_parallel(wave, samples, count) ? count : 0;
+    const int parallel = fibres_are_parallel(samples, count) ? count : 0;
     out->along_fibres = speed_heading(samples, parallel, ALONG_FIBRES);
     out->across_fibres = speed_heading(samples, parallel, ACROSS_FIBRES);
     free(samples);

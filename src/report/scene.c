@@ -2,7 +2,11 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
+#include "base/bounds.h"
+#include "base/hash.h"
+#include "base/text.h"
 #include "grid/vector.h"
 #include "report/raster.h"
 #include "report/ray.h"
@@ -14,12 +18,24 @@ static const double margin_share = 0.04; /* of a view's size, on each side */
 /* Pixels that are wider than this share of the spacing take the nearest node alone. */
 static const double widest_blended = 0.75;
 
+/* A pixel's ray, and the nodes at the corners of the cell around a point under where it hit. */
+typedef struct {
+    int pixel;
+    ray_hit hit;
+    int64_t nodes[SCENE_CORNERS];
+    double weights[SCENE_CORNERS];
+    int count;
+} sighting;
+
 typedef struct {
     const scene_request *request;
     const relief *form;
     scene *out;
-    int32_t *entry_of; /* for each node: 1 + its place in the list, or 0 */
-    bool *is_hit;      /* for each pixel */
+    text seen;     /* int64_t: the node of each entry in the blends, with repeats */
+    bool *is_hit;  /* for each pixel */
+    sighting *row; /* room for a row's, with their nodes and the matter of those */
+    int64_t *row_nodes;
+    float *row_matter;
 } casting;
 
 static void position_of(const grid *box, grid_node place, double at_mm[3])
@@ -82,21 +98,15 @@ double scene_most_nodes(const scene_request *request)
 double scene_bytes(const scene_request *request)
 {
     return request->most_columns * request->most_rows *
-               (sizeof(scene_blend) + sizeof(scene_light) + sizeof(bool)) +
+               (sizeof(scene_blend) + sizeof(scene_light) + sizeof(bool) +
+                SCENE_CORNERS * sizeof(int64_t)) +
            scene_most_nodes(request) * sizeof(int64_t);
 }
 
-/* The muscle at the corners of the cell around a point. */
-typedef struct {
-    int64_t nodes[SCENE_CORNERS];
-    double weights[SCENE_CORNERS], muscle, inert;
-    int count;
-} corners;
-
-static corners corners_around(const scene_request *request, const double at_mm[3])
+/* The heaviest comes first. */
+static void find_corners(const body *nodes, const double at_mm[3], sighting *out)
 {
-    const grid *box = &request->nodes->grid;
-    corners found = {0};
+    const grid *box = &nodes->grid;
     double place[3], low[3];
     for (int axis = 0; axis < 3; axis++) {
         place[axis] = (at_mm[axis] - grid_position_mm(box, 0)) / box->spacing_mm;
@@ -109,85 +119,90 @@ static corners corners_around(const scene_request *request, const double at_mm[3
             at.at[axis] = (int64_t)low[axis] + (corner >> axis & 1);
             weight *= 1 - fabs(place[axis] - (double)at.at[axis]);
         }
-        const int64_t node = weight > 0 ? body_find(request->nodes, at) : -1;
+        const int64_t node = weight > 0 ? body_find(nodes, at) : -1;
         if (node < 0)
             continue;
-        if (request->is_inert && request->is_inert[node]) {
-            found.inert += weight;
-            continue;
+        int rank = out->count++;
+        for (; rank > 0 && out->weights[rank - 1] < weight; rank--) {
+            out->nodes[rank] = out->nodes[rank - 1];
+            out->weights[rank] = out->weights[rank - 1];
         }
-        int rank = found.count++;
-        for (; rank > 0 && found.weights[rank - 1] < weight; rank--) {
-            found.nodes[rank] = found.nodes[rank - 1];
-            found.weights[rank] = found.weights[rank - 1];
-        }
-        found.nodes[rank] = node;
-        found.weights[rank] = weight;
-        found.muscle += weight;
+        out->nodes[rank] = node;
+        out->weights[rank] = weight;
     }
-    return found;
 }
 
 /* The smooth surface may pass a little outside the nodes, so the search goes inwards. */
-static corners corners_under(const casting *job, const ray_hit *hit)
+static void find_corners_under(const casting *job, sighting *found)
 {
+    const ray_hit *hit = &found->hit;
     double inward[3] = {0}, at_mm[3];
     const double h_mm = job->request->nodes->grid.spacing_mm;
-    corners found = {0};
-    for (int depth = !hit->is_on_cut; depth < DEEPEST_SEARCH; depth++) {
+    found->count = 0;
+    for (int depth = !hit->is_on_cut; depth < DEEPEST_SEARCH && found->count == 0; depth++) {
         if (depth == 1)
             relief_normal(job->form, hit->at_mm, inward);
         const double depth_mm = depth <= 1 ? 0.5 * h_mm : (depth - 1) * job->form->cell_mm;
         for (int axis = 0; axis < 3; axis++)
             at_mm[axis] = hit->at_mm[axis] - depth_mm * inward[axis];
-        found = corners_around(job->request, at_mm);
-        if (found.muscle + found.inert > 0)
-            break;
+        find_corners(job->request->nodes, at_mm, found);
     }
-    return found;
 }
 
-static void fill_pixel(const casting *job, const scene_view *view, const ray_hit *hit, int pixel)
+/* `matter` is that of its corners. */
+static void fill_pixel(casting *job, const scene_view *view, const sighting *found,
+                       const float *matter)
 {
     scene *out = job->out;
-    corners found = corners_under(job, hit);
+    const int pixel = found->pixel;
+    double of_muscle = 0, of_inert = 0;
+    for (int i = 0; i < found->count; i++)
+        *(matter[i] == 0 ? &of_muscle : &of_inert) += found->weights[i];
     const bool is_blended = out->pixel_mm < widest_blended * job->request->nodes->grid.spacing_mm;
-    for (int i = 0; i < found.count && (i == 0 || is_blended); i++) {
-        int32_t *entry = &job->entry_of[found.nodes[i]];
-        if (*entry == 0)
-            *entry = ++out->node_count;
-        out->blends[pixel].entries[i] = *entry - 1;
-        out->blends[pixel].weights[i] =
-            (uint16_t)lrint(FULL_WEIGHT * (is_blended ? found.weights[i] / found.muscle : 1));
+    for (int i = 0, kept = 0; i < found->count && (kept == 0 || is_blended); i++) {
+        if (matter[i] != 0)
+            continue;
+        out->blends[pixel].entries[kept] = (int32_t)(job->seen.length / sizeof(int64_t));
+        out->blends[pixel].weights[kept++] =
+            (uint16_t)lrint(FULL_WEIGHT * (is_blended ? found->weights[i] / of_muscle : 1));
+        text_add_bytes(&job->seen, (const char *)&found->nodes[i], sizeof(int64_t));
     }
-    const double share = found.inert > 0 ? found.inert / (found.inert + found.muscle) : 0;
+    const double share = of_inert > 0 ? of_inert / (of_inert + of_muscle) : 0;
     const double inert = fmin(fmax(4 * share - 1.5, 0), 1);
     double gain, glow;
-    ray_light(job->form, view, hit, &gain, &glow);
+    ray_light(job->form, view, &found->hit, &gain, &glow);
     out->shows_inert |= inert > 0;
     out->lights[pixel] = (scene_light){(uint8_t)(255 * gain * (1 - inert)),
                                        (uint8_t)(255 * glow + gain * inert * RASTER_INERT_GREY)};
     job->is_hit[pixel] = true;
 }
 
-static void cast_panel(const casting *job, const scene_panel *area)
+static myo_status cast_row(casting *job, const scene_panel *area, int j, myo_error *error)
 {
     const scene *out = job->out;
-    for (int j = 0; j < out->rows; j++) {
-        for (int i = 0; i < area->columns; i++) {
-            const int pixel = j * out->columns + area->first_column + i;
-            double through_mm[3];
-            for (int axis = 0; axis < 3; axis++)
-                through_mm[axis] =
-                    area->origin_mm[axis] +
-                    out->pixel_mm * (i * area->view.right[axis] + j * area->view.up[axis]);
-            ray_hit hit;
-            if (ray_cast(job->form, &area->view, through_mm, &hit))
-                fill_pixel(job, &area->view, &hit, pixel);
-            else
-                out->lights[pixel] = (scene_light){0, 255};
-        }
+    const scene_matter *matter = &job->request->matter;
+    sighting *found = job->row;
+    int64_t corners = 0;
+    for (int i = 0; i < area->columns; i++) {
+        double through_mm[3];
+        for (int axis = 0; axis < 3; axis++)
+            through_mm[axis] = area->origin_mm[axis] + out->pixel_mm * (i * area->view.right[axis] +
+                                                                        j * area->view.up[axis]);
+        found->pixel = j * out->columns + area->first_column + i;
+        out->lights[found->pixel] = (scene_light){0, 255};
+        if (!ray_cast(job->form, &area->view, through_mm, &found->hit))
+            continue;
+        find_corners_under(job, found);
+        for (int k = 0; k < found->count; k++)
+            job->row_nodes[corners++] = found->nodes[k];
+        found++;
     }
+    if (matter->find)
+        TRY(matter->find(matter->context, job->row_nodes, corners, job->row_matter, error));
+    const float *next = job->row_matter;
+    for (const sighting *each = job->row; each < found; next += each++->count)
+        fill_pixel(job, &area->view, each, next);
+    return MYO_OK;
 }
 
 /* Pixels beside the outline get a soft, darker edge. */
@@ -221,47 +236,93 @@ static void bleed_colours(const casting *job)
     }
 }
 
-/* Puts the list in the body's order, in which it is quickest to gather. */
-static bool list_nodes(const casting *job)
+/* The place of a node in a table whose size is a power of two, or else where it belongs. */
+static size_t slot_of(const int64_t *table, size_t size, int64_t node)
+{
+    size_t slot = hash_mix((uint64_t)node) & (size - 1);
+    while (table[slot] >= 0 && table[slot] != node)
+        slot = (slot + 1) & (size - 1);
+    return slot;
+}
+
+static int by_index(const void *first, const void *second)
+{
+    const int64_t a = *(const int64_t *)first, b = *(const int64_t *)second;
+    return (a > b) - (a < b);
+}
+
+/* Lists each node once, in the body's order, in which it is quickest to gather. */
+static void list_nodes(const casting *job, int64_t *table, int32_t *entries, size_t size)
 {
     scene *out = job->out;
-    out->nodes = malloc(sizeof *out->nodes * ((size_t)out->node_count + 1));
-    int32_t *sorted = calloc((size_t)out->node_count + 1, sizeof *sorted);
-    const bool has_memory = out->nodes && sorted;
-    int32_t listed = 0;
-    for (int64_t node = 0; has_memory && node < job->request->nodes->count; node++) {
-        if (job->entry_of[node] > 0) {
-            sorted[job->entry_of[node] - 1] = listed;
-            out->nodes[listed++] = node;
-        }
+    const int64_t *seen = (const int64_t *)job->seen.bytes;
+    memset(table, -1, sizeof *table * size);
+    for (size_t i = 0; i < job->seen.length / sizeof *seen; i++) {
+        int64_t *slot = &table[slot_of(table, size, seen[i])];
+        if (*slot < 0)
+            *slot = out->nodes[out->node_count++] = seen[i];
     }
-    for (int pixel = 0; has_memory && pixel < out->columns * out->rows; pixel++)
-        for (int i = 0; i < SCENE_CORNERS && out->blends[pixel].weights[i] > 0; i++)
-            out->blends[pixel].entries[i] = sorted[out->blends[pixel].entries[i]];
-    free(sorted);
-    return has_memory;
+    qsort(out->nodes, (size_t)out->node_count, sizeof *out->nodes, by_index);
+    for (int i = 0; i < out->node_count; i++)
+        entries[slot_of(table, size, out->nodes[i])] = i;
+    for (scene_blend *each = out->blends; each < out->blends + (ptrdiff_t)out->columns * out->rows;
+         each++)
+        for (int i = 0; i < SCENE_CORNERS; i++)
+            each->entries[i] =
+                each->weights[i] > 0 ? entries[slot_of(table, size, seen[each->entries[i]])] : 0;
+}
+
+static myo_status cast_all(casting *job, myo_error *error)
+{
+    scene *out = job->out;
+    for (int i = 0; i < out->panel_count; i++)
+        for (int j = 0; j < out->rows; j++)
+            TRY(cast_row(job, &out->panels[i], j, error));
+    TRY(text_status(&job->seen, error));
+    const size_t most =
+        (size_t)lesser((int64_t)(job->seen.length / sizeof(int64_t)), job->request->nodes->count) +
+        1;
+    size_t size = 2;
+    while (size < most + most / 4)
+        size *= 2;
+    out->nodes = malloc(sizeof *out->nodes * most);
+    int64_t *table = malloc(sizeof *table * size);
+    int32_t *entries = calloc(size, sizeof *entries);
+    const bool has_memory = out->nodes && table && entries;
+    if (has_memory) {
+        list_nodes(job, table, entries, size);
+        soften_outline(job);
+        bleed_colours(job);
+    }
+    free(table);
+    free(entries);
+    return has_memory ? MYO_OK : FAIL_NO_MEMORY(error);
 }
 
 myo_status scene_cast(const scene_request *request, const relief *form, scene *out,
                       myo_error *error)
 {
     lay_out(request, out);
-    const size_t pixels = (size_t)out->columns * (size_t)out->rows;
+    const size_t columns = (size_t)out->columns, pixels = columns * (size_t)out->rows;
     out->blends = calloc(pixels, sizeof *out->blends);
     out->lights = malloc(pixels * sizeof *out->lights);
-    const casting job = {request, form, out, calloc((size_t)request->nodes->count, sizeof(int32_t)),
-                         calloc(pixels, sizeof(bool))};
-    bool has_memory = out->blends && out->lights && job.entry_of && job.is_hit;
-    if (has_memory) {
-        for (int i = 0; i < out->panel_count; i++)
-            cast_panel(&job, &out->panels[i]);
-        soften_outline(&job);
-        bleed_colours(&job);
-        has_memory = list_nodes(&job);
-    }
-    free(job.entry_of);
+    casting job = {request,
+                   form,
+                   out,
+                   .is_hit = calloc(pixels, sizeof(bool)),
+                   calloc(columns, sizeof(sighting)),
+                   calloc(columns * SCENE_CORNERS, sizeof(int64_t)),
+                   calloc(columns * SCENE_CORNERS, sizeof(float))};
+    const myo_status status =
+        out->blends && out->lights && job.is_hit && job.row && job.row_nodes && job.row_matter
+            ? cast_all(&job, error)
+            : FAIL_NO_MEMORY(error);
+    text_free(&job.seen);
     free(job.is_hit);
-    return has_memory ? MYO_OK : FAIL_NO_MEMORY(error);
+    free(job.row);
+    free(job.row_nodes);
+    free(job.row_matter);
+    return status;
 }
 
 bool scene_locate(const scene *self, const body *nodes, int panel_index, grid_node place,

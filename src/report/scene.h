@@ -22,9 +22,16 @@ typedef struct {
     double cut_mm[3], cut_normal[3]; /* a point of the cut, and the side that is taken away */
 } scene_view;
 
+/* Says which nodes are no muscle: a value is 0 for muscle. With no function, all are muscle. */
+typedef struct {
+    myo_status (*find)(const void *context, const int64_t *nodes, int64_t count, float *values,
+                       myo_error *error);
+    const void *context;
+} scene_matter;
+
 typedef struct {
     const body *nodes;
-    const uint8_t *is_inert; /* for each node; or NULL */
+    scene_matter matter;
     scene_view views[SCENE_MOST_VIEWS];
     int view_count;
     double most_columns, most_rows;

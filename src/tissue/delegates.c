@@ -3,6 +3,9 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/bounds.h"
+#include "base/ranks.h"
+
 /* Passes each reading on, and notes the field. */
 typedef struct {
     field_reader head;
@@ -72,9 +75,8 @@ static int nearest_to(const delegates *all, const float *place)
 
 /* Takes each cell that has no delegate within `reach` (the leader algorithm of Hartigan 1975), so
  * that even one odd cell is heard. Returns false if that takes too many. */
-static bool choose_within(delegates *all, int64_t cell_count, int most, float reach)
+static bool add_within(delegates *all, int64_t cell_count, int most, float reach)
 {
-    all->count = 0;
     int last = 0; /* neighbours are alike as a rule */
     for (int64_t cell = 0; cell < cell_count; cell++) {
         const int64_t node = census_node(all->electorate, cell);
@@ -93,6 +95,24 @@ static bool choose_within(delegates *all, int64_t cell_count, int most, float re
     return true;
 }
 
+/* The ranks take turns, so that the cells are heard in the order of their nodes. */
+static myo_status choose_within(delegates *all, const cells_request *request, int most, float reach,
+                                bool *suffices, myo_error *error)
+{
+    myo_ranks *ranks = request->machine.ranks;
+    const int64_t heard = all->field_count > 0 ? request->count : lesser(request->count, 1);
+    all->count = 0;
+    *suffices = true;
+    for (int rank = 0; *suffices && rank < ranks_count(ranks); rank++) {
+        if (rank == ranks_index(ranks))
+            *suffices = add_within(all, heard, most, reach);
+        TRY(ranks_broadcast(ranks, rank, suffices, sizeof *suffices, error));
+        TRY(ranks_broadcast(ranks, rank, all->nodes, sizeof *all - offsetof(delegates, nodes),
+                            error));
+    }
+    return MYO_OK;
+}
+
 static int64_t node_of_delegate(const cell_census *self, int64_t cell)
 {
     return ((const delegates *)self)->nodes[cell];
@@ -104,9 +124,14 @@ myo_status delegates_choose(doc_node *cell, const cells_request *request, int mo
     *out = (delegates){{node_of_delegate}, request->census};
     if (request->fields)
         TRY(find_fields(cell, request, out, error));
+    bool suffices = false;
     float reach = 0;
-    while (!choose_within(out, out->field_count > 0 ? request->count : 1, most, reach))
+    while (!suffices) {
+        TRY(choose_within(out, request, most, reach, &suffices, error));
         reach = reach > 0 ? 1.25f * reach : 1.0f / (float)most;
+    }
+    for (int i = 0; request->machine.ranks && request->fields && i < out->count; i++)
+        TRY(request->fields->fetch(request->fields, out->nodes[i], error));
     return MYO_OK;
 }
 

@@ -11,13 +11,15 @@ typedef struct {
     const cell_census *electorate;
     const cell_field *fields[CELLS_MAX_FIELDS]; /* those that vary */
     int field_count;
+
+    /* From here on it has no pointers, and is the same on all ranks. */
     int64_t nodes[MOST_DELEGATES];
     float places[MOST_DELEGATES][CELLS_MAX_FIELDS]; /* each value, from 0 to 1 over its range */
     int count;
 } delegates;
 
-/* Chooses from 1 to `most` among the cells that `cell` and `request` configure. Cells with at most
- * so many different sets of values each have their equal. */
+/* Collective. Chooses from 1 to `most` among the cells that `cell` and `request` configure. Cells
+ * with at most so many different sets of values each have their equal. */
 myo_status delegates_choose(doc_node *cell, const cells_request *request, int most, delegates *out,
                             myo_error *error);
 

@@ -1,7 +1,6 @@
 #include "tissue/directions.h"
 
 #include <math.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "base/number.h"
@@ -93,12 +92,8 @@ static myo_status turn_fibres(doc_node *map, bool wants_sheets, geometry *tissue
         parts->sheets = geometry_allocate(tissue, map, sizeof *parts->sheets, error);
     if (!parts->fibres || (wants_sheets && !parts->sheets))
         return MYO_NO_MEMORY;
-    const grid *box = &tissue->body.grid;
-    int through = 2;
-    for (int axis = 0; axis < 3; axis++)
-        if (box->size[axis] > 1 && parts->depth[grid_stride(box, axis)] != parts->depth[0])
-            through = axis;
-    for (int64_t node = 0; node < tissue->body.count; node++) {
+    const int through = anatomy_depth_axis(&tissue->body.grid);
+    for (int64_t node = tissue->part.own.begin; node < tissue->part.own.end; node++) {
         const double angle = angles[0] + (angles[1] - angles[0]) * parts->depth[node];
         parts->fibres[node][through == 0 ? 1 : 0] = (float)cos(angle);
         parts->fibres[node][through == 2 ? 1 : 2] = (float)sin(angle);
@@ -132,8 +127,8 @@ myo_status directions_read(doc_node *map, geometry *tissue, myo_error *error)
                               error));
         return turns ? turn_fibres(fibres, wanted.wants_sheets, tissue, error) : MYO_OK;
     }
-    free(tissue->anatomy.fibres);
-    free(tissue->anatomy.sheets);
+    partial_free(tissue->anatomy.fibres);
+    partial_free(tissue->anatomy.sheets);
     tissue->anatomy.fibres = tissue->anatomy.sheets = NULL;
     TRY(read_direction(fibres, tissue->fibres, error));
     return read_sheets(doc_find(map, "sheets"), tissue, error);

@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "measure/spectrum.h"
 
-myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time,
-                    const machine *use, ecg **out, myo_error *error)
+myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time, ecg **out,
+                    myo_error *error)
 {
     *out = NULL;
     ecg *self = calloc(1, sizeof *self);
@@ -20,9 +20,9 @@ myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time
         free(self);
         return status;
     }
-    self->nodes = &tissue->body;
+    self->part = &tissue->part;
     self->time = time;
-    self->isa = use->isa;
+
     self->kept = lesser(time->steps / self->plan.every + 1, ECG_KEPT_SAMPLES);
     *out = self;
     return MYO_OK;
@@ -35,8 +35,12 @@ double ecg_memory_bytes(const ecg *self)
     const double channel_bytes =
         2.0 * sizeof(float) * (double)self->kept + CSV_HELD_ROWS * sizeof(double);
     return (double)sizeof *self + channel_bytes * ecg_channel_count(&self->plan) +
-           lead_field_bytes(self->nodes, self->plan.electrode_count) + trace_history_bytes(1) +
-           spectrum_bytes(self->kept, ECG_SPECTRUM_PADDING);
+           trace_history_bytes(1) + spectrum_bytes(self->kept, ECG_SPECTRUM_PADDING);
+}
+
+double ecg_node_bytes(const ecg *self)
+{
+    return self ? lead_field_node_bytes(self->plan.electrode_count) : 0;
 }
 
 double ecg_output_bytes(const ecg *self)
@@ -84,19 +88,22 @@ static void keep_sample(ecg *self, const double *integrals)
         add_row(self);
 }
 
-void ecg_look(ecg *self, const team_member *member, int64_t step, int64_t turn)
+myo_status ecg_look(ecg *self, const team_member *member, int64_t step, int64_t turn,
+                    myo_error *error)
 {
     if (!self || step != self->samples * self->plan.every)
-        return;
+        return MYO_OK;
     double integrals[ECG_ELECTRODE_ROOM];
-    lead_field_integrate(&self->field, member, self->links, turn, integrals);
+    TRY(lead_field_integrate(&self->field, member, turn, integrals, error));
     if (member->rank == 0)
         keep_sample(self, integrals);
+    return MYO_OK;
 }
 
+/* It fails only if another rank has, which the next collective call says too. */
 static void look_first(const team_member *member, void *self)
 {
-    ecg_look(self, member, 0, 0);
+    (void)ecg_look(self, member, 0, 0, NULL);
 }
 
 myo_status ecg_start(ecg *self, const coupling *links, myo_error *error)
@@ -104,9 +111,8 @@ myo_status ecg_start(ecg *self, const coupling *links, myo_error *error)
     if (!self)
         return MYO_OK;
     const ecg_plan *plan = &self->plan;
-    self->links = links;
-    TRY(lead_field_start(&self->field, self->nodes, plan->points, plan->electrode_count, self->isa,
-                         error));
+
+    TRY(lead_field_start(&self->field, links, plan->points, plan->electrode_count, error));
     TRY(trace_history_start(&self->whole, 1, error));
     self->recent_mV = calloc((size_t)(2 * self->kept * ecg_channel_count(plan)), sizeof(float));
     if (!self->recent_mV)
@@ -117,7 +123,7 @@ myo_status ecg_start(ecg *self, const coupling *links, myo_error *error)
 
 myo_status ecg_record_to(ecg *self, const char *folder, myo_error *error)
 {
-    if (!self)
+    if (!self || !ranks_is_first(self->part->ranks))
         return MYO_OK;
     file_path path;
     TRY(file_path_printf(&path, error, "%s/ecg.csv", folder));

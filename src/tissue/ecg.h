@@ -14,13 +14,15 @@
 typedef struct ecg ecg;
 
 /* Reads the root's key, and allocates nothing large. The geometry and the timeline outlive it. */
-myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time,
-                    const machine *use, ecg **out, myo_error *error);
+myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time, ecg **out,
+                    myo_error *error);
 
+/* Whatever the nodes, and for each. */
 double ecg_memory_bytes(const ecg *self);
+double ecg_node_bytes(const ecg *self);
 double ecg_output_bytes(const ecg *self);
 
-/* Takes the sample at t = 0. The coupling outlives it. */
+/* Collective. Takes the sample at t = 0. The coupling outlives it. */
 myo_status ecg_start(ecg *self, const coupling *links, myo_error *error);
 myo_status ecg_record_to(ecg *self, const char *folder, myo_error *error);
 
@@ -29,9 +31,10 @@ myo_status ecg_record_to(ecg *self, const char *folder, myo_error *error);
 int64_t ecg_next_look(const ecg *self, int64_t step);
 int64_t ecg_next_write(const ecg *self, int64_t step);
 
-/* The whole team calls it at every pause, with a barrier before and after. It writes no file.
- * `turn` is the next one of the coupling. */
-void ecg_look(ecg *self, const team_member *member, int64_t step, int64_t turn);
+/* Collective. The whole team calls it at every pause, with a barrier before and after, and its
+ * member 0 receives the status. It writes no file. `turn` is the next one of the coupling. */
+myo_status ecg_look(ecg *self, const team_member *member, int64_t step, int64_t turn,
+                    myo_error *error);
 
 /* Writes the rows that wait. */
 myo_status ecg_flush(ecg *self, myo_error *error);

@@ -90,7 +90,7 @@ static myo_status check_names(const doc_node *map, myo_error *error)
     return MYO_OK;
 }
 
-/* Whether muscle is less than a spacing away. */
+/* Whether the rank's own muscle is less than a spacing away. */
 static bool touches_muscle(const geometry *tissue, lead_point point)
 {
     const grid *box = &tissue->body.grid;
@@ -104,7 +104,8 @@ static bool touches_muscle(const geometry *tissue, lead_point point)
             square += (at - node) * (at - node);
         }
         const int64_t node = body_find(&tissue->body, place);
-        if (square < 1 - 1e-9 && node >= 0 && geometry_is_muscle(tissue, node))
+        if (square < 1 - 1e-9 && partition_owns(&tissue->part, node) &&
+            geometry_is_muscle(tissue, node))
             return true;
     }
     return false;
@@ -120,7 +121,9 @@ static myo_status read_electrode(doc_node *key, const geometry *tissue, ecg_plan
             point->mm[axis] > grid_length_mm(&tissue->body.grid, axis) + farthest_mm)
             return DOC_FAIL(key, error, "has %c = %g mm, more than %g m from the tissue",
                             "xyz"[axis], point -> mm[axis], farthest_mm / 1000);
-    if (touches_muscle(tissue, *point))
+    bool is_near = touches_muscle(tissue, *point);
+    TRY(ranks_any(tissue->part.ranks, &is_near, error));
+    if (is_near)
         doc_warn(key, "is in the muscle or within a spacing of it, so its signal is a local "
                       "electrogram whose size depends on the grid");
     for (int i = 0; i < STANDARD_ELECTRODES; i++)

@@ -11,10 +11,8 @@ enum { ECG_KEPT_SAMPLES = 16384, ECG_SPECTRUM_PADDING = 8 };
 
 struct ecg {
     ecg_plan plan;
-    const body *nodes;
+    const partition *part;
     const timeline *time;
-    lane_isa isa;
-    const coupling *links;
     lead_field field;
 
     int64_t samples; /* taken so far; sample i is at step i * plan.every */
@@ -25,7 +23,7 @@ struct ecg {
     int64_t kept;
 
     trace_history whole; /* of the channel ecg_rhythm_channel */
-    csv_table table;
+    csv_table table;     /* on the first rank */
 };
 
 /* Lead II if there is one. */

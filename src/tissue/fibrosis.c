@@ -151,19 +151,32 @@ static int64_t count_below(const uint32_t *scores, int64_t count, uint32_t level
     return below;
 }
 
-static void mark_lowest(uint32_t *scores, int64_t count, int64_t wanted)
+static myo_status mark_lowest(myo_ranks *ranks, uint32_t *scores, int64_t count, int64_t wanted,
+                              myo_error *error)
 {
     uint32_t level = 0;
-    for (uint32_t bit = 1u << 31; bit; bit >>= 1)
-        if (count_below(scores, count, level | bit) <= wanted)
+    int64_t ties = wanted; /* how many of those at the level are lost: the first */
+    for (uint32_t bit = 1u << 31; bit; bit >>= 1) {
+        int64_t below = count_below(scores, count, level | bit);
+        TRY(ranks_add_up(ranks, &below, error));
+        if (below <= wanted) {
             level |= bit;
-    int64_t ties = wanted - count_below(scores, count, level);
+            ties = wanted - below;
+        }
+    }
+    int64_t earlier_ties = 0;
+    for (int64_t i = 0; i < count; i++)
+        earlier_ties += scores[i] == level;
+    TRY(ranks_add_up_before(ranks, &earlier_ties, error));
+    ties -= earlier_ties;
     for (int64_t i = 0; i < count; i++)
         scores[i] = scores[i] < level || (scores[i] == level && ties-- > 0);
+    return MYO_OK;
 }
 
-void fibrosis_choose(const fibrosis_plan *self, const geometry *tissue, const tissue_place *where,
-                     int64_t count, uint32_t *lost)
+myo_status fibrosis_choose(const fibrosis_plan *self, const geometry *tissue,
+                           const tissue_place *where, int64_t count, uint32_t *lost,
+                           myo_error *error)
 {
     const bool is_patchy = self->pattern == FIBROSIS_PATCHY;
     const int64_t wanted = llround(self->fraction * (double)count);
@@ -182,7 +195,7 @@ void fibrosis_choose(const fibrosis_plan *self, const geometry *tissue, const ti
         *score++ = is_patchy ? patchy_score(self, &walk, taps, tap_count)
                              : (uint32_t)hash_of_site((uint64_t)self->seed, at[0], at[1], at[2]);
     }
-    mark_lowest(lost, count, wanted);
+    return mark_lowest(tissue->part.ranks, lost, score - lost, wanted, error);
 }
 
 void fibrosis_describe(text *out)

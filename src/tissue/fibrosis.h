@@ -20,9 +20,11 @@ static inline bool fibrosis_follows_fibres(const fibrosis_plan *self)
     return self->length_mm > self->size_mm;
 }
 
-/* Sets lost[i] to 1 or 0 for each of the place's `count` nodes, in their order. */
-void fibrosis_choose(const fibrosis_plan *self, const geometry *tissue, const tissue_place *where,
-                     int64_t count, uint32_t *lost);
+/* Collective. Sets lost[i] to 1 or 0 for each of the rank's own nodes of the place, in their order.
+ * The place has `count` in all. */
+myo_status fibrosis_choose(const fibrosis_plan *self, const geometry *tissue,
+                           const tissue_place *where, int64_t count, uint32_t *lost,
+                           myo_error *error);
 
 void fibrosis_describe(text *out);
 

@@ -4,10 +4,13 @@
 #include <stdlib.h>
 
 #include "anatomy/pieces.h"
+#include "base/bounds.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "grid/halo.h"
 #include "solver/solver.h"
 #include "tissue/directions.h"
+#include "tissue/islands.h"
 
 #define MAX_NODES 1e12
 
@@ -58,8 +61,8 @@ static myo_status read_size(doc_node *nodes, int64_t size[3], myo_error *error)
     return MYO_OK;
 }
 
-static myo_status read_anatomy(doc_node *map, const tissue_keys *keys, geometry *out,
-                               myo_error *error)
+static myo_status read_anatomy(doc_node *map, const tissue_keys *keys, myo_ranks *ranks,
+                               geometry *out, myo_error *error)
 {
     TRY(solver_refuse_key(map, "nodes", "cannot stand beside anatomy; give one of them", error));
     if (keys->walls == WALLS_AT_NODES)
@@ -68,15 +71,17 @@ static myo_status read_anatomy(doc_node *map, const tissue_keys *keys, geometry 
             "is nodes, which only a box can have; an anatomy ends at its voxels' faces");
     anatomy_request request = keys->fibres ? (anatomy_request){0} : directions_wanted(out);
     request.spacing_mm = keys->spacing_mm;
+    request.ranks = ranks;
     out->has_anatomy = true;
-    TRY(anatomy_read(keys->anatomy, &request, &out->body, &out->anatomy, error));
+    TRY(anatomy_read(keys->anatomy, &request, &out->body, &out->part, &out->anatomy, error));
     char spacing[48];
     portable_snprintf(spacing, sizeof spacing, "%s mm",
                       number_exact(out->body.grid.spacing_mm).text);
     return doc_default(map, "spacing", spacing, error);
 }
 
-static myo_status read_box(doc_node *map, const tissue_keys *keys, geometry *out, myo_error *error)
+static myo_status read_box(doc_node *map, const tissue_keys *keys, myo_ranks *ranks, geometry *out,
+                           myo_error *error)
 {
     if (!keys->nodes)
         return DOC_FAIL(map, error,
@@ -85,16 +90,45 @@ static myo_status read_box(doc_node *map, const tissue_keys *keys, geometry *out
     grid box = {.spacing_mm = keys->spacing_mm, .walls = (grid_walls)keys->walls};
     TRY(read_size(keys->nodes, box.size, error));
     out->body = body_of_box(box);
-    return MYO_OK;
+    return anatomy_divide(keys->nodes, &out->body, ranks, &out->part, error);
 }
 
-static void mark_muscle(void *context, int64_t y, int64_t z, bool *is_muscle)
+static team_range depth_range(const geometry *tissue, const partition *part)
 {
-    const geometry *tissue = context;
-    for (int64_t x = 0; x < tissue->body.grid.size[0]; x++) {
-        const int64_t node = body_find(&tissue->body, (grid_node){{x, y, z}});
-        is_muscle[x] = node >= 0 && geometry_is_muscle(tissue, node);
-    }
+    return partition_around(&tissue->body, part->own,
+                            greater(tissue->depth_layers, PARTITION_HELD_LAYERS));
+}
+
+/* From the ranks that own the nodes now, to those that hold them in `to`. */
+static myo_status move_arrays(geometry *tissue, const partition *to, myo_error *error)
+{
+    const partition *from = &tissue->part;
+    anatomy *parts = &tissue->anatomy;
+    const struct {
+        void *values;
+        size_t size;
+    } arrays[] = {{parts->labels, sizeof *parts->labels},
+                  {parts->fibres, sizeof *parts->fibres},
+                  {parts->sheets, sizeof *parts->sheets},
+                  {tissue->matter, 1},
+                  {tissue->cell_of, 1},
+                  {tissue->diffusion_of, 1},
+                  {tissue->diffusion_scale, sizeof(float)}};
+    for (int i = 0; i < COUNT_OF(arrays); i++)
+        TRY(halo_move(from, to->held, arrays[i].values, arrays[i].size, error));
+    for (int i = 0; i < tissue->field_count; i++)
+        TRY(halo_move(from, to->own, (float *)tissue->fields[i]->field.values, sizeof(float),
+                      error));
+    return halo_move(from, depth_range(tissue, to), parts->depth, sizeof *parts->depth, error);
+}
+
+myo_status geometry_divide_at(geometry *tissue, int64_t *borders, myo_error *error)
+{
+    const partition anew = partition_at(&tissue->body, tissue->part.ranks, borders);
+    const myo_status status = move_arrays(tissue, &anew, error);
+    partition_free(&tissue->part);
+    tissue->part = anew;
+    return status;
 }
 
 /* Fibrosis always leaves some islands, and a few of those are no surprise. */
@@ -120,13 +154,9 @@ static myo_status count_pieces(geometry *tissue, doc_node *regions, myo_error *e
     tissue->muscle_pieces = tissue->has_anatomy ? tissue->anatomy.pieces : 1;
     if (!tissue->matter)
         return MYO_OK;
-    body muscle;
-    int64_t largest = 0;
-    myo_status status = body_build(tissue->body.grid, mark_muscle, tissue, &muscle, error);
-    if (status == MYO_OK)
-        status = pieces_measure(&muscle, &tissue->muscle_pieces, &largest, error);
-    body_free(&muscle);
-    return status == MYO_OK ? warn_if_cut_off(tissue, regions, largest, error) : status;
+    int64_t largest;
+    TRY(islands_measure(tissue, &tissue->muscle_pieces, &largest, error));
+    return warn_if_cut_off(tissue, regions, largest, error);
 }
 
 myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, myo_ranks *ranks,
@@ -140,11 +170,10 @@ myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, myo
     TRY(conductivity_read(out, keys.diffusion, -1, &out->diffusion, error));
     if (regions)
         TRY(regions_read(regions, seed, out, error));
-    TRY(keys.anatomy ? read_anatomy(tissue, &keys, out, error)
-                     : read_box(tissue, &keys, out, error));
-    TRY(partition_evenly(&out->body, ranks, &out->part, error));
+    TRY((keys.anatomy ? read_anatomy : read_box)(tissue, &keys, ranks, out, error));
     TRY(directions_read(tissue, out, error));
     TRY(regions_apply(regions, out, error));
+    TRY(move_arrays(out, &out->part, error));
     return count_pieces(out, regions, error);
 }
 
@@ -152,7 +181,8 @@ myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, myo
 static myo_status check_room(const geometry *tissue, const doc_node *blamed, size_t size,
                              myo_error *error)
 {
-    const double needed = (double)tissue->body.count * (double)(size + 2 * sizeof(double));
+    const double needed = (double)tissue->body.count * (double)(size + 2 * sizeof(double)) *
+                          ranks_host_share(tissue->part.ranks);
     const double available = (double)memory_available_bytes();
     if (needed <= available)
         return MYO_OK;
@@ -169,7 +199,7 @@ void *geometry_allocate(const geometry *tissue, const doc_node *blamed, size_t s
 {
     if (check_room(tissue, blamed, size, error) != MYO_OK)
         return NULL;
-    void *zeros = calloc((size_t)tissue->body.count, size);
+    void *zeros = partition_allocate(&tissue->part, size);
     if (!zeros)
         (void)FAIL_NO_MEMORY(error);
     return zeros;
@@ -177,10 +207,12 @@ void *geometry_allocate(const geometry *tissue, const doc_node *blamed, size_t s
 
 myo_status geometry_need_depth(geometry *tissue, const doc_node *blamed, myo_error *error)
 {
-    if (tissue->anatomy.depth)
-        return MYO_OK;
-    TRY(check_room(tissue, blamed, sizeof(float), error));
-    return anatomy_need_depth(&tissue->anatomy, &tissue->body, blamed, error);
+    anatomy *parts = &tissue->anatomy;
+    if (!parts->depth)
+        TRY(check_room(tissue, blamed, sizeof(float), error));
+    TRY(anatomy_need_depth(parts, &tissue->body, &tissue->part, blamed, error));
+    return halo_fetch(&tissue->part, depth_range(tissue, &tissue->part), parts->depth,
+                      sizeof *parts->depth, error);
 }
 
 void geometry_free(geometry *tissue)
@@ -188,21 +220,20 @@ void geometry_free(geometry *tissue)
     node_fields_free(tissue);
     free(tissue->regions);
     free(tissue->wishes);
-    free(tissue->matter);
-    free(tissue->cell_of);
-    free(tissue->diffusion_of);
-    free(tissue->diffusion_scale);
+    partial_free(tissue->matter);
+    partial_free(tissue->cell_of);
+    partial_free(tissue->diffusion_of);
+    partial_free(tissue->diffusion_scale);
     anatomy_free(&tissue->anatomy);
     partition_free(&tissue->part);
     body_free(&tissue->body);
 }
 
-double geometry_bytes(const geometry *tissue)
+double geometry_node_bytes(const geometry *tissue)
 {
     const int bytes = !!tissue->matter + !!tissue->cell_of + !!tissue->diffusion_of;
     const int floats = !!tissue->diffusion_scale + tissue->field_count;
-    return body_bytes(&tissue->body) + anatomy_bytes(&tissue->anatomy, &tissue->body) +
-           (double)tissue->body.count * (bytes + floats * (double)sizeof(float));
+    return (double)anatomy_node_bytes(&tissue->anatomy) + bytes + floats * (double)sizeof(float);
 }
 
 bool geometry_is_uniform(const geometry *tissue)

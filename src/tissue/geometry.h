@@ -30,8 +30,11 @@ struct geometry {
     node_field **fields; /* all that have been read */
     int field_count;
     int64_t muscle_count, muscle_pieces; /* pieces share no face */
+    int64_t scar_count, fibrosis_count;
+    int depth_layers; /* how far beyond its own nodes a rank needs the depth, if further than it
+                         holds */
 
-    /* For each node; NULL if all would be 0. */
+    /* These, and the anatomy's, are for each held node; NULL if all would be 0. */
     uint8_t *matter;       /* a node_matter */
     uint8_t *cell_of;      /* 1 + the index of the last region that gives it a `cell`, or 0 */
     uint8_t *diffusion_of; /* likewise for a `diffusion` that is more than a scale */
@@ -83,19 +86,24 @@ static inline void geometry_sheet_at(const geometry *tissue, int64_t node, doubl
             tissue->anatomy.sheets ? tissue->anatomy.sheets[node][axis] : tissue->sheets[axis];
 }
 
-/* `regions` may be NULL. `out` must be zero, must not move, and needs geometry_free also after a
- * failure. */
+/* Collective. `regions` may be NULL. `out` must be zero, must not move, and needs geometry_free
+ * also after a failure. */
 myo_status geometry_read(doc_node *tissue, doc_node *regions, uint64_t seed, myo_ranks *ranks,
                          geometry *out, myo_error *error);
 void geometry_free(geometry *tissue);
-double geometry_bytes(const geometry *tissue);
 
-/* Zeros, `size` bytes for each node. If they cannot fit, it is NULL, with a message that blames the
+/* Of each held node. */
+double geometry_node_bytes(const geometry *tissue);
+
+/* Collective. Divides the nodes anew, at borders from malloc, which it keeps or frees. */
+myo_status geometry_divide_at(geometry *tissue, int64_t *borders, myo_error *error);
+
+/* As partition_allocate. If they cannot fit, it is NULL, with a message that blames the
  * key; the status for that is MYO_NO_MEMORY. */
 void *geometry_allocate(const geometry *tissue, const doc_node *blamed, size_t size,
                         myo_error *error);
 
-/* Fills anatomy.depth unless it is there. */
+/* Collective. Fills anatomy.depth unless it is there. */
 myo_status geometry_need_depth(geometry *tissue, const doc_node *blamed, myo_error *error);
 
 /* The keys, as Markdown. */

@@ -151,8 +151,18 @@ cells_request kind_request(const cell_kind *kind, cells_request common, geometry
     return own;
 }
 
+static void drop_batch(cell_kind *kind)
+{
+    if (kind->cells)
+        kind->cells->model->close(kind->cells);
+    roster_free(&kind->roster);
+    kind->cells = NULL;
+    kind->roster = (roster){0};
+}
+
 myo_status kind_configure(cell_kind *kind, cells_request common, geometry *tissue, myo_error *error)
 {
+    drop_batch(kind);
     const bool has_all =
         kind->node_count == tissue->body.count && kind->own_steps == kind->tissue_steps;
     if (has_all || kind->node_count == 0)
@@ -176,11 +186,9 @@ myo_status kind_configure(cell_kind *kind, cells_request common, geometry *tissu
 void kinds_free(cell_kind *list)
 {
     for (cell_kind *kind = list; kind && kind->key; kind++) {
-        if (kind->cells)
-            kind->cells->model->close(kind->cells);
+        drop_batch(kind);
         if (kind->unload)
             kind->unload(kind->model);
-        roster_free(&kind->roster);
     }
     free(list);
 }

@@ -47,6 +47,11 @@ static inline bool kind_is_slow(const cell_kind *kind)
     return kind->own_steps < kind->tissue_steps;
 }
 
+static inline double kind_bytes(const cell_kind *kind)
+{
+    return kind->cells->memory_bytes + roster_bytes(&kind->roster);
+}
+
 /* 0 for a model that has none. */
 static inline int64_t cells_dyads(const cells *batch)
 {
@@ -62,6 +67,8 @@ myo_status kinds_load(const solver_request *request, cell_model_use use, geometr
 
 /* What a kind whose step is settled asks of its model. `common` is in the tissue's steps. */
 cells_request kind_request(const cell_kind *kind, cells_request common, geometry *tissue);
+
+/* Collective. Gives the kind a batch for the rank's nodes, in place of any that it had. */
 myo_status kind_configure(cell_kind *kind, cells_request common, geometry *tissue,
                           myo_error *error);
 

@@ -2,39 +2,43 @@
 
 #include <math.h>
 
-static void measure_region(const geometry *tissue, int index, const activation_map *map,
-                           region_results *out)
+#include "base/exact_sum.h"
+
+static myo_status measure_region(const geometry *tissue, int index, const activation_map *map,
+                                 region_results *out, myo_error *error)
 {
-    double first_ms = INFINITY, activation_ms = 0, APD_ms = 0, repolarised = 0;
+    enum { ACTIVATION, APD, SUMS };
+    exact_sum sums[SUMS] = {0};
+    double first_ms = INFINITY;
+    int64_t inert = 0;
     for (place_walk walk = {&tissue->regions[index].where, tissue}; place_next(&walk);) {
         const int64_t node = walk.node;
-        out->nodes_inert += !geometry_is_muscle(tissue, node);
-        if (!geometry_is_muscle(tissue, node))
-            continue;
-        out->nodes++;
         const double t_ms = map->activation_ms[node];
-        if (isnan(t_ms))
+        inert += !geometry_is_muscle(tissue, node);
+        if (!geometry_is_muscle(tissue, node) || isnan(t_ms))
             continue;
-        out->nodes_activated++;
         first_ms = t_ms < first_ms ? t_ms : first_ms;
-        activation_ms += t_ms;
-        if (!isnan(map->APD_ms[node])) {
-            repolarised++;
-            APD_ms += map->APD_ms[node];
-        }
+        exact_sum_add(&sums[ACTIVATION], t_ms);
+        if (!isnan(map->APD_ms[node]))
+            exact_sum_add(&sums[APD], map->APD_ms[node]);
     }
-    const bool any = out->nodes_activated > 0;
-    out->first_activation_ms = any ? first_ms : NAN;
-    out->mean_activation_ms = any ? activation_ms / (double)out->nodes_activated : NAN;
-    out->mean_APD_ms = repolarised > 0 ? APD_ms / repolarised : NAN;
+    TRY(ranks_add_up(map->ranks, &inert, error));
+    TRY(ranks_combine_reals(map->ranks, RANKS_LEAST, &first_ms, 1, error));
+    TRY(exact_sums_combine(map->ranks, sums, SUMS, error));
+    *out = (region_results){.nodes = tissue->regions[index].node_count - inert,
+                            .nodes_inert = inert,
+                            .nodes_activated = sums[ACTIVATION].terms,
+                            .first_activation_ms = isinf(first_ms) ? NAN : first_ms,
+                            .mean_activation_ms = exact_sum_mean(&sums[ACTIVATION]),
+                            .mean_APD_ms = exact_sum_mean(&sums[APD])};
+    return MYO_OK;
 }
 
-void makeup_measure_regions(const tissue_plan *plan, const activation_map *map, region_results *out)
+myo_status makeup_measure_regions(const tissue_plan *plan, const activation_map *map,
+                                  region_results *out, myo_error *error)
 {
-    for (int i = 0; i < plan->tissue.region_count; i++) {
-        out[i] = (region_results){0};
-        measure_region(&plan->tissue, i, map, &out[i]);
-    }
+    for (int i = 0; i < plan->tissue.region_count; i++)
+        TRY(measure_region(&plan->tissue, i, map, &out[i], error));
     for (int i = 0; i < plan->kind_count; i++) {
         const cell_kind *kind = &plan->kinds[i];
         if (kind->region >= 0) {
@@ -49,14 +53,7 @@ void makeup_measure_regions(const tissue_plan *plan, const activation_map *map, 
         else
             portable_snprintf(out[i].name, sizeof out[i].name, "regions[%d]", i);
     }
-}
-
-int makeup_last_region(const geometry *tissue, int64_t node)
-{
-    int index = tissue->region_count - 1;
-    while (index >= 0 && !geometry_region_holds(tissue, index, node))
-        index--;
-    return index;
+    return MYO_OK;
 }
 
 void makeup_summarise_model(const tissue_results *results, summary_map out)
@@ -116,11 +113,9 @@ void makeup_summarise(const tissue_results *results, summary_map out)
 {
     const geometry *tissue = results->tissue;
     const grid *box = &results->grid;
-    int64_t counts[MATTER_FIBROSIS + 1] = {0};
-    for (int64_t node = 0; tissue->matter && node < tissue->body.count; node++)
-        counts[tissue->matter[node]]++;
-    summary_integer(out, "nodes_scar", counts[MATTER_SCAR]);
-    summary_integer(out, "nodes_fibrotic", counts[MATTER_FIBROSIS]);
+
+    summary_integer(out, "nodes_scar", tissue->scar_count);
+    summary_integer(out, "nodes_fibrotic", tissue->fibrosis_count);
     summarise_vector(
         out, "size_mm",
         (double[]){grid_length_mm(box, 0), grid_length_mm(box, 1), grid_length_mm(box, 2)});

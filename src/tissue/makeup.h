@@ -10,12 +10,9 @@ static inline double makeup_myocytes_per_node(const grid *box, const cells *batc
     return box->spacing_mm * box->spacing_mm * box->spacing_mm / batch->cell_volume_mm3;
 }
 
-/* Fills an entry for each of the study's regions. */
-void makeup_measure_regions(const tissue_plan *plan, const activation_map *map,
-                            region_results *out);
-
-/* The index of the last region that holds a node, or -1. */
-int makeup_last_region(const geometry *tissue, int64_t node);
+/* Collective. Fills an entry for each of the study's regions. */
+myo_status makeup_measure_regions(const tissue_plan *plan, const activation_map *map,
+                                  region_results *out, myo_error *error);
 
 /* The study's own model. */
 void makeup_summarise_model(const tissue_results *results, summary_map out);

@@ -3,8 +3,10 @@
 #include <math.h>
 #include <stdlib.h>
 
+#include "base/exact_sum.h"
 #include "base/number.h"
 #include "base/units.h"
+#include "grid/halo.h"
 #include "solver/solver.h"
 #include "tissue/geometry.h"
 
@@ -84,6 +86,8 @@ static myo_status find_ends(geometry *tissue, doc_node *map, const gradient_keys
             low = fmin(low, at);
             high = fmax(high, at);
         }
+        TRY(ranks_combine_reals(tissue->part.ranks, RANKS_LEAST, &low, 1, error));
+        TRY(ranks_combine_reals(tissue->part.ranks, RANKS_GREATEST, &high, 1, error));
     }
     if (!(high > low))
         return DOC_FAIL(key, error, "is %s, but the tissue is one node thick that way",
@@ -150,8 +154,9 @@ static myo_status fill_from_image(const geometry *tissue, doc_node *map, const k
     TRY(keys_read(map, (key_table)KEY_TABLE(image_table), &keys, error));
     TRY(convert(map, keys.unit, 0, spec, &zero, error));
     TRY(convert(map, keys.unit, 1, spec, &one, error));
-    TRY(anatomy_read_field(&tissue->anatomy, &tissue->body, map, is_wanted, values, error));
-    for (int64_t node = 0; node < tissue->body.count; node++)
+    TRY(anatomy_read_field(&tissue->anatomy, &tissue->body, tissue->part.own, map, is_wanted,
+                           values, error));
+    for (int64_t node = tissue->part.own.begin; node < tissue->part.own.end; node++)
         values[node] = (float)(zero + (one - zero) * values[node]);
     return MYO_OK;
 }
@@ -174,8 +179,10 @@ static const char *fault_of(float value, const key_spec *spec, char *room, size_
 static myo_status sum_up(const geometry *tissue, const key_spec *spec, const bool *is_wanted,
                          float *values, node_field *self, myo_error *error)
 {
-    double least = INFINITY, greatest = -INFINITY, sum = 0, count = 0;
-    for (int64_t node = 0; node < tissue->body.count; node++) {
+    const partition *part = &tissue->part;
+    double least = INFINITY, greatest = -INFINITY;
+    exact_sum sum = {0};
+    for (int64_t node = part->own.begin; node < part->own.end; node++) {
         if (!is_wanted[node])
             continue;
         char room[80];
@@ -189,18 +196,22 @@ static myo_status sum_up(const geometry *tissue, const key_spec *spec, const boo
         }
         least = fmin(least, values[node]);
         greatest = fmax(greatest, values[node]);
-        sum += values[node];
-        count++;
+        exact_sum_add(&sum, values[node]);
     }
-    self->field = (cell_field){values, least, greatest, fmin(fmax(sum / count, least), greatest)};
-    for (int64_t node = 0; node < tissue->body.count; node++)
+    TRY(ranks_combine_reals(part->ranks, RANKS_LEAST, &least, 1, error));
+    TRY(ranks_combine_reals(part->ranks, RANKS_GREATEST, &greatest, 1, error));
+    TRY(exact_sums_combine(part->ranks, &sum, 1, error));
+    self->field =
+        (cell_field){values, least, greatest, fmin(fmax(exact_sum_mean(&sum), least), greatest)};
+    for (int64_t node = part->own.begin; node < part->own.end; node++)
         if (!is_wanted[node])
             values[node] = (float)self->field.mean;
     return MYO_OK;
 }
 
 /* A cell that is hidden everywhere still needs values: those of its whole place. */
-static void mark_wanted(const geometry *tissue, const node_field *self, bool *is_wanted)
+static myo_status mark_wanted(const geometry *tissue, const node_field *self, bool *is_wanted,
+                              myo_error *error)
 {
     const tissue_place whole = {{grid_whole(&tissue->body.grid)}};
     const tissue_place *where =
@@ -208,8 +219,10 @@ static void mark_wanted(const geometry *tissue, const node_field *self, bool *is
     bool has_any = false;
     for (place_walk walk = {where, tissue}; place_next(&walk);)
         has_any |= is_wanted[walk.node] = node_field_applies(self, tissue, walk.node);
+    TRY(ranks_any(tissue->part.ranks, &has_any, error));
     for (place_walk walk = {where, tissue}; !has_any && place_next(&walk);)
         is_wanted[walk.node] = true;
+    return MYO_OK;
 }
 
 static myo_status fill(geometry *tissue, doc_node *map, const key_spec *spec, node_field *self,
@@ -220,19 +233,20 @@ static myo_status fill(geometry *tissue, doc_node *map, const key_spec *spec, no
     bool *is_wanted = values ? geometry_allocate(tissue, map, sizeof *is_wanted, error) : NULL;
     if (!is_wanted)
         return MYO_NO_MEMORY;
-    mark_wanted(tissue, self, is_wanted);
-    myo_status status = doc_find(map, "gradient")
-                            ? fill_gradient(tissue, map, spec, values, error)
-                            : fill_from_image(tissue, map, spec, is_wanted, values, error);
+    myo_status status = mark_wanted(tissue, self, is_wanted, error);
+    if (status == MYO_OK)
+        status = doc_find(map, "gradient")
+                     ? fill_gradient(tissue, map, spec, values, error)
+                     : fill_from_image(tissue, map, spec, is_wanted, values, error);
     if (status == MYO_OK)
         status = sum_up(tissue, spec, is_wanted, values, self, error);
-    free(is_wanted);
+    partial_free(is_wanted);
     return status;
 }
 
 static void free_field(node_field *self)
 {
-    free((void *)self->field.values);
+    partial_free((void *)self->field.values);
     free(self);
 }
 
@@ -270,9 +284,18 @@ static myo_status read_field(field_reader *reader, doc_node *value, const key_sp
     return MYO_OK;
 }
 
+static myo_status fetch_values(field_reader *reader, int64_t node, myo_error *error)
+{
+    const geometry *tissue = ((node_field_source *)reader)->tissue;
+    for (int i = 0; i < tissue->field_count; i++)
+        TRY(halo_fetch(&tissue->part, (team_range){node, node + 1},
+                       (float *)tissue->fields[i]->field.values, sizeof(float), error));
+    return MYO_OK;
+}
+
 node_field_source node_field_source_of(geometry *tissue, int region_index, bool is_of_cell)
 {
-    return (node_field_source){{read_field}, tissue, region_index, is_of_cell};
+    return (node_field_source){{read_field, fetch_values}, tissue, region_index, is_of_cell};
 }
 
 void node_fields_free(geometry *tissue)

@@ -21,8 +21,9 @@ void outcome_sections(const solver *self, solver_sections *out)
     double sampled_seconds = 0, shares[CELLS_MAX_SECTIONS] = {0};
     for (int phase = 0; phase < PHASE_COUNT; phase++)
         sampled_seconds += run->phase_seconds[phase];
+    const bool has_exchanged = run_ranks(run) || run->phase_seconds[PHASE_EXCHANGE] > 0;
     const double scale = sampled_seconds > 0 ? run->sweep_seconds / sampled_seconds : 0;
-    for (int phase = 0; phase < (run_ranks(run) ? PHASE_COUNT : PHASE_EXCHANGE); phase++)
+    for (int phase = 0; phase < (has_exchanged ? PHASE_COUNT : PHASE_EXCHANGE); phase++)
         solver_add_section(out, names[phase], NULL, scale * run->phase_seconds[phase]);
     if (run->plan.kind_count > 1)
         return;
@@ -52,8 +53,11 @@ static diffusion_tensor tensor_at(const void *context, int64_t node)
 
 static myo_status measure_tissue(const tissue_state *run, tissue_results *out, myo_error *error)
 {
-    const wave_record wave = {&run->plan.tissue.body, run->map.activation_ms, was_stimulated,
-                              tensor_at, &run->plan};
+    const partition *part = &run->plan.tissue.part;
+    const activation_map *map = &run->map;
+    TRY(halo_fetch(part, part->held, map->activation_ms, sizeof *map->activation_ms, error));
+    const wave_record wave = {
+        &run->plan.tissue.body, map->activation_ms, was_stimulated, tensor_at, &run->plan, part};
     wave_speeds mm_per_ms;
     TRY(conduction_velocity(&wave, &mm_per_ms, error));
     out->conduction_velocity_cm_per_s = cm_per_s_in_mm_per_ms * mm_per_ms.overall;
@@ -62,19 +66,51 @@ static myo_status measure_tissue(const tissue_state *run, tissue_results *out, m
     out->movie = run->sights.movie.count > 1 ? &run->sights.movie : NULL;
     out->tips = run->sights.tips.looks > 0 ? &run->sights.tips : NULL;
     out->ground = slice_ground(&run->sights.slice);
-    for (int64_t i = 0; i < run->map.count; i++)
-        if (run->map.activation_ms[i] > out->last_activation_ms || isnan(out->last_activation_ms))
-            out->last_activation_ms = run->map.activation_ms[i];
+    double last_ms = -INFINITY;
+    for (int64_t i = part->own.begin; i < part->own.end; i++) {
+        last_ms = map->activation_ms[i] > last_ms ? map->activation_ms[i] : last_ms;
+        out->has_APD |= !isnan(map->APD_ms[i]);
+    }
+    TRY(ranks_combine_reals(part->ranks, RANKS_GREATEST, &last_ms, 1, error));
+    TRY(ranks_any(part->ranks, &out->has_APD, error));
+    out->last_activation_ms = isinf(last_ms) ? NAN : last_ms;
     out->filmed = &run->sights.filmed;
     if (run->sights.frequency.Hz || run->sights.frequency.is_undersampled)
         out->frequency = run->sights.frequency;
     return MYO_OK;
 }
 
-/* All but the probes and the maps. `regions` has room for the study's. */
-static myo_status gather(const tissue_state *run, region_results *regions, tissue_results *out,
-                         myo_error *error)
+/* Only the first rank gets the beats and the histories of all. */
+static myo_status gather_probes(const tissue_state *run, probe_results *out, myo_error *error)
 {
+    const int count = run->plan.record.probe_count;
+    TRY(probes_gather(run->probes, count, error));
+    for (int i = 0; i < count; i++) {
+        const probe *from = &run->probes[i];
+        out[i] = (probe_results){.name = from->plan->name,
+                                 .node = from->plan->node,
+                                 .traces = &from->traces,
+                                 .scan = from->scan.values ? &from->scan : NULL,
+                                 .cells = from->kind->cells,
+                                 .colour = count <= REPORT_MAX_SERIES ? i + 1 : 0};
+        TRY(partition_look_up(&run->plan.tissue.part, run->map.activation_ms, sizeof(double),
+                              from->plan->index, &out[i].activation_ms, error));
+        if (ranks_is_first(run_ranks(run)))
+            TRY(beats_list(&from->beats, &out[i].beats, &out[i].beat_count, error));
+    }
+    return MYO_OK;
+}
+
+/* With room for their lists. */
+typedef struct {
+    tissue_results results;
+    region_results regions[REGIONS_MAX];
+    probe_results probes[];
+} findings;
+
+static myo_status gather(const tissue_state *run, findings *all, myo_error *error)
+{
+    tissue_results *out = &all->results;
     const tissue_plan *plan = &run->plan;
     *out = (tissue_results){.single_cell = plan->single_cell,
                             .grid = plan->tissue.body.grid,
@@ -83,9 +119,13 @@ static myo_status gather(const tissue_state *run, region_results *regions, tissu
                             .time_ms = timeline_ms(&plan->time, run->head.step),
                             .kinds = plan->kinds,
                             .kind_count = plan->kind_count,
-                            .regions = regions,
+                            .regions = all->regions,
                             .region_count = plan->tissue.region_count,
+                            .probes = all->probes,
                             .probe_count = plan->record.probe_count,
+                            .facts = {&plan->tissue, run->map.activation_ms, run->map.APD_ms},
+                            .levels = run->map.levels,
+                            .ecg = plan->ecg,
                             .nodes_activated = activation_map_activated(&run->map),
                             .last_activation_ms = NAN,
                             .frequency.median_Hz = NAN,
@@ -102,23 +142,17 @@ static myo_status gather(const tissue_state *run, region_results *regions, tissu
         if (!plan->single_cell)
             out->myocytes_per_node = makeup_myocytes_per_node(&out->grid, batch);
     }
-    makeup_measure_regions(plan, &run->map, regions);
+    TRY(ranks_add_up(run_ranks(run), &out->nodes_activated, error));
+    TRY(gather_probes(run, all->probes, error));
+    TRY(makeup_measure_regions(plan, &run->map, all->regions, error));
     return out->single_cell ? MYO_OK : measure_tissue(run, out, error);
 }
 
-static myo_status gather_probe(const tissue_state *run, int index, probe_results *out,
-                               myo_error *error)
+/* Collective. The caller frees `*out`, also after a failure. */
+static myo_status find_results(const tissue_state *run, findings **out, myo_error *error)
 {
-    const probe *from = &run->probes[index];
-    *out = (probe_results){.name = from->plan->name,
-                           .node = from->plan->node,
-                           .activation_ms = run->map.activation_ms[from->plan->index],
-                           .traces = &from->traces,
-                           .scan = from->scan.values ? &from->scan : NULL,
-                           .cells = from->kind->cells,
-                           .colour =
-                               run->plan.record.probe_count <= REPORT_MAX_SERIES ? index + 1 : 0};
-    return beats_list(&from->beats, &out->beats, &out->beat_count, error);
+    *out = calloc(1, sizeof **out + sizeof(probe_results) * (size_t)run->plan.record.probe_count);
+    return *out ? gather(run, *out, error) : FAIL_NO_MEMORY(error);
 }
 
 static void summarise_beat(const beat *one, const cells *batch, summary_map out)
@@ -137,22 +171,17 @@ static void summarise_beat(const beat *one, const cells *batch, summary_map out)
         summary_number(out, batch->measures[i].key, one->measures[i]);
 }
 
-static myo_status summarise_probe(const tissue_state *run, int index, summary_map probes,
-                                  myo_error *error)
+static void summarise_probe(const probe_results *found, bool names_model, summary_map out)
 {
-    probe_results found;
-    TRY(gather_probe(run, index, &found, error));
-    const summary_map out = summary_add_map(probes, found.name);
     const summary_map node = summary_add_list(out, "node");
     for (int axis = 0; axis < 3; axis++)
-        summary_integer(node, NULL, found.node.at[axis]);
-    if (run->plan.kind_count > 1)
-        summary_text(out, "model", found.cells->model->name);
-    summary_number(out, "activation_ms", found.activation_ms);
+        summary_integer(node, NULL, found->node.at[axis]);
+    if (names_model)
+        summary_text(out, "model", found->cells->model->name);
+    summary_number(out, "activation_ms", found->activation_ms);
     const summary_map beats = summary_add_list(out, "beats");
-    for (int64_t i = 0; i < found.beat_count; i++)
-        summarise_beat(&found.beats[i], found.cells, summary_add_map(beats, NULL));
-    return MYO_OK;
+    for (int64_t i = 0; i < found->beat_count; i++)
+        summarise_beat(&found->beats[i], found->cells, summary_add_map(beats, NULL));
 }
 
 static void summarise_tips(const tip_tracker *tracker, summary_map out)
@@ -190,41 +219,51 @@ static double dyad_steps(const tissue_results *results)
     return steps;
 }
 
+static myo_status summarise(const tissue_state *run, const tissue_results *results,
+                            double stepping_seconds, summary_map out, myo_error *error)
+{
+    const int64_t dyads = results->dyads_per_cell;
+    const double node_rate =
+        (double)results->muscle_nodes * (double)run->head.step / stepping_seconds;
+    makeup_summarise_model(results, out);
+    summary_integer(out, "nodes", results->muscle_nodes);
+    summary_integer(out, "nodes_activated", results->nodes_activated);
+    if (dyads > 0)
+        summary_number(out, "myocytes_per_node", results->myocytes_per_node);
+    summary_number(out, "conduction_velocity_cm_per_s", results->conduction_velocity_cm_per_s);
+    if (!results->single_cell) {
+        summary_number(out, "velocity_along_fibres_cm_per_s", results->along_fibres_cm_per_s);
+        summary_number(out, "velocity_across_fibres_cm_per_s", results->across_fibres_cm_per_s);
+        summary_number(out, "last_activation_ms", results->last_activation_ms);
+        summary_number(out, "dominant_frequency_Hz", results->frequency.median_Hz);
+        makeup_summarise(results, out);
+    }
+    summarise_triggers(&run->plan, out);
+    TRY(ecg_summarise(run->plan.ecg, out, error));
+    if (results->tips)
+        summarise_tips(results->tips, summary_add_map(out, "tips"));
+    summary_number(out, "node_steps_per_second", node_rate);
+    if (dyads > 0) {
+        summary_integer(out, "dyads_per_cell", dyads);
+        summary_number(out, "dyad_steps_per_second", dyad_steps(results) / stepping_seconds);
+    }
+    const summary_map probes = summary_add_map(out, "probes");
+    for (int i = 0; i < results->probe_count; i++)
+        summarise_probe(&results->probes[i], results->kind_count > 1,
+                        summary_add_map(probes, results->probes[i].name));
+    return MYO_OK;
+}
+
 myo_status outcome_summarise(const solver *self, double stepping_seconds, summary_map out,
                              myo_error *error)
 {
     const tissue_state *run = (const tissue_state *)self;
-    region_results regions[REGIONS_MAX];
-    tissue_results results;
-    TRY(gather(run, regions, &results, error));
-    const int64_t dyads = results.dyads_per_cell;
-    const double node_rate = (double)results.muscle_nodes * (double)self->step / stepping_seconds;
-    makeup_summarise_model(&results, out);
-    summary_integer(out, "nodes", results.muscle_nodes);
-    summary_integer(out, "nodes_activated", results.nodes_activated);
-    if (dyads > 0)
-        summary_number(out, "myocytes_per_node", results.myocytes_per_node);
-    summary_number(out, "conduction_velocity_cm_per_s", results.conduction_velocity_cm_per_s);
-    if (!results.single_cell) {
-        summary_number(out, "velocity_along_fibres_cm_per_s", results.along_fibres_cm_per_s);
-        summary_number(out, "velocity_across_fibres_cm_per_s", results.across_fibres_cm_per_s);
-        summary_number(out, "last_activation_ms", results.last_activation_ms);
-        summary_number(out, "dominant_frequency_Hz", results.frequency.median_Hz);
-        makeup_summarise(&results, out);
-    }
-    summarise_triggers(&run->plan, out);
-    TRY(ecg_summarise(run->plan.ecg, out, error));
-    if (results.tips)
-        summarise_tips(results.tips, summary_add_map(out, "tips"));
-    summary_number(out, "node_steps_per_second", node_rate);
-    if (dyads > 0) {
-        summary_integer(out, "dyads_per_cell", dyads);
-        summary_number(out, "dyad_steps_per_second", dyad_steps(&results) / stepping_seconds);
-    }
-    const summary_map probes = summary_add_map(out, "probes");
-    for (int i = 0; i < results.probe_count; i++)
-        TRY(summarise_probe(run, i, probes, error));
-    return MYO_OK;
+    findings *all;
+    myo_status status = find_results(run, &all, error);
+    if (status == MYO_OK && ranks_is_first(run_ranks(run)))
+        status = summarise(run, &all->results, stepping_seconds, out, error);
+    free(all);
+    return status;
 }
 
 myo_status outcome_write_maps(solver *self, const char *folder, myo_error *error)
@@ -234,43 +273,30 @@ myo_status outcome_write_maps(solver *self, const char *folder, myo_error *error
         return MYO_OK;
     TRY(sights_analyse(&run->sights, &run->map, error));
     TRY(tissue_maps_write_activation(&run->plan.tissue, &run->map, folder, error));
-    if (run->sights.tips.looks == 0)
+    if (run->sights.tips.looks == 0 || !ranks_is_first(run_ranks(run)))
         return MYO_OK;
     file_path path;
     TRY(file_path_printf(&path, error, "%s/tips.csv", folder));
     return tips_write(&run->sights.tips, path.text, error);
 }
 
-static myo_status fill_report(const tissue_state *run, probe_results *probes, float *times_ms,
-                              report *page, myo_error *error)
+typedef struct {
+    const tissue_results *results;
+    report *page;
+} drawing;
+
+static myo_status draw(void *context, myo_error *error)
 {
-    region_results regions[REGIONS_MAX];
-    tissue_results results;
-    TRY(gather(run, regions, &results, error));
-    float *activation_ms = times_ms, *repolarisation_ms = times_ms + run->map.count;
-    for (int i = 0; i < results.probe_count; i++)
-        TRY(gather_probe(run, i, &probes[i], error));
-    for (int64_t i = 0; i < run->map.count; i++) {
-        activation_ms[i] = (float)run->map.activation_ms[i];
-        repolarisation_ms[i] = (float)activation_map_repolarisation_ms(&run->map, i);
-    }
-    results.probes = probes;
-    results.activation_ms = activation_ms;
-    results.repolarisation_ms = repolarisation_ms;
-    results.levels = run->map.levels;
-    results.ecg = run->plan.ecg;
-    results.APD_ms = run->map.APD_ms;
-    return tissue_report(&results, page, error);
+    const drawing *job = context;
+    return tissue_report(job->results, job->page, error);
 }
 
 myo_status outcome_report(const solver *self, report *page, myo_error *error)
 {
-    const tissue_state *run = (const tissue_state *)self;
-    probe_results *probes = calloc((size_t)run->plan.record.probe_count + 1, sizeof *probes);
-    float *times_ms = malloc(2 * sizeof(float) * (size_t)run->map.count);
-    const myo_status status = probes && times_ms ? fill_report(run, probes, times_ms, page, error)
-                                                 : FAIL_NO_MEMORY(error);
-    free(probes);
-    free(times_ms);
+    findings *all;
+    myo_status status = find_results((const tissue_state *)self, &all, error);
+    if (status == MYO_OK)
+        status = facts_enquire(&all->results.facts, draw, &(drawing){&all->results, page}, error);
+    free(all);
     return status;
 }

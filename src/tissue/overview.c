@@ -4,23 +4,30 @@
 
 #include "base/number.h"
 
+memory_need overview_memory(const tissue_plan *plan)
+{
+    const coupling *links = &plan->coupling;
+    memory_need need = {
+        body_bytes(&plan->tissue.body) + sights_memory_bytes(plan) + ecg_memory_bytes(plan->ecg),
+        geometry_node_bytes(&plan->tissue) + coupling_field_node_bytes(links),
+        coupling_web_node_bytes(links) + sizeof(double) /* the stimulus */ +
+            activation_map_bytes(1) + sights_node_bytes(plan) + ecg_node_bytes(plan->ecg)};
+    for (int i = 0; i < plan->record.probe_count; i++)
+        need.fixed_bytes += probe_memory_bytes(plan, &plan->record.probes[i]);
+    return need;
+}
+
 static void estimate_sizes(tissue_state *run)
 {
     const tissue_plan *plan = &run->plan;
-    const int64_t nodes = plan->tissue.body.count;
-    const double stimulus_bytes = (double)nodes * sizeof(double);
+    const partition *part = &plan->tissue.part;
     solver *head = &run->head;
-    head->memory_bytes = geometry_bytes(&plan->tissue) + coupling_bytes(&plan->coupling) +
-                         stimulus_bytes + activation_map_bytes(nodes) + sights_memory_bytes(plan) +
-                         ecg_memory_bytes(plan->ecg);
+    head->memory_bytes = memory_for(overview_memory(plan), part->own, part->held);
     head->output_bytes = sights_output_bytes(plan) + ecg_output_bytes(plan->ecg);
     for (int i = 0; i < plan->kind_count; i++)
-        head->memory_bytes +=
-            plan->kinds[i].cells->memory_bytes + roster_bytes(&plan->kinds[i].roster);
-    for (int i = 0; i < plan->record.probe_count; i++) {
-        head->memory_bytes += probe_memory_bytes(plan, &plan->record.probes[i]);
+        head->memory_bytes += kind_bytes(&plan->kinds[i]);
+    for (int i = 0; i < plan->record.probe_count; i++)
         head->output_bytes += probe_output_bytes(plan, &plan->record.probes[i]);
-    }
 }
 
 static void describe_shape(const tissue_plan *plan, text *out)

@@ -57,15 +57,23 @@ void pause_observe(sweep *job, const team_member *self, int64_t step, const doub
 {
     tissue_state *run = job->run;
     const int64_t turn = step * run_sweeps_per_step(run);
-    if (self->rank == 0 && timeline_is_due(step, checks_every(run)))
-        job->status = check_triggers(run, step, &job->cause);
+    myo_error cause;
+    myo_status status = self->rank == 0 && timeline_is_due(step, checks_every(run))
+                            ? check_triggers(run, step, &cause)
+                            : MYO_OK;
     if (run_ranks(run) && ecg_next_look(run->plan.ecg, step - 1) == step) {
         if (self->rank == 0)
             borders_refresh(&run->borders, turn);
         team_barrier(self);
     }
-    ecg_look(run->plan.ecg, self, step, turn);
+    const myo_status looked =
+        ecg_look(run->plan.ecg, self, step, turn, status == MYO_OK ? &cause : NULL);
     team_barrier(self);
-    sights_look(&run->sights, self, step, V_mV);
+    if (self->rank == 0) {
+        status = status == MYO_OK ? looked : status;
+        job->status = status == MYO_OK ? sights_look(&run->sights, step, V_mV, &cause) : status;
+        if (job->status != MYO_OK)
+            job->cause = cause;
+    }
     team_barrier(self);
 }

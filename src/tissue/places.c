@@ -17,12 +17,12 @@ bool place_is_only_shape(const tissue_place *self)
  * some length are needed, as the depth is level on the steps of a ragged surface. */
 static bool has_slope(const geometry *tissue, int64_t node, grid_node at, double slope)
 {
-    enum { LONGEST_LINE = 32 };
+
     const float *depth = tissue->anatomy.depth;
     for (int64_t i = 0; i < 27; i++) {
         const int64_t x = i % 3 - 1, y = i / 3 % 3 - 1, z = i / 9 - 1;
         const double stride = sqrt((double)(x * x + y * y + z * z));
-        for (int k = 1; stride > 0 && k <= LONGEST_LINE; k++) {
+        for (int k = 1; stride > 0 && k <= PLACE_SURFACE_REACH; k++) {
             const int64_t other = body_find(
                 &tissue->body, (grid_node){{at.at[0] + k * x, at.at[1] + k * y, at.at[2] + k * z}});
             if (other < 0)
@@ -39,8 +39,10 @@ static bool has_slope(const geometry *tissue, int64_t node, grid_node at, double
 static bool is_on_surface(const geometry *tissue, wall_surface surface, int64_t node, grid_node at)
 {
     const float *depth = tissue->anatomy.depth;
+    const int through = anatomy_depth_axis(&tissue->body.grid);
     if (!tissue->has_anatomy)
-        return depth[node] == depth[surface == SURFACE_ENDO ? 0 : tissue->body.count - 1];
+        return at.at[through] ==
+               (surface == SURFACE_ENDO ? 0 : tissue->body.grid.size[through] - 1);
     const double below_surface = surface == SURFACE_ENDO ? depth[node] : 1 - depth[node];
     if (below_surface > 0.5 + depth_margin)
         return false;
@@ -82,12 +84,15 @@ static bool enter_next_run(place_walk *walk)
 {
     const body *nodes = &walk->tissue->body;
     const int64_t *low = walk->where->form.block.low, *high = walk->where->form.block.high;
+    const team_range own = walk->tissue->part.own;
+    if (walk->next_run == 0)
+        walk->next_run = body_run_of(nodes, own.begin);
     while (walk->next_run < nodes->run_count) {
-        const body_run run = body_run_at(nodes, walk->next_run++);
+        const body_run run = body_run_within(nodes, walk->next_run++, own.begin, own.end);
         const int64_t *start = run.start.at;
         const int64_t from = greater(start[0], low[0]);
         const int64_t end = lesser(start[0] + run.length, high[0] + 1);
-        if (start[2] > high[2])
+        if (start[2] > high[2] || run.length == 0)
             break;
         if (from >= end || start[1] < low[1] || start[1] > high[1] || start[2] < low[2])
             continue;

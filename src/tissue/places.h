@@ -7,6 +7,9 @@
 
 enum { PLACE_MAX_LABELS = 64, PLACE_KEY_COUNT = 6 };
 
+/* Whether a node is on a surface depends on the depth up to so many nodes away. */
+enum { PLACE_SURFACE_REACH = 32 };
+
 typedef enum { SURFACE_ANY, SURFACE_ENDO, SURFACE_EPI } wall_surface;
 
 typedef struct {
@@ -40,14 +43,16 @@ typedef struct {
      .help = note "Narrows it to the outermost layer of nodes, `endo` or `epi`."}
 /* clang-format on */
 
-/* Refuses a place that holds no node. The tissue gets its depths if the place needs them. */
+/* Collective. Refuses a place that holds no node. The tissue gets its depths if the place needs
+ * them. */
 myo_status place_read(geometry *tissue, doc_node *map, const place_keys *keys, tissue_place *out,
                       myo_error *error);
 
 bool place_is_only_shape(const tissue_place *self);
 bool place_holds(const tissue_place *self, const geometry *tissue, int64_t node);
 
-/* Visits a place's nodes in order: for (place_walk walk = {where, tissue}; place_next(&walk);) */
+/* Visits the rank's own nodes of a place in order:
+ * for (place_walk walk = {where, tissue}; place_next(&walk);) */
 typedef struct {
     const tissue_place *where;
     const geometry *tissue;

@@ -109,9 +109,19 @@ static myo_status read_sphere(const geometry *tissue, doc_node *map, shape *out,
     return tissue->has_anatomy ? MYO_OK : check_not_empty(&tissue->body.grid, map, out, error);
 }
 
-static bool holds_any(const tissue_place *self, const geometry *tissue)
+static myo_status holds_any(const tissue_place *self, const geometry *tissue, bool *out,
+                            myo_error *error)
 {
-    return place_next(&(place_walk){self, tissue});
+    *out = place_next(&(place_walk){self, tissue});
+    return ranks_any(tissue->part.ranks, out, error);
+}
+
+static myo_status require_node(const tissue_place *self, const geometry *tissue,
+                               const doc_node *key, const char *reason, myo_error *error)
+{
+    bool has_node;
+    TRY(holds_any(self, tissue, &has_node, error));
+    return has_node ? MYO_OK : DOC_FAIL(key, error, "leaves no node: %s", reason);
 }
 
 static myo_status read_shape(const geometry *tissue, const place_keys *keys, tissue_place *out,
@@ -124,11 +134,15 @@ static myo_status read_shape(const geometry *tissue, const place_keys *keys, tis
     TRY(keys->nodes ? read_ranges(box, keys->nodes, &out->form, error)
         : keys->box ? read_box(box, keys->box, &out->form, error)
                     : read_sphere(tissue, keys->sphere, &out->form, error));
-    if (!tissue->has_anatomy || holds_any(out, tissue))
+    bool has_node = true;
+    if (tissue->has_anatomy)
+        TRY(holds_any(out, tissue, &has_node, error));
+    if (has_node)
         return MYO_OK;
     double middle_mm[3];
     shape_middle(&out->form, box, middle_mm);
-    const nearest_muscle near = geometry_nearest_muscle(tissue, middle_mm);
+    nearest_muscle near;
+    TRY(geometry_nearest_muscle(tissue, middle_mm, &near, error));
     return DOC_FAIL(key, error,
                     "covers no node, only empty space; the nearest node is %s at %s, %.3g mm from "
                     "its middle",
@@ -144,9 +158,10 @@ static myo_status refuse_label(const geometry *tissue, const doc_node *key, myo_
     int64_t last = INT64_MIN;
     for (int i = 0; i <= MOST_TO_LIST; i++) {
         int64_t next = INT64_MAX;
-        for (int64_t node = 0; node < tissue->body.count; node++)
+        for (int64_t node = tissue->part.own.begin; node < tissue->part.own.end; node++)
             if (tissue->anatomy.labels[node] > last && tissue->anatomy.labels[node] < next)
                 next = tissue->anatomy.labels[node];
+        TRY(ranks_combine_integers(tissue->part.ranks, RANKS_LEAST, &next, 1, error));
         if (next == INT64_MAX)
             break;
         length +=
@@ -172,17 +187,18 @@ static myo_status read_labels(const geometry *tissue, doc_node *key, tissue_plac
                         PLACE_MAX_LABELS);
     for (int i = 0; i < count; i++) {
         doc_node *entry = is_list ? doc_at(key, i) : key;
-        int64_t label, node = 0;
+        int64_t label;
         TRY(key_read_value(entry, &(key_spec){.type = KEY_INTEGER}, &label, error));
-        while (node < tissue->body.count && labels[node] != label)
-            node++;
-        if (node == tissue->body.count)
+        bool is_found = false;
+        for (int64_t node = tissue->part.own.begin; !is_found && node < tissue->part.own.end;
+             node++)
+            is_found = labels[node] == label;
+        TRY(ranks_any(tissue->part.ranks, &is_found, error));
+        if (!is_found)
             return refuse_label(tissue, entry, error);
-        out->labels[out->label_count++] = labels[node];
+        out->labels[out->label_count++] = (int32_t)label;
     }
-    if (!holds_any(out, tissue))
-        return DOC_FAIL(key, error, "leaves no node: none within the shape has such a label");
-    return MYO_OK;
+    return require_node(out, tissue, key, "none within the shape has such a label", error);
 }
 
 static myo_status read_depth(geometry *tissue, doc_node *key, tissue_place *out, myo_error *error)
@@ -195,13 +211,18 @@ static myo_status read_depth(geometry *tissue, doc_node *key, tissue_place *out,
     TRY(geometry_need_depth(tissue, key, error));
     const tissue_place at_any_depth = *out;
     out->has_depth = true;
-    if (holds_any(out, tissue))
+    bool has_node;
+    TRY(holds_any(out, tissue, &has_node, error));
+    if (has_node)
         return MYO_OK;
-    double nearest_depth = INFINITY;
     const double middle = (out->depth[0] + out->depth[1]) / 2;
-    for (place_walk walk = {&at_any_depth, tissue}; place_next(&walk);)
-        if (fabs(tissue->anatomy.depth[walk.node] - middle) < fabs(nearest_depth - middle))
-            nearest_depth = tissue->anatomy.depth[walk.node];
+    double gaps[2] = {INFINITY, INFINITY}; /* to the nearest below, and above */
+    for (place_walk walk = {&at_any_depth, tissue}; place_next(&walk);) {
+        const double gap = tissue->anatomy.depth[walk.node] - middle;
+        gaps[gap > 0] = fmin(gaps[gap > 0], fabs(gap));
+    }
+    TRY(ranks_combine_reals(tissue->part.ranks, RANKS_LEAST, gaps, 2, error));
+    const double nearest_depth = gaps[0] <= gaps[1] ? middle - gaps[0] : middle + gaps[1];
     return DOC_FAIL(key, error,
                     "covers no node; the nearest depth in the rest of the place is %.3g",
                     nearest_depth);
@@ -212,11 +233,11 @@ static myo_status read_surface(geometry *tissue, doc_node *key, tissue_place *ou
     static const char *const names[] = {"endo", "epi", NULL};
     int choice;
     TRY(key_read_value(key, &(key_spec){.type = KEY_CHOICE, .choices = names}, &choice, error));
+    if (tissue->has_anatomy)
+        tissue->depth_layers = PLACE_SURFACE_REACH + PARTITION_HELD_LAYERS;
     TRY(geometry_need_depth(tissue, key, error));
     out->surface = choice == 0 ? SURFACE_ENDO : SURFACE_EPI;
-    if (!holds_any(out, tissue))
-        return DOC_FAIL(key, error, "leaves no node: the rest of the place does not reach it");
-    return MYO_OK;
+    return require_node(out, tissue, key, "the rest of the place does not reach it", error);
 }
 
 myo_status place_read(geometry *tissue, doc_node *map, const place_keys *keys, tissue_place *out,

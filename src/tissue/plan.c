@@ -6,6 +6,8 @@
 #include "base/memory.h"
 #include "base/number.h"
 #include "tissue/levels.h"
+#include "tissue/probe.h"
+#include "tissue/shares.h"
 #include "tissue/stepping.h"
 #include "tissue/wishes.h"
 
@@ -134,16 +136,29 @@ static diffusion_tensor tensor_at(const void *tissue, int64_t node)
     return geometry_tensor_at(tissue, node);
 }
 
+/* Planes from the middle, which stand for all in the stencil's size and stability. */
+static partition sample_of(const body *nodes)
+{
+    const int64_t middle = nodes->count / 2;
+    const team_range own = partition_around(nodes, (team_range){middle, middle + 1}, 1);
+    return (partition){NULL, nodes->count, own,
+                       partition_around(nodes, own, PARTITION_HELD_LAYERS)};
+}
+
 static myo_status open_coupling(const solver_request *request, tissue_plan *plan, myo_error *error)
 {
+    const bool is_sampled = request->foreseen_ranks > 0;
+    plan->sample = sample_of(&plan->tissue.body);
     const coupling_request wanted = {&plan->tissue.body,
                                      {tensor_at, &plan->tissue},
                                      geometry_is_uniform(&plan->tissue),
                                      .is_double =
                                          plan->precision == precision_names[PRECISION_DOUBLE],
                                      request->machine.isa,
-                                     &plan->tissue.part};
-    const double bytes = coupling_opening_bytes(&wanted);
+                                     is_sampled ? &plan->sample : &plan->tissue.part,
+                                     request->machine.threads};
+    double bytes = coupling_opening_bytes(&wanted);
+    TRY(ranks_sum_on_host(plan->tissue.part.ranks, &bytes, error));
     const double available = bytes > 0 ? (double)memory_available_bytes() : 0;
     if (bytes > available)
         return DOC_FAIL(
@@ -179,6 +194,20 @@ static myo_status configure_cells(const solver_request *request, const study_key
     return MYO_OK;
 }
 
+/* What a node costs is known only once the nodes have been divided somehow. */
+static myo_status divide_by_cost(const solver_request *request, const study_keys *keys,
+                                 tissue_plan *plan, myo_error *error)
+{
+    myo_ranks *ranks = plan->tissue.part.ranks;
+    if (!ranks || shares_are_even(plan))
+        return MYO_OK;
+    int64_t *borders;
+    TRY(shares_find_borders(plan, ranks_count(ranks), &borders, error));
+    TRY(geometry_divide_at(&plan->tissue, borders, error));
+    TRY(stimuli_follow_partition(&plan->stimuli, &plan->tissue, error));
+    return configure_cells(request, keys, plan, error);
+}
+
 static myo_status read_recording(doc_node *root, tissue_plan *plan, myo_error *error)
 {
     recording_context context = {&plan->tissue, &plan->time, plan->single_cell};
@@ -187,7 +216,7 @@ static myo_status read_recording(doc_node *root, tissue_plan *plan, myo_error *e
     TRY(recording_read(root, &context, &plan->record, error));
     for (int i = 0; i < plan->record.probe_count; i++) {
         const probe_plan *watched = &plan->record.probes[i];
-        const cells *batch = plan_kind_at(plan, watched->index)->cells;
+        const cells *batch = probe_kind(plan, watched)->cells;
         if (watched->dyads_every > 0 && batch->interior.field_count == 0)
             return DOC_FAIL(doc_find(doc_at(doc_find(root, "probes"), i), "dyads_every"), error,
                             "needs a cell that has dyads, but the model at this node is %.80s",
@@ -206,8 +235,7 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
     plan->diffusion_substeps = keys.diffusion_substeps;
     if (single_cell) {
         plan->tissue.body = body_of_box((grid){.size = {1, 1, 1}, .spacing_mm = 1});
-        TRY(partition_evenly(&plan->tissue.body, request->machine.ranks, &plan->tissue.part,
-                             error));
+        plan->tissue.part = partition_whole(1);
     } else {
         TRY(geometry_read(keys.tissue, keys.regions, (uint64_t)keys.seed, request->machine.ranks,
                           &plan->tissue, error));
@@ -220,12 +248,11 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
     TRY(request->resumed ? wishes_archive(&plan->tissue, request->resumed, error)
                          : wishes_grant(plan, common_request(request, &keys, plan), error));
     TRY(configure_cells(request, &keys, plan, error));
+    TRY(divide_by_cost(request, &keys, plan, error));
     TRY(open_coupling(request, plan, error));
     TRY(stepping_check(root, plan, error));
     TRY(read_recording(root, plan, error));
-    return single_cell
-               ? MYO_OK
-               : ecg_open(root, &plan->tissue, &plan->time, &request->machine, &plan->ecg, error);
+    return single_cell ? MYO_OK : ecg_open(root, &plan->tissue, &plan->time, &plan->ecg, error);
 }
 
 const cell_kind *plan_kind_at(const tissue_plan *plan, int64_t node)

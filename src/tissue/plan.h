@@ -23,11 +23,12 @@ typedef struct {
     cell_kind *kinds; /* those that have nodes */
     int kind_count;
     coupling coupling; /* open, and not started */
+    partition sample;  /* in a plan that is only for an estimate, the nodes that the coupling has */
     const char *precision;
     const doc_node *size_key;
 } tissue_plan;
 
-/* `plan` must be zero, must not move, and needs plan_free also after a failure. */
+/* Collective. `plan` must be zero, must not move, and needs plan_free also after a failure. */
 myo_status plan_read(const solver_request *request, bool single_cell, tissue_plan *plan,
                      myo_error *error);
 void plan_free(tissue_plan *plan);

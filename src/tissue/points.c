@@ -110,17 +110,15 @@ static int64_t nearest_index(double at, int64_t first, int64_t count)
     return (int64_t)fmin(fmax(ceil(at - 0.5), (double)first), (double)(first + count - 1));
 }
 
-/* `at` is in nodes. */
-static nearest_muscle search(const geometry *tissue, const double at[3])
+/* Returns the squared distance, which is infinite if the rank has no muscle. */
+static double search_own_nodes(const geometry *tissue, const double at[3], int64_t *best)
 {
     const body *nodes = &tissue->body;
-    grid_node best = {{0}};
+    const team_range own = tissue->part.own;
     double least = INFINITY;
-    const bool is_solid = body_is_box(nodes) && !tissue->matter;
-    for (int axis = 0; is_solid && axis < 3; axis++)
-        best.at[axis] = nearest_index(at[axis], 0, nodes->grid.size[axis]);
-    for (int64_t i = 0; !is_solid && i < nodes->run_count; i++) {
-        const body_run run = body_run_at(nodes, i);
+    for (int64_t i = body_run_of(nodes, own.begin), last = body_run_of(nodes, own.end - 1);
+         i <= last; i++) {
+        const body_run run = body_run_within(nodes, i, own.begin, own.end);
         grid_node node = run.start;
         node.at[0] = nearest_index(at[0], run.start.at[0], run.length);
         if (squared_distance(node, at) >= least)
@@ -130,26 +128,50 @@ static nearest_muscle search(const geometry *tissue, const double at[3])
             if (geometry_is_muscle(tissue, run.first + along) &&
                 squared_distance(node, at) < least) {
                 least = squared_distance(node, at);
-                best = node;
+                *best = run.first + along;
             }
         }
     }
-    return (nearest_muscle){body_find(nodes, best), best,
-                            sqrt(squared_distance(best, at)) * nodes->grid.spacing_mm};
+    return least;
 }
 
-nearest_muscle geometry_nearest_muscle(const geometry *tissue, const double point_mm[3])
+/* `at` is in nodes. */
+static myo_status search(const geometry *tissue, const double at[3], nearest_muscle *out,
+                         myo_error *error)
+{
+    const body *nodes = &tissue->body;
+    if (body_is_box(nodes) && !tissue->matter) {
+        for (int axis = 0; axis < 3; axis++)
+            out->node.at[axis] = nearest_index(at[axis], 0, nodes->grid.size[axis]);
+        out->index = grid_index(&nodes->grid, out->node);
+    } else {
+        out->index = nodes->count - 1;
+        const double own_least = search_own_nodes(tissue, at, &out->index);
+        double least = own_least;
+        TRY(ranks_combine_reals(tissue->part.ranks, RANKS_LEAST, &least, 1, error));
+        out->index = own_least == least ? out->index : nodes->count - 1;
+        TRY(ranks_combine_integers(tissue->part.ranks, RANKS_LEAST, &out->index, 1, error));
+        out->node = body_place_of(nodes, out->index);
+    }
+    out->distance_mm = sqrt(squared_distance(out->node, at)) * nodes->grid.spacing_mm;
+    return MYO_OK;
+}
+
+myo_status geometry_nearest_muscle(const geometry *tissue, const double point_mm[3],
+                                   nearest_muscle *out, myo_error *error)
 {
     const grid *box = &tissue->body.grid;
     double at[3];
     for (int axis = 0; axis < 3; axis++)
         at[axis] = (point_mm[axis] - grid_position_mm(box, 0)) / box->spacing_mm;
-    return search(tissue, at);
+    return search(tissue, at, out, error);
 }
 
-nearest_muscle geometry_muscle_near_node(const geometry *tissue, grid_node node)
+myo_status geometry_muscle_near_node(const geometry *tissue, grid_node node, nearest_muscle *out,
+                                     myo_error *error)
 {
-    return search(tissue, (double[3]){(double)node.at[0], (double)node.at[1], (double)node.at[2]});
+    return search(tissue, (double[3]){(double)node.at[0], (double)node.at[1], (double)node.at[2]},
+                  out, error);
 }
 
 spot_text node_as_indices(grid_node node)

@@ -34,9 +34,11 @@ typedef struct {
     double distance_mm;
 } nearest_muscle;
 
-/* Of several that are as near, the first. */
-nearest_muscle geometry_nearest_muscle(const geometry *tissue, const double point_mm[3]);
-nearest_muscle geometry_muscle_near_node(const geometry *tissue, grid_node node);
+/* Collective. Of several that are as near, the first. */
+myo_status geometry_nearest_muscle(const geometry *tissue, const double point_mm[3],
+                                   nearest_muscle *out, myo_error *error);
+myo_status geometry_muscle_near_node(const geometry *tissue, grid_node node, nearest_muscle *out,
+                                     myo_error *error);
 
 /* For messages: "[3, 0, 0]", and "[1.75 mm, 0.25 mm, 0.25 mm]". */
 typedef struct {

@@ -24,7 +24,7 @@ typedef struct {
 
 bool portrait_suits(const geometry *tissue)
 {
-    if (!tissue || body_is_box(&tissue->body))
+    if (body_is_box(&tissue->body))
         return false;
     const int64_t *size = tissue->body.grid.size;
     return size[0] >= THINNEST_SOLID && size[1] >= THINNEST_SOLID && size[2] >= THINNEST_SOLID;
@@ -89,8 +89,7 @@ static scene_request request_of(const geometry *tissue, portrait_grain grain, in
     const int64_t *size = tissue->body.grid.size;
     const double side = (double)greater(size[0], greater(size[1], size[2]));
     const double share = fmin(fmax(side / side_for_most_pixels, least_pixel_share), 1);
-    scene_request request = {&tissue->body, tissue->matter,
-                             .most_columns = share * most_pixels[grain][which][0],
+    scene_request request = {&tissue->body, .most_columns = share * most_pixels[grain][which][0],
                              .most_rows = share * most_pixels[grain][which][1]};
     scene_view *views = request.views;
     if (which == PORTRAIT_SURFACE) {
@@ -110,7 +109,7 @@ static scene_request request_of(const geometry *tissue, portrait_grain grain, in
 
 double portrait_bytes(const geometry *tissue, int frame_count)
 {
-    double bytes = relief_bytes(&tissue->body.grid) + (double)tissue->body.count * sizeof(int32_t);
+    double bytes = relief_bytes(&tissue->body.grid);
     for (int which = 0; which < PORTRAIT_SCENES; which++) {
         const scene_request movie = request_of(tissue, PORTRAIT_FOR_MOVIE, which);
         const scene_request print = request_of(tissue, PORTRAIT_FOR_PRINT, which);
@@ -119,12 +118,20 @@ double portrait_bytes(const geometry *tissue, int frame_count)
     return bytes;
 }
 
-static myo_status cast_scenes(const geometry *tissue, portrait_grain grain, relief *form,
+static myo_status find_matter(const void *facts, const int64_t *nodes, int64_t count, float *values,
+                              myo_error *error)
+{
+    return facts_ask(facts, FACT_MATTER, nodes, count, values, error);
+}
+
+static myo_status cast_scenes(const node_facts *facts, portrait_grain grain, relief *form,
                               portrait *out, myo_error *error)
 {
+    const geometry *tissue = facts->tissue;
     TRY(relief_make(&tissue->body, form, error));
     for (int which = 0; which < PORTRAIT_SCENES; which++) {
-        const scene_request request = request_of(tissue, grain, which);
+        scene_request request = request_of(tissue, grain, which);
+        request.matter = (scene_matter){tissue->matter ? find_matter : NULL, facts};
         TRY(scene_cast(&request, form, &out->scenes[which], error));
         out->node_count += out->scenes[which].node_count;
     }
@@ -137,12 +144,12 @@ static myo_status cast_scenes(const geometry *tissue, portrait_grain grain, reli
     return MYO_OK;
 }
 
-myo_status portrait_make(const geometry *tissue, portrait_grain grain, portrait *out,
+myo_status portrait_make(const node_facts *facts, portrait_grain grain, portrait *out,
                          myo_error *error)
 {
     relief form = {0};
     *out = (portrait){0};
-    const myo_status status = cast_scenes(tissue, grain, &form, out, error);
+    const myo_status status = cast_scenes(facts, grain, &form, out, error);
     relief_free(&form);
     return status;
 }

@@ -3,7 +3,7 @@
 #define TISSUE_PORTRAIT_H
 
 #include "report/scene.h"
-#include "tissue/geometry.h"
+#include "tissue/facts.h"
 
 enum { PORTRAIT_SURFACE, PORTRAIT_CUTS, PORTRAIT_SCENES };
 
@@ -16,7 +16,7 @@ typedef struct {
 
 typedef enum { PORTRAIT_FOR_MOVIE, PORTRAIT_FOR_PRINT } portrait_grain;
 
-/* Whether it is no box, and too thick to be shown by its middle plane. Accepts NULL. */
+/* Whether it is no box, and too thick to be shown by its middle plane. */
 bool portrait_suits(const geometry *tissue);
 
 /* Of length 1, from the apex to the base. */
@@ -25,8 +25,8 @@ void portrait_long_axis(const geometry *tissue, double up[3]);
 /* For both grains, with a movie of so many frames. */
 double portrait_bytes(const geometry *tissue, int frame_count);
 
-/* `out` needs portrait_free also after a failure. */
-myo_status portrait_make(const geometry *tissue, portrait_grain grain, portrait *out,
+/* Within facts_enquire. `out` needs portrait_free also after a failure. */
+myo_status portrait_make(const node_facts *facts, portrait_grain grain, portrait *out,
                          myo_error *error);
 
 /* Where a scene's nodes begin in the joint list. */

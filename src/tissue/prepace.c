@@ -203,7 +203,8 @@ static myo_status pace(prepace_job *job, const cells_request *request, myo_error
     TRY(check_finite(job, request->dt_ms, error));
     if (!job->pacing->is_silent && job->pacing->strength_A_per_F > 0)
         warn_of_odd_beats(job, request->dt_ms);
-    team_run((int)lesser(threads, job->batch_count), hand_out_share, job);
+    if (job->batch_count > 0)
+        team_run((int)lesser(threads, job->batch_count), hand_out_share, job);
     return MYO_OK;
 }
 
@@ -220,7 +221,7 @@ static myo_status prepacing_steps(const prepacing *pacing, double dt_ms, int64_t
 myo_status prepace_cells(const prepacing *pacing, doc_node *cell, const cells_request *request,
                          cells *batch, double *V_mV, myo_error *error)
 {
-    if (!prepacing_is_on(pacing) || request->count == 0)
+    if (!prepacing_is_on(pacing))
         return MYO_OK;
     const cell_model *model = request->model;
     if (!batch->model->copy_cell)

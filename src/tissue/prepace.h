@@ -23,8 +23,8 @@ static inline bool prepacing_is_on(const prepacing *pacing)
 /* The keys, as Markdown under a heading. */
 void prepacing_describe(text *out);
 
-/* Gives every cell of a started batch, which `cell` and `request` configured, the state of a lone
- * cell at the end of its last cycle. Does nothing if the pacing is off. */
+/* Collective. Gives every cell of a started batch, which `cell` and `request` configured, the state
+ * of a lone cell at the end of its last cycle. Does nothing if the pacing is off. */
 myo_status prepace_cells(const prepacing *pacing, doc_node *cell, const cells_request *request,
                          cells *batch, double *V_mV, myo_error *error);
 

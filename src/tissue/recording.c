@@ -117,7 +117,7 @@ static myo_status find_by_indices(doc_node *key, const geometry *tissue, nearest
 {
     grid_node asked;
     TRY(geometry_read_node(&tissue->body.grid, key, &asked, error));
-    *out = geometry_muscle_near_node(tissue, asked);
+    TRY(geometry_muscle_near_node(tissue, asked, out, error));
     const int64_t index = body_find(&tissue->body, asked);
     if (index == out->index || (index >= 0 && !partition_owns(&tissue->part, index)))
         return MYO_OK;
@@ -134,7 +134,7 @@ static myo_status find_by_point(doc_node *key, const geometry *tissue, nearest_m
 {
     double point_mm[3];
     TRY(geometry_read_inner_point(tissue, key, point_mm, error));
-    *out = geometry_nearest_muscle(tissue, point_mm);
+    TRY(geometry_nearest_muscle(tissue, point_mm, out, error));
     if (doc_type_of(key) == DOC_LIST && out->distance_mm > 2 * tissue->body.grid.spacing_mm)
         doc_warn(key, "is %.3g mm from the nearest muscle; the probe is at %s", out->distance_mm,
                  node_as_point(&tissue->body.grid, out->node).text);
@@ -185,10 +185,11 @@ static myo_status read_probes(doc_node *root, const recording_context *context, 
 {
     const int64_t *size = context->tissue->body.grid.size;
     const grid_node middle = {{size[0] / 2, size[1] / 2, size[2] / 2}};
+    nearest_muscle central;
+    TRY(geometry_muscle_near_node(context->tissue, middle, &central, error));
     char centre[128];
-    portable_snprintf(
-        centre, sizeof centre, "{centre: {node: %s}}",
-        node_as_indices(geometry_muscle_near_node(context->tissue, middle).node).text);
+    portable_snprintf(centre, sizeof centre, "{centre: {node: %s}}",
+                      node_as_indices(central.node).text);
     TRY(doc_default(root, "probes", centre, error));
     const doc_node *probes = doc_find(root, "probes");
     if (doc_count(probes) > MAX_PROBES)

@@ -117,10 +117,13 @@ static bool settle(uint8_t *settled, int property)
     return was_open;
 }
 
-static void warn_if_hidden(const region *self, const char *property, bool shows)
+static myo_status warn_if_hidden(const geometry *tissue, const region *self, const char *property,
+                                 bool shows, myo_error *error)
 {
+    TRY(ranks_any(tissue->part.ranks, &shows, error));
     if (!shows)
         doc_warn(doc_find(self->key, property), "has no effect: other regions hide all of it");
+    return MYO_OK;
 }
 
 static myo_status need_bytes(const geometry *tissue, const region *self, uint8_t **array,
@@ -140,8 +143,7 @@ static myo_status lay_scar(geometry *tissue, const region *self, uint8_t *settle
             tissue->matter[walk.node] = self->is_scar ? MATTER_SCAR : MATTER_MUSCLE;
             shows = true;
         }
-    warn_if_hidden(self, "scar", shows);
-    return MYO_OK;
+    return warn_if_hidden(tissue, self, "scar", shows, error);
 }
 
 static myo_status lay_fibrosis(geometry *tissue, const region *self, uint8_t *settled,
@@ -151,18 +153,19 @@ static myo_status lay_fibrosis(geometry *tissue, const region *self, uint8_t *se
     uint32_t *lost = geometry_allocate(tissue, self->fibrosis.key, sizeof *lost, error);
     if (!lost)
         return MYO_NO_MEMORY;
-    fibrosis_choose(&self->fibrosis, tissue, &self->where, self->node_count, lost);
+    const myo_status status =
+        fibrosis_choose(&self->fibrosis, tissue, &self->where, self->node_count,
+                        lost + tissue->part.own.begin, error);
     bool shows = false;
-    int64_t i = 0;
+    int64_t i = tissue->part.own.begin;
     for (place_walk walk = {&self->where, tissue}; place_next(&walk); i++)
         if (settle(&settled[walk.node], SETTLED_FIBROSIS) &&
             geometry_is_muscle(tissue, walk.node)) {
             tissue->matter[walk.node] = lost[i] ? MATTER_FIBROSIS : MATTER_MUSCLE;
             shows = true;
         }
-    free(lost);
-    warn_if_hidden(self, "fibrosis", shows);
-    return MYO_OK;
+    partial_free(lost);
+    return status == MYO_OK ? warn_if_hidden(tissue, self, "fibrosis", shows, error) : status;
 }
 
 static myo_status lay_cell(geometry *tissue, const region *self, uint8_t *settled, myo_error *error)
@@ -174,8 +177,7 @@ static myo_status lay_cell(geometry *tissue, const region *self, uint8_t *settle
             tissue->cell_of[walk.node] = (uint8_t)(self - tissue->regions + 1);
             shows |= geometry_is_muscle(tissue, walk.node);
         }
-    warn_if_hidden(self, "cell", shows);
-    return MYO_OK;
+    return warn_if_hidden(tissue, self, "cell", shows, error);
 }
 
 /* Scales the nodes whose diffusion no later region has replaced. */
@@ -192,7 +194,7 @@ static myo_status lay_scale(geometry *tissue, int region_index, doc_node *key,
         tissue->diffusion_scale = geometry_allocate(tissue, key, sizeof(float), error);
         if (!tissue->diffusion_scale)
             return MYO_NO_MEMORY;
-        for (int64_t node = 0; node < tissue->body.count; node++)
+        for (int64_t node = tissue->part.own.begin; node < tissue->part.own.end; node++)
             tissue->diffusion_scale[node] = 1;
     }
     for (place_walk walk = {where, tissue}; place_next(&walk);) {
@@ -220,18 +222,23 @@ static myo_status lay_diffusion(geometry *tissue, const region *self, uint8_t *s
         if (replaces && settle(&settled[walk.node], SETTLED_DIFFUSION))
             tissue->diffusion_of[walk.node] = (uint8_t)(index + 1);
     }
-    warn_if_hidden(self, "diffusion", shows);
-    return MYO_OK;
+    return warn_if_hidden(tissue, self, "diffusion", shows, error);
 }
 
 static myo_status count_muscle(const doc_node *list, geometry *tissue, myo_error *error)
 {
-    for (int64_t node = 0; tissue->matter && node < tissue->body.count; node++)
-        tissue->muscle_count -= !geometry_is_muscle(tissue, node);
+    const partition *part = &tissue->part;
+    int64_t counts[MATTER_FIBROSIS + 1] = {0};
+    for (int64_t node = part->own.begin; tissue->matter && node < part->own.end; node++)
+        counts[tissue->matter[node]]++;
+    TRY(ranks_combine_integers(part->ranks, RANKS_SUM, counts, COUNT_OF(counts), error));
+    tissue->scar_count = counts[MATTER_SCAR];
+    tissue->fibrosis_count = counts[MATTER_FIBROSIS];
+    tissue->muscle_count -= tissue->scar_count + tissue->fibrosis_count;
     if (tissue->muscle_count == 0)
         return DOC_FAIL(list, error, "leave no muscle: every node is scar or fibrosis");
     if (tissue->muscle_count == tissue->body.count) {
-        free(tissue->matter);
+        partial_free(tissue->matter);
         tissue->matter = NULL;
     }
     return MYO_OK;
@@ -246,6 +253,7 @@ static myo_status lay_all(const doc_node *list, geometry *tissue, uint8_t *settl
         TRY(place_read(tissue, all[i].key, &all[i].where_keys, &all[i].where, error));
         for (place_walk walk = {&all[i].where, tissue}; place_next(&walk);)
             all[i].node_count++;
+        TRY(ranks_add_up(tissue->part.ranks, &all[i].node_count, error));
     }
     for (int i = last; i >= 0; i--)
         if (all[i].sets_scar)
@@ -273,7 +281,7 @@ myo_status regions_apply(doc_node *list, geometry *tissue, myo_error *error)
         return MYO_OK;
     uint8_t *settled = geometry_allocate(tissue, blamed, 1, error);
     const myo_status status = settled ? lay_all(list, tissue, settled, error) : MYO_NO_MEMORY;
-    free(settled);
+    partial_free(settled);
     return status;
 }
 

@@ -25,7 +25,8 @@ typedef struct {
 /* Reads all but the places, so that it is known what the anatomy has to bring. */
 myo_status regions_read(doc_node *list, uint64_t seed, geometry *tissue, myo_error *error);
 
-/* Reads the places, and fills the tissue's arrays. `list` may be NULL. */
+/* Collective. Reads the places, and fills the tissue's arrays at the rank's own nodes. `list` may
+ * be NULL. */
 myo_status regions_apply(doc_node *list, geometry *tissue, myo_error *error);
 
 void regions_describe(text *out);

@@ -25,12 +25,16 @@ static int kind_number_at(const geometry *tissue, int64_t node)
                                              : 1;
 }
 
-/* Goes through the nodes, and pairs the cells of a saved kind with those of one of the run's. */
+/* Goes through the rank's nodes, and pairs the cells of a saved kind with those of one of the
+ * run's. */
 typedef struct {
     cell_rows rows;
     tissue_state *run;
     archive *file;
+    const partition *part;
     uint8_t *saved_at; /* each node's saved kind; NULL if a lone cell stands for all */
+    team_range own_rows[KIND_NUMBERS]; /* of each saved kind's tables */
+    int64_t total_rows[KIND_NUMBERS];
     int saved;
     const cell_kind *kind;
     int64_t node;            /* the next */
@@ -43,7 +47,7 @@ typedef struct {
 static int64_t cell_at(pairing *self, int64_t node)
 {
     if (!self->span)
-        return node;
+        return node - self->part->own.begin;
     while (self->span->length > 0 && node >= self->span->node + self->span->length)
         self->span++;
     return node >= self->span->node ? self->span->cell + node - self->span->node : -1;
@@ -53,10 +57,9 @@ static bool next_piece(cell_rows *rows, int64_t most)
 {
     pairing *self = (pairing *)rows;
     const uint8_t *saved_at = self->saved_at;
-    const int64_t nodes = self->run->plan.tissue.body.count;
     int64_t count = saved_at ? 0 : 1, pairs = 0, node = self->node;
     rows->first += saved_at ? rows->count : 0;
-    for (; node < nodes && pairs < most && (!saved_at || count < most); node++) {
+    for (; node < self->part->own.end && pairs < most && (!saved_at || count < most); node++) {
         if (saved_at && saved_at[node] != self->saved)
             continue;
         const int64_t cell = cell_at(self, node);
@@ -71,6 +74,27 @@ static bool next_piece(cell_rows *rows, int64_t most)
     rows->count = count;
     rows->pair_count = pairs;
     return pairs > 0;
+}
+
+static myo_status count_rows(pairing *self, myo_error *error)
+{
+    const partition *part = self->part;
+    int64_t own[KIND_NUMBERS] = {0};
+    for (int64_t node = part->own.begin; node < part->own.end; node++)
+        own[self->saved_at[node]]++;
+    int64_t(*all)[KIND_NUMBERS] = malloc(sizeof own * (size_t)ranks_count(part->ranks));
+    if (!all)
+        return FAIL_NO_MEMORY(error);
+    const myo_status status = ranks_share(part->ranks, own, sizeof own, all, error);
+    for (int rank = 0; status == MYO_OK && rank < ranks_count(part->ranks); rank++)
+        for (int saved = 0; saved < KIND_NUMBERS; saved++) {
+            const int64_t before = self->total_rows[saved];
+            self->total_rows[saved] += all[rank][saved];
+            if (rank == ranks_index(part->ranks))
+                self->own_rows[saved] = (team_range){before, self->total_rows[saved]};
+        }
+    free(all);
+    return status;
 }
 
 static void enter_kind(archive *file, int number)
@@ -96,9 +120,23 @@ static void name_place(pairing *self, int64_t node)
                       node_as_indices(body_place_of(nodes, node)).text);
 }
 
-/* Between the saved kind, which has `total` cells, and the run's; they share the node. */
-static myo_status archive_kind(pairing *self, int saved, int64_t total, const cell_kind *kind,
-                               int64_t node, myo_error *error)
+static myo_status archive_own_cells(void *context, myo_error *error)
+{
+    pairing *self = context;
+    cells *batch = self->kind->cells;
+    TRY(batch->model->archive(batch, self->file, &self->rows, error));
+    const team_range rows = self->own_rows[self->saved];
+    double *owed_mV = (double *)schedule_owed(self->run, self->kind);
+    if (owed_mV && !self->rows.starts_anew)
+        archive_table(self->file, "owed_mV", STORED_DOUBLE,
+                      (archive_piece){self->rows.total, 1, rows.begin, rows.end - rows.begin},
+                      owed_mV);
+    return archive_status(self->file, error);
+}
+
+/* Between a saved kind and the run's; they share the node. */
+static myo_status archive_kind(pairing *self, int saved, const cell_kind *kind, int64_t node,
+                               myo_error *error)
 {
     archive *file = self->file;
     const cell_model *model = kind->cells->model;
@@ -108,11 +146,18 @@ static myo_status archive_kind(pairing *self, int saved, int64_t total, const ce
     const bool starts_anew = self->rows.starts_anew;
     const int64_t step = kind_steps_before(kind, self->run->head.step);
     name_place(self, node);
-    self->rows = (cell_rows){total,       step,       kind->dt_ms,          starts_anew,
-                             self->place, next_piece, .pairs = self->pairs, .key = kind->key};
+    self->rows = (cell_rows){self->total_rows[saved],
+                             step,
+                             kind->dt_ms,
+                             starts_anew,
+                             self->place,
+                             next_piece,
+                             .pairs = self->pairs,
+                             .key = kind->key};
+    self->rows.first = self->own_rows[saved].begin;
     self->saved = saved;
     self->kind = kind;
-    self->node = 0;
+    self->node = self->part->own.begin;
     self->span = kind->roster.spans;
 
     enter_kind(file, saved);
@@ -129,11 +174,7 @@ static myo_status archive_kind(pairing *self, int saved, int64_t total, const ce
                        self->rows.dt_ms, self->place, kind->dt_ms);
     self->rows.step = archive_between(file, "step", step, starts_anew ? 0 : step,
                                       starts_anew ? RECORD_MAX_WHOLE : step);
-    TRY(archive_status(file, error));
-    TRY(model->archive(kind->cells, file, &self->rows, error));
-    double *owed_mV = (double *)schedule_owed(self->run, kind);
-    if (owed_mV && !starts_anew)
-        ARCHIVE_ARRAY(file, "owed_mV", owed_mV, total);
+    TRY(archive_in_turn(file, archive_own_cells, self, error));
     leave_kind(file);
     return archive_status(file, error);
 }
@@ -188,21 +229,21 @@ static myo_status archive_own_state(pairing *self, myo_error *error)
     tissue_state *run = self->run;
     tissue_plan *plan = &run->plan;
     archive *file = self->file;
-    const int64_t nodes = plan->tissue.body.count;
+    const partition *part = self->part;
     archive_enter(file, "tissue");
-    saving_archive_nodes(plan, file);
-    saving_archive_makeup(plan, file);
+    TRY(saving_archive_nodes(plan, file, error));
+    TRY(saving_archive_makeup(plan, file, error));
     archive_time(run, file);
-    for (int64_t node = 0; node < nodes; node++)
+    for (int64_t node = part->own.begin; node < part->own.end; node++)
         self->saved_at[node] = (uint8_t)kind_number_at(&plan->tissue, node);
+    TRY(count_rows(self, error));
     if (!archive_is_reading(file))
-        ARCHIVE_ARRAY(file, "kind_of_cell", self->saved_at, nodes);
-    ARCHIVE_ARRAY(file, "V_mV", run->V_mV, nodes);
+        ARCHIVE_OWN(file, "kind_of_cell", self->saved_at, part);
+    ARCHIVE_OWN(file, "V_mV", run->V_mV, part);
     archive_triggers(&plan->stimuli, file);
     archive_leave(file);
     for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++) {
-        TRY(archive_kind(self, kind_number(kind), kind->node_count, kind,
-                         census_node(kind->request.census, 0), error));
+        TRY(archive_kind(self, kind_number(kind), kind, kind->first_node, error));
         if (archive_is_reading(file))
             fill_spare_cells(run, kind);
     }
@@ -235,26 +276,28 @@ static myo_status take_lone_cell(pairing *self, myo_error *error)
         namesakes += strcmp(plan->kinds[i].model->name, name) == 0;
     name = namesakes > 0 ? name : plan->kinds[0].model->name;
     self->saved_at = NULL;
+    self->total_rows[saved] = 1;
     for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++) {
         if (strcmp(kind->model->name, name) != 0)
             continue;
-        for (int64_t node = 0; node < plan->tissue.body.count; node++)
+        for (int64_t node = self->part->own.begin; node < self->part->own.end; node++)
             if (kind_number_at(&plan->tissue, node) == kind_number(kind))
                 run->V_mV[node] = V_mV;
-        TRY(archive_kind(self, saved, 1, kind, 0, error));
+        TRY(archive_kind(self, saved, kind, 0, error));
     }
     return MYO_OK;
 }
 
 /* Scar keeps the voltage that it has, also where the saved study had muscle. */
-static void take_voltages(pairing *self)
+static myo_status take_voltages(pairing *self, myo_error *error)
 {
-    const geometry *tissue = &self->run->plan.tissue;
-    double *V_mV = self->run->V_mV;
-    const double scar_mV = V_mV[census_node(self->run->plan.kinds[0].request.census, 0)];
-    ARCHIVE_ARRAY(self->file, "V_mV", V_mV, tissue->body.count);
-    for (int64_t node = 0; node < tissue->body.count; node++) {
-        if (!geometry_is_muscle(tissue, node)) {
+    const tissue_plan *plan = &self->run->plan;
+    const partition *part = self->part;
+    double *V_mV = self->run->V_mV, scar_mV;
+    TRY(partition_look_up(part, V_mV, sizeof *V_mV, plan->kinds[0].first_node, &scar_mV, error));
+    ARCHIVE_OWN(self->file, "V_mV", V_mV, part);
+    for (int64_t node = part->own.begin; node < part->own.end; node++) {
+        if (!geometry_is_muscle(&plan->tissue, node)) {
             V_mV[node] = scar_mV;
         } else if (self->saved_at[node] == NO_KIND) {
             name_place(self, node);
@@ -262,35 +305,41 @@ static void take_voltages(pairing *self)
                            "has scar or fibrosis%s, where the study has muscle; to keep a pattern "
                            "of fibrosis under a new seed, give it the old one as its own seed",
                            self->place);
-            return;
+            break;
         }
         refuse_diverged(self->file, V_mV[node]);
     }
+    return archive_status(self->file, error);
+}
+
+/* From each saved kind that had any of its nodes. */
+static myo_status take_kind(pairing *self, const cell_kind *kind, myo_error *error)
+{
+    const partition *part = self->part;
+    int64_t first_shared[KIND_NUMBERS];
+    for (int saved = 0; saved < KIND_NUMBERS; saved++)
+        first_shared[saved] = part->count;
+    for (int64_t node = part->own.end - 1; node >= part->own.begin; node--)
+        if (kind_number_at(&self->run->plan.tissue, node) == kind_number(kind))
+            first_shared[self->saved_at[node]] = node;
+    TRY(ranks_combine_integers(part->ranks, RANKS_LEAST, first_shared, KIND_NUMBERS, error));
+    for (int saved = 0; saved < KIND_NUMBERS; saved++)
+        if (first_shared[saved] < part->count)
+            TRY(archive_kind(self, saved, kind, first_shared[saved], error));
+    return MYO_OK;
 }
 
 static myo_status take_tissue(pairing *self, myo_error *error)
 {
     const tissue_plan *plan = &self->run->plan;
-    const int64_t nodes = plan->tissue.body.count;
-    saving_archive_nodes(plan, self->file);
-    ARCHIVE_ARRAY(self->file, "kind_of_cell", self->saved_at, nodes);
+    TRY(saving_archive_nodes(plan, self->file, error));
+    ARCHIVE_OWN(self->file, "kind_of_cell", self->saved_at, self->part);
     TRY(archive_status(self->file, error));
-    take_voltages(self);
+    TRY(take_voltages(self, error));
     archive_leave(self->file);
-    TRY(archive_status(self->file, error));
-    int64_t totals[KIND_NUMBERS] = {0};
-    for (int64_t node = 0; node < nodes; node++)
-        totals[self->saved_at[node]]++;
-    for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++) {
-        bool is_taken[KIND_NUMBERS] = {0};
-        for (int64_t node = 0; node < nodes; node++) {
-            const int saved = self->saved_at[node];
-            if (is_taken[saved] || kind_number_at(&plan->tissue, node) != kind_number(kind))
-                continue;
-            is_taken[saved] = true;
-            TRY(archive_kind(self, saved, totals[saved], kind, node, error));
-        }
-    }
+    TRY(count_rows(self, error));
+    for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++)
+        TRY(take_kind(self, kind, error));
     return MYO_OK;
 }
 
@@ -309,13 +358,17 @@ static myo_status take_other_state(pairing *self, myo_error *error)
 static myo_status with_pairing(tissue_state *run, archive *file,
                                myo_status (*work)(pairing *, myo_error *), myo_error *error)
 {
-    pairing *self = calloc(1, sizeof *self + (size_t)run->plan.tissue.body.count);
-    if (!self)
-        return FAIL_NO_MEMORY(error);
-    self->run = run;
-    self->file = file;
-    self->saved_at = (uint8_t *)(self + 1);
-    const myo_status status = work(self, error);
+    const partition *part = &run->plan.tissue.part;
+    pairing *self = calloc(1, sizeof *self);
+    uint8_t *saved_at = partition_allocate(part, sizeof *saved_at);
+    if (self) {
+        self->run = run;
+        self->file = file;
+        self->part = part;
+        self->saved_at = saved_at;
+    }
+    const myo_status status = self && saved_at ? work(self, error) : FAIL_NO_MEMORY(error);
+    partial_free(saved_at);
     free(self);
     return status;
 }

@@ -1,5 +1,5 @@
 /* A run in a checkpoint: the groups `tissue`, `cells` and `measured`. docs/checkpoints.md lists
- * what they hold. */
+ * what they hold. The calls that give a status are collective. */
 #ifndef TISSUE_SAVING_H
 #define TISSUE_SAVING_H
 
@@ -24,7 +24,7 @@ myo_status saving_cut_files(tissue_state *run, myo_error *error);
 
 /* For the above. The first writes or compares which nodes there are, and the second all else about
  * them that the study takes from files. */
-void saving_archive_nodes(const tissue_plan *plan, archive *file);
-void saving_archive_makeup(const tissue_plan *plan, archive *file);
+myo_status saving_archive_nodes(const tissue_plan *plan, archive *file, myo_error *error);
+myo_status saving_archive_makeup(const tissue_plan *plan, archive *file, myo_error *error);
 
 #endif

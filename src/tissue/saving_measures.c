@@ -21,8 +21,8 @@ double saving_bytes(const tissue_plan *plan)
     /* The voltages take the place of the map's previous ones. */
     double bytes = index_bytes + activation_map_bytes(nodes) + (double)nodes +
                    movie_bytes(&plan->tissue.body.grid) / MOVIE_MAX_FRAMES * (double)filmed;
-    for (int i = 0; i < plan->kind_count; i++)
-        bytes += plan->kinds[i].cells->memory_bytes;
+    for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++)
+        bytes += kind->cells->memory_bytes * ranks_count(plan->tissue.part.ranks);
     for (int i = 0; i < plan->record.probe_count; i++) {
         const cells *batch = probe_kind(plan, &plan->record.probes[i])->cells;
         bytes += index_bytes_per_probe + trace_history_bytes(1 + batch->variable_count) +
@@ -92,6 +92,22 @@ static myo_status archive_probe(probe *self, archive *file, int64_t step, const 
     return archive_status(file, error);
 }
 
+typedef struct {
+    tissue_state *run;
+    archive *file;
+    const char *folder;
+} probes_job;
+
+static myo_status archive_own_probes(void *context, myo_error *error)
+{
+    const probes_job *job = context;
+    const tissue_state *run = job->run;
+    for (probe *each = run->probes; each < run->probes + run->plan.record.probe_count; each++)
+        if (!each->is_dormant)
+            TRY(archive_probe(each, job->file, run->head.step, job->folder, error));
+    return MYO_OK;
+}
+
 /* A row for each channel, with the latest sample last. */
 static void archive_recent_samples(ecg *self, archive *file)
 {
@@ -126,7 +142,7 @@ static myo_status archive_ecg(ecg *self, archive *file, int64_t step, const char
         trace_history_add(&self->whole, timeline_ms(self->time, step),
                           self->latest_mV + ecg_rhythm_channel(&self->plan));
     }
-    if (folder) {
+    if (folder && ranks_is_first(self->part->ranks)) {
         file_path path;
         TRY(file_path_printf(&path, error, "%s/ecg.csv", folder));
         TRY(csv_reopen(&self->table, path.text, 1 + channels, file, error));
@@ -171,6 +187,8 @@ static void archive_times(tissue_state *run, archive *file)
         {"timed_measurement", STORED_DOUBLE,
          offsetof(tissue_state, phase_seconds[PHASE_MEASUREMENT])}};
     archive_records(file, "seconds", RECORD_LAYOUT(tissue_state, columns), run, 1);
+    if (archive_has(file, "timed_exchange"))
+        ARCHIVE_VALUE(file, "timed_exchange", run->phase_seconds[PHASE_EXCHANGE]);
 }
 
 myo_status saving_archive_measures(tissue_state *run, archive *file, const char *folder,
@@ -181,12 +199,13 @@ myo_status saving_archive_measures(tissue_state *run, archive *file, const char 
     archive_times(run, file);
     archive_enter(file, "activation");
     activation_map_archive(&run->map, file);
+    const team_range own = run_nodes(run);
     if (archive_is_reading(file))
-        memcpy(run->map.previous_mV, run->V_mV, sizeof(double) * (size_t)run->map.count);
+        memcpy(run->map.previous_mV + own.begin, run->V_mV + own.begin,
+               sizeof(double) * (size_t)range_length(own));
     archive_leave(file);
     archive_enter(file, "probes");
-    for (int i = 0; i < run->plan.record.probe_count; i++)
-        TRY(archive_probe(&run->probes[i], file, step, folder, error));
+    TRY(archive_in_turn(file, archive_own_probes, &(probes_job){run, file, folder}, error));
     archive_leave(file);
     if (run->plan.ecg)
         TRY(archive_ecg(run->plan.ecg, file, step, folder, error));
@@ -197,6 +216,9 @@ myo_status saving_archive_measures(tissue_state *run, archive *file, const char 
 
 myo_status saving_cut_files(tissue_state *run, myo_error *error)
 {
+
+    /* No rank changes a file until all have found theirs in order. */
+    TRY(ranks_agree(run_ranks(run), MYO_OK, error));
     for (probe *each = run->probes; each < run->probes + run->plan.record.probe_count; each++) {
         TRY(csv_cut(&each->table, error));
         TRY(frames_cut(each->dyads, error));

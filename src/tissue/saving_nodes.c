@@ -3,30 +3,37 @@
 #include <math.h>
 #include <string.h>
 
+#include "base/bounds.h"
 #include "base/hash.h"
 #include "base/number.h"
 #include "tissue/saving.h"
 
-/* A sum over the nodes, so that it depends on no order or partition. */
-static uint64_t body_digest(const body *nodes)
+/* A digest is a sum over the nodes, so that it depends on no order or partition. */
+static myo_status add_up(const geometry *tissue, uint64_t *sum, myo_error *error)
+{
+    return ranks_combine_integers(tissue->part.ranks, RANKS_SUM, (int64_t *)sum, 1, error);
+}
+
+static uint64_t body_digest(const body *nodes, team_range own)
 {
     const int64_t *size = nodes->grid.size;
     uint64_t sum = 0;
-    for (int64_t i = 0, done = 0; done < nodes->count; i++) {
+    for (int64_t i = 0, done = 0; done < own.end; i++) {
         const body_run run = body_run_at(nodes, i);
         const int64_t *at = run.start.at, first = at[0] + size[0] * (at[1] + size[1] * at[2]);
-        for (int64_t k = 0; k < run.length; k++)
+        for (int64_t k = greater(own.begin - done, 0); k < lesser(own.end - done, run.length); k++)
             sum += hash_mix((uint64_t)(first + k + 1));
         done += run.length;
     }
     return sum;
 }
 
-void saving_archive_nodes(const tissue_plan *plan, archive *file)
+myo_status saving_archive_nodes(const tissue_plan *plan, archive *file, myo_error *error)
 {
     const body *own = &plan->tissue.body;
     const int64_t *own_size = own->grid.size;
-    const uint64_t own_digest = body_digest(own);
+    uint64_t own_digest = body_digest(own, plan->tissue.part.own);
+    TRY(add_up(&plan->tissue, &own_digest, error));
     int64_t count = own->count;
     uint64_t digest = own_digest;
     grid box = own->grid;
@@ -47,6 +54,7 @@ void saving_archive_nodes(const tissue_plan *plan, archive *file)
                        number_grouped(count).text, number_grouped(own->count).text);
     else if (digest != own_digest)
         archive_refuse(file, "was made on another anatomy: its nodes stand in other places");
+    return archive_status(file, error);
 }
 
 static void refuse_change(archive *file, const char *what)
@@ -58,16 +66,18 @@ static void refuse_change(archive *file, const char *what)
 }
 
 /* NULL is all zero. */
-static void archive_classes(archive *file, const char *name, const char *what,
-                            const uint8_t *classes, int64_t count)
+static myo_status archive_classes(const geometry *tissue, archive *file, const char *name,
+                                  const char *what, const uint8_t *classes, myo_error *error)
 {
     uint64_t own = 0;
-    for (int64_t node = 0; classes && node < count; node++)
+    for (int64_t node = tissue->part.own.begin; classes && node < tissue->part.own.end; node++)
         own += classes[node] ? hash_bits((uint64_t)node, classes[node]) : 0;
+    TRY(add_up(tissue, &own, error));
     uint64_t stored = own;
     ARCHIVE_VALUE(file, name, stored);
     if (stored != own)
         refuse_change(file, what);
+    return archive_status(file, error);
 }
 
 /* A sum with random signs, and the length of the values, which sets the tolerance. A change of a
@@ -82,24 +92,41 @@ static void add_value(fingerprint *print, uint64_t key, double value)
     print->squares += value * value;
 }
 
-static void archive_fingerprint(archive *file, const char *name, const char *what, fingerprint own)
+/* Either directions or a field. */
+typedef struct {
+    const geometry *tissue;
+    float (*directions)[3];
+    const node_field *field;
+    fingerprint print;
+} image;
+
+/* A direction has no sign, so products stand for it. */
+static void add_own_nodes(void *context)
 {
-    const double length = sqrt(own.squares);
-    double stored[2] = {own.sum, length};
-    ARCHIVE_ARRAY(file, name, stored, 2);
-    if (!(fabs(stored[0] - own.sum) <= 1e-6 * length && fabs(stored[1] - length) <= 1e-6 * length))
-        refuse_change(file, what);
+    image *self = context;
+    const team_range own = self->tissue->part.own;
+    for (int64_t node = own.begin; node < own.end; node++) {
+        for (int i = 0; self->directions && i < 6; i++)
+            add_value(&self->print, (uint64_t)(6 * node + i),
+                      (double)self->directions[node][i % 3] *
+                          self->directions[node][(i + i / 3) % 3]);
+        if (self->field && node_field_applies(self->field, self->tissue, node))
+            add_value(&self->print, (uint64_t)node, self->field->field.values[node]);
+    }
 }
 
-/* Of products, as a direction has no sign. */
-static fingerprint of_directions(float (*directions)[3], int64_t count)
+static myo_status archive_image(image own, archive *file, const char *name, const char *what,
+                                myo_error *error)
 {
-    fingerprint print = {0};
-    for (int64_t node = 0; node < count; node++)
-        for (int i = 0; i < 6; i++)
-            add_value(&print, (uint64_t)(6 * node + i),
-                      (double)directions[node][i % 3] * directions[node][(i + i / 3) % 3]);
-    return print;
+    add_own_nodes(&own);
+    double sums[] = {own.print.sum, own.print.squares};
+    TRY(ranks_combine_reals(own.tissue->part.ranks, RANKS_SUM, sums, 2, error));
+    const double sum = sums[0], length = sqrt(sums[1]);
+    double stored[2] = {sum, length};
+    ARCHIVE_ARRAY(file, name, stored, 2);
+    if (!(fabs(stored[0] - sum) <= 1e-6 * length && fabs(stored[1] - length) <= 1e-6 * length))
+        refuse_change(file, what);
+    return archive_status(file, error);
 }
 
 /* Whether the anatomy's `fibres` or `sheets` come from a file, and not from a rule. */
@@ -115,25 +142,20 @@ static bool are_read(const tissue_plan *plan, const char *directions)
 
 /* A file may keep its values in another, which the study does not name. What the program derives,
  * such as a gradient or fibres by rule, belongs to its version. */
-static void archive_images(const tissue_plan *plan, archive *file)
+static myo_status archive_images(const tissue_plan *plan, archive *file, myo_error *error)
 {
     const geometry *tissue = &plan->tissue;
-    const int64_t count = tissue->body.count;
     if (tissue->anatomy.fibres && are_read(plan, "fibres")) {
-        archive_fingerprint(file, "fibres_fingerprint", "fibres",
-                            of_directions(tissue->anatomy.fibres, count));
+        TRY(archive_image((image){tissue, tissue->anatomy.fibres}, file, "fibres_fingerprint",
+                          "fibres", error));
         if (tissue->anatomy.sheets && are_read(plan, "sheets"))
-            archive_fingerprint(file, "sheets_fingerprint", "sheets",
-                                of_directions(tissue->anatomy.sheets, count));
+            TRY(archive_image((image){tissue, tissue->anatomy.sheets}, file, "sheets_fingerprint",
+                              "sheets", error));
     }
     for (int i = 0; i < tissue->field_count; i++) {
         const node_field *field = tissue->fields[i];
         if (!doc_find(field->key, "file"))
             continue;
-        fingerprint print = {0};
-        for (int64_t node = 0; node < count; node++)
-            if (node_field_applies(field, tissue, node))
-                add_value(&print, (uint64_t)node, field->field.values[node]);
         int namesakes = 0;
         for (int k = 0; k < i; k++)
             namesakes += tissue->fields[k]->region_index == field->region_index &&
@@ -142,17 +164,18 @@ static void archive_images(const tissue_plan *plan, archive *file)
         portable_snprintf(name, sizeof name, "field_fingerprint %d %s %d", field->region_index,
                           field->name, namesakes);
         portable_snprintf(what, sizeof what, "values of %s", field->name);
-        archive_fingerprint(file, name, what, print);
+        TRY(archive_image((image){tissue, .field = field}, file, name, what, error));
     }
+    return MYO_OK;
 }
 
-void saving_archive_makeup(const tissue_plan *plan, archive *file)
+myo_status saving_archive_makeup(const tissue_plan *plan, archive *file, myo_error *error)
 {
     const geometry *tissue = &plan->tissue;
-    const int64_t count = tissue->body.count;
-    archive_classes(file, "matter_digest", "scar or fibrosis", tissue->matter, count);
-    archive_classes(file, "cell_regions_digest", "regions of cells", tissue->cell_of, count);
-    archive_classes(file, "diffusion_regions_digest", "regions of diffusion", tissue->diffusion_of,
-                    count);
-    archive_images(plan, file);
+    TRY(archive_classes(tissue, file, "matter_digest", "scar or fibrosis", tissue->matter, error));
+    TRY(archive_classes(tissue, file, "cell_regions_digest", "regions of cells", tissue->cell_of,
+                        error));
+    TRY(archive_classes(tissue, file, "diffusion_regions_digest", "regions of diffusion",
+                        tissue->diffusion_of, error));
+    return archive_images(plan, file, error);
 }

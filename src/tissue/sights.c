@@ -13,7 +13,8 @@ frame_grid sights_frame_grid(const geometry *tissue)
                         {first_mm, first_mm, first_mm},
                         {h_mm, h_mm, h_mm},
                         &tissue->body,
-                        tissue->matter};
+                        tissue->matter,
+                        .part = &tissue->part};
 }
 
 static frame_grid field_grid(const tissue_plan *plan)
@@ -23,19 +24,28 @@ static frame_grid field_grid(const tissue_plan *plan)
     return points;
 }
 
+double sights_node_bytes(const tissue_plan *plan)
+{
+    const body *nodes = &plan->tissue.body;
+    const grid_plane view = plane_of(&nodes->grid);
+    const double point_bytes =
+        SINGULARITIES_POINT_BYTES + (lookout_is_needed(&plan->tissue) ? LOOKOUT_POINT_BYTES : 0);
+    return plan->record.tips_every > 0
+               ? point_bytes * (double)(view.size[0] * view.size[1]) / (double)nodes->count
+               : 0;
+}
+
 double sights_memory_bytes(const tissue_plan *plan)
 {
     const grid *box = &plan->tissue.body.grid;
     const grid_plane view = plane_of(box);
     const bool is_filmed = plan->record.movie_every > 0;
-    const double per_point = slice_is_needed(&plan->tissue) ? 2 * SLICE_BYTES_PER_POINT + 12 : 0;
-    return (double)plan->tissue.body.count * 2 * sizeof(float) +
-           per_point * (double)view.size[0] * (double)view.size[1] +
-           (plan->record.tips_every > 0 ? tips_bytes(box) : 0) +
-           (portrait_suits(&plan->tissue)
-                ? portrait_bytes(&plan->tissue, is_filmed ? MOVIE_MAX_FRAMES : 0)
-            : is_filmed ? movie_bytes(box)
-                        : 0);
+    const double picture_bytes =
+        portrait_suits(&plan->tissue)
+            ? portrait_bytes(&plan->tissue, is_filmed ? MOVIE_MAX_FRAMES : 0)
+            : 2 * slice_bytes(&view) + (is_filmed ? movie_bytes(box) : 0);
+    return (plan->record.tips_every > 0 ? tips_bytes() : 0) +
+           (ranks_is_first(plan->tissue.part.ranks) ? picture_bytes : 0);
 }
 
 double sights_output_bytes(const tissue_plan *plan)
@@ -56,35 +66,11 @@ static voltage_scale scale_at_start(const tissue_plan *plan, double V_mV)
                                                : VOLTAGE_IN_MV;
 }
 
-static myo_status start_slice(sights *self, myo_error *error)
+static myo_status look_for_tips(sights *self, const double *V_mV, myo_error *error)
 {
-    const geometry *tissue = &self->plan->tissue;
-    if (!slice_is_needed(tissue))
-        return MYO_OK;
-    const grid_plane view = plane_of(&tissue->body.grid);
-    TRY(slice_make(tissue, &view, &self->slice, error));
-    self->plane_mV = malloc(sizeof(double) * (size_t)(view.size[0] * view.size[1]));
-    return self->plane_mV ? MYO_OK : FAIL_NO_MEMORY(error);
-}
-
-/* Points further than `reach` nodes from muscle are NaN. */
-static const double *watched_mV(sights *self, const double *V_mV, int reach)
-{
-    if (!self->plane_mV)
-        return V_mV;
-    slice_gather(&self->slice, V_mV, reach, self->plane_mV);
-    return self->plane_mV;
-}
-
-/* Tips are followed across specks of fibrosis, but none is found within an obstacle. */
-static void look_for_tips(sights *self, const double *V_mV)
-{
-    tips_add(&self->tips, watched_mV(self, V_mV, 1));
-}
-
-static void add_to_movie(sights *self, const double *V_mV)
-{
-    movie_add(&self->movie, self->movie.nodes ? V_mV : watched_mV(self, V_mV, SLICE_FAR));
+    if (self->watch.nodes)
+        TRY(lookout_gather(&self->watch, V_mV, &V_mV, error));
+    return tips_add(&self->tips, V_mV, error);
 }
 
 myo_status sights_start(sights *self, const tissue_plan *plan, double rest_mV, const double *V_mV,
@@ -92,30 +78,69 @@ myo_status sights_start(sights *self, const tissue_plan *plan, double rest_mV, c
 {
     self->plan = plan;
     self->units = scale_at_start(plan, rest_mV);
-    TRY(start_slice(self, error));
     if (plan->record.tips_every == 0)
         return MYO_OK;
-    TRY(tips_start(&self->tips, &plan->tissue.body.grid, self->units,
-                   timeline_ms(&plan->time, plan->record.tips_every), error));
-    if (self->plane_mV)
+    const bool is_gathered = lookout_is_needed(&plan->tissue);
+    if (is_gathered)
+        TRY(lookout_open(&self->watch, &plan->tissue, error));
+    TRY(tips_start(&self->tips, &plan->tissue.body.grid, is_gathered ? &self->watch.share : NULL,
+                   self->units, timeline_ms(&plan->time, plan->record.tips_every), error));
+    if (is_gathered)
         self->tips.finder.view = plane_packed(self->tips.finder.view);
-    look_for_tips(self, V_mV);
-    return MYO_OK;
+    return look_for_tips(self, V_mV, error);
 }
 
-static myo_status start_movie(sights *self, myo_error *error)
+static myo_status lay_out_pictures(void *context, myo_error *error)
+{
+    sights *self = context;
+    const geometry *tissue = &self->plan->tissue;
+    const node_facts facts = {tissue};
+    const grid_plane view = plane_of(&tissue->body.grid);
+    if (!portrait_suits(tissue))
+        return slice_has_ground(tissue) ? slice_make(&facts, &view, &self->slice, error) : MYO_OK;
+    return self->plan->record.movie_every > 0
+               ? portrait_make(&facts, PORTRAIT_FOR_MOVIE, &self->filmed, error)
+               : MYO_OK;
+}
+
+static myo_status film_portrait(sights *self, double every_ms, myo_error *error)
+{
+    const partition *part = &self->plan->tissue.part;
+    portrait *filmed = &self->filmed;
+    void *nodes;
+    size_t bytes;
+    TRY(ranks_pool(part->ranks, filmed->nodes, sizeof *filmed->nodes * (size_t)filmed->node_count,
+                   &nodes, &bytes, error));
+    free(filmed->nodes);
+    filmed->nodes = nodes;
+    filmed->node_count = (int)(bytes / sizeof *filmed->nodes);
+    return movie_start_nodes(&self->movie, filmed->nodes, filmed->node_count, part, self->units,
+                             every_ms, error);
+}
+
+/* A pixel that has no muscle shows the nearest. */
+static myo_status film_plane(sights *self, double every_ms, myo_error *error)
 {
     const geometry *tissue = &self->plan->tissue;
-    const double every_ms = timeline_ms(&self->plan->time, self->plan->record.movie_every);
-    if (portrait_suits(tissue)) {
-        TRY(portrait_make(tissue, PORTRAIT_FOR_MOVIE, &self->filmed, error));
-        return movie_start_nodes(&self->movie, self->filmed.nodes, self->filmed.node_count,
-                                 self->units, every_ms, error);
-    }
-    TRY(movie_start(&self->movie, &tissue->body.grid, self->units, every_ms, error));
-    if (self->plane_mV)
-        self->movie.view = plane_packed(self->movie.view);
-    return MYO_OK;
+    voltage_movie *movie = &self->movie;
+    TRY(movie_start(movie, &tissue->body.grid, &tissue->part, self->units, every_ms, error));
+    for (int j = 0; self->slice.nodes && j < movie->rows; j++)
+        for (int i = 0; i < movie->columns; i++)
+            movie->pixel_nodes[j * movie->columns + i] = slice_node_at(
+                &self->slice, movie_pixel_middle(movie, 0, i), movie_pixel_middle(movie, 1, j));
+    return ranks_broadcast(
+        tissue->part.ranks, 0, movie->pixel_nodes,
+        sizeof *movie->pixel_nodes * (size_t)movie->columns * (size_t)movie->rows, error);
+}
+
+static myo_status start_pictures(sights *self, myo_error *error)
+{
+    const tissue_plan *plan = self->plan;
+    TRY(facts_enquire(&(node_facts){&plan->tissue}, lay_out_pictures, self, error));
+    if (plan->record.movie_every == 0)
+        return MYO_OK;
+    const double every_ms = timeline_ms(&plan->time, plan->record.movie_every);
+    return (portrait_suits(&plan->tissue) ? film_portrait : film_plane)(self, every_ms, error);
 }
 
 myo_status sights_record_to(sights *self, const char *folder, const double *V_mV, myo_error *error)
@@ -124,10 +149,9 @@ myo_status sights_record_to(sights *self, const char *folder, const double *V_mV
     const frame_grid points = field_grid(plan);
     if (plan->record.fields_every > 0)
         TRY(frames_open(folder, "fields", &points, &self->fields, error));
-    if (plan->record.movie_every > 0) {
-        TRY(start_movie(self, error));
-        add_to_movie(self, V_mV);
-    }
+    TRY(start_pictures(self, error));
+    if (plan->record.movie_every > 0)
+        TRY(movie_add(&self->movie, V_mV, error));
     TRY(tissue_maps_write_makeup(&plan->tissue, folder, error));
     return sights_write(self, 0, V_mV, error);
 }
@@ -140,7 +164,7 @@ myo_status sights_reopen(sights *self, const char *folder, int64_t step, myo_err
         TRY(frames_reopen(folder, "fields", &points, &self->fields, error));
     for (int64_t at = 0; self->fields && at <= step; at += plan->record.fields_every)
         TRY(frames_recall(self->fields, timeline_ms(&plan->time, at), error));
-    return plan->record.movie_every > 0 ? start_movie(self, error) : MYO_OK;
+    return start_pictures(self, error);
 }
 
 static int64_t movie_every(const sights *self)
@@ -159,14 +183,11 @@ int64_t sights_next_write(const sights *self, int64_t step)
     return timeline_next_multiple(step, self->fields ? self->plan->record.fields_every : 0);
 }
 
-void sights_look(sights *self, const team_member *member, int64_t step, const double *V_mV)
+myo_status sights_look(sights *self, int64_t step, const double *V_mV, myo_error *error)
 {
-    if (member->rank > 0)
-        return;
     if (timeline_is_due(step, self->plan->record.tips_every))
-        look_for_tips(self, V_mV);
-    if (timeline_is_due(step, movie_every(self)))
-        add_to_movie(self, V_mV);
+        TRY(look_for_tips(self, V_mV, error));
+    return timeline_is_due(step, movie_every(self)) ? movie_add(&self->movie, V_mV, error) : MYO_OK;
 }
 
 myo_status sights_write(sights *self, int64_t step, const double *V_mV, myo_error *error)
@@ -196,5 +217,5 @@ void sights_close(sights *self)
     movie_free(&self->movie);
     portrait_free(&self->filmed);
     slice_free(&self->slice);
-    free(self->plane_mV);
+    lookout_close(&self->watch);
 }

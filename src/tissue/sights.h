@@ -1,4 +1,5 @@
-/* What is taken from the whole field of voltage as a run goes: frames, the movie and the tips. */
+/* What is taken from the whole field of voltage as a run goes: frames, the movie and the tips.
+ * The calls that give a status are collective. */
 #ifndef TISSUE_SIGHTS_H
 #define TISSUE_SIGHTS_H
 
@@ -6,6 +7,7 @@
 #include "measure/frequency.h"
 #include "measure/movie.h"
 #include "measure/tips.h"
+#include "tissue/lookout.h"
 #include "tissue/plan.h"
 #include "tissue/portrait.h"
 #include "tissue/slice.h"
@@ -18,15 +20,19 @@ typedef struct {
     tip_tracker tips;    /* all zero if it is off */
     voltage_movie movie; /* likewise, and in a run that has no folder */
 
-    /* In any tissue but a plain box, the plane that those two watch is gathered first. */
+    lookout watch; /* all zero where the tips are looked for in place */
+
+    /* On the first rank, for the report: what lies in the plane, and the views of a solid anatomy.
+     */
     tissue_slice slice;
-    double *plane_mV;
-    portrait filmed; /* the movie of a solid anatomy holds its nodes instead */
+    portrait filmed; /* the others have its list of nodes, which the movie holds */
 
     frequency_map frequency; /* empty until sights_analyse */
 } sights;
 
-/* These count the maps and the report's pictures too. */
+/* Memory for each of a rank's nodes, and whatever its nodes. These count the maps and the report's
+ * pictures too. */
+double sights_node_bytes(const tissue_plan *plan);
 double sights_memory_bytes(const tissue_plan *plan);
 double sights_output_bytes(const tissue_plan *plan);
 
@@ -43,8 +49,8 @@ myo_status sights_reopen(sights *self, const char *folder, int64_t step, myo_err
 int64_t sights_next_look(const sights *self, int64_t step);
 int64_t sights_next_write(const sights *self, int64_t step);
 
-/* The whole team calls it at every pause, with a barrier before and after. It writes no file. */
-void sights_look(sights *self, const team_member *member, int64_t step, const double *V_mV);
+/* Call it at every pause. It writes no file. */
+myo_status sights_look(sights *self, int64_t step, const double *V_mV, myo_error *error);
 
 /* Writes the frame that is due after `step` steps, if one is. */
 myo_status sights_write(sights *self, int64_t step, const double *V_mV, myo_error *error);

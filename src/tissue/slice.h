@@ -1,34 +1,39 @@
-/* A plane through tissue that has holes, scar or regions, as a full rectangle of points. */
+/* A plane through tissue as a full rectangle of points, for pictures. A plane with more nodes than
+ * a picture has pixels gives a point to every few. */
 #ifndef TISSUE_SLICE_H
 #define TISSUE_SLICE_H
 
 #include "measure/plane.h"
 #include "report/report.h"
-#include "tissue/geometry.h"
+#include "tissue/facts.h"
 
-enum { SLICE_FAR = 255, SLICE_BYTES_PER_POINT = sizeof(int64_t) + 3 };
+enum { SLICE_LONGEST_SIDE = 1024 };
 
 /* The arrays have an entry for each point, row by row. Zero is the empty one. */
 typedef struct {
-    int64_t size[2];
-    int64_t *nodes;     /* the nearest muscle node in the plane; -1 if it has none */
-    uint8_t *distances; /* to that, in steps along the axes, up to SLICE_FAR */
-    uint8_t *kinds;     /* a report_ground_kind */
-    uint8_t *zones;     /* 1 + the last region that holds that node */
+    int64_t size[2], merged[2]; /* in points; and the nodes to a point */
+    int64_t *nodes;             /* the nearest muscle node in the plane; -1 if it has none */
+    uint8_t *kinds;             /* a report_ground_kind */
+    uint8_t *zones;             /* 1 + the last region that holds that node */
 } tissue_slice;
 
-/* A plain box, or NULL, can be read in place. */
-static inline bool slice_is_needed(const geometry *tissue)
+/* Whether it is more than a box of muscle with no regions. */
+static inline bool slice_has_ground(const geometry *tissue)
 {
-    return tissue && (!body_is_box(&tissue->body) || tissue->region_count > 0);
+    return !body_is_box(&tissue->body) || tissue->region_count > 0;
 }
 
-/* `out` needs slice_free also after a failure. */
-myo_status slice_make(const geometry *tissue, const grid_plane *view, tissue_slice *out,
+double slice_bytes(const grid_plane *view);
+
+/* Within facts_enquire. `out` needs slice_free also after a failure. */
+myo_status slice_make(const node_facts *facts, const grid_plane *view, tissue_slice *out,
                       myo_error *error);
 
-/* Each point takes its node's value, or NaN if that is further than `reach`. */
-void slice_gather(const tissue_slice *self, const double *values, int reach, double *out);
+/* The nearest muscle to node (i, j) of the plane. */
+static inline int64_t slice_node_at(const tissue_slice *self, int64_t i, int64_t j)
+{
+    return self->nodes[i / self->merged[0] + j / self->merged[1] * self->size[0]];
+}
 
 static inline report_ground slice_ground(const tissue_slice *self)
 {

@@ -49,7 +49,7 @@ static int64_t find_spans(const tissue_place *where, const geometry *tissue, tea
     int64_t count = 0;
     team_range span = {-1, -1};
     for (place_walk walk = {where, tissue}; place_next(&walk);) {
-        if (!partition_owns(&tissue->part, walk.node) || !geometry_is_muscle(tissue, walk.node))
+        if (!geometry_is_muscle(tissue, walk.node))
             continue;
         if (walk.node != span.end) {
             span.begin = walk.node;
@@ -62,17 +62,14 @@ static int64_t find_spans(const tissue_place *where, const geometry *tissue, tea
     return count;
 }
 
-static myo_status read_place(doc_node *map, const place_keys *keys, geometry *tissue,
-                             stimulus *train, myo_error *error)
+static myo_status list_spans(const geometry *tissue, stimulus *train, myo_error *error)
 {
-    TRY(place_read(tissue, map, keys, &train->where, error));
     if (body_is_box(&tissue->body) && !tissue->matter && place_is_only_shape(&train->where))
         return MYO_OK;
     train->span_count = find_spans(&train->where, tissue, NULL);
-    int64_t most_spans = train->span_count;
-    TRY(ranks_combine_integers(tissue->part.ranks, RANKS_GREATEST, &most_spans, 1, error));
-    if (most_spans == 0)
-        return DOC_FAIL(map, error, "covers no muscle: all of its nodes are scar or fibrosis");
+    free(train->spans);
+    train->spans = NULL;
+
     const double bytes = (double)train->span_count * sizeof *train->spans;
     if (bytes > 1e6 && bytes > (double)memory_available_bytes())
         return FAIL_NO_MEMORY(error);
@@ -80,6 +77,25 @@ static myo_status read_place(doc_node *map, const place_keys *keys, geometry *ti
     if (!train->spans)
         return FAIL_NO_MEMORY(error);
     find_spans(&train->where, tissue, train->spans);
+    return MYO_OK;
+}
+
+static myo_status read_place(doc_node *map, const place_keys *keys, geometry *tissue,
+                             stimulus *train, myo_error *error)
+{
+    TRY(place_read(tissue, map, keys, &train->where, error));
+    TRY(list_spans(tissue, train, error));
+    bool has_muscle = !train->spans || train->span_count > 0;
+    TRY(ranks_any(tissue->part.ranks, &has_muscle, error));
+    return has_muscle
+               ? MYO_OK
+               : DOC_FAIL(map, error, "covers no muscle: all of its nodes are scar or fibrosis");
+}
+
+myo_status stimuli_follow_partition(stimuli *all, const geometry *tissue, myo_error *error)
+{
+    for (int i = 0; i < all->count; i++)
+        TRY(list_spans(tissue, &all->list[i], error));
     return MYO_OK;
 }
 

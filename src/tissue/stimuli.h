@@ -25,9 +25,12 @@ typedef struct {
     int count;
 } stimuli;
 
-/* Reads the list. A single cell's stimuli take no place. */
+/* Collective. Reads the list. A single cell's stimuli take no place. */
 myo_status stimuli_read(doc_node *list, geometry *tissue, bool single_cell, const timeline *time,
                         stimuli *out, myo_error *error);
+
+/* Call it when the nodes have been divided anew. */
+myo_status stimuli_follow_partition(stimuli *all, const geometry *tissue, myo_error *error);
 
 /* Binds the triggers to their probes. */
 myo_status stimuli_find_probes(stimuli *all, const recording *record, myo_error *error);

@@ -99,6 +99,7 @@ static myo_status start_cells(tissue_state *run, bool may_prepace, myo_error *er
     run->stimulus_A_per_F = partition_allocate(&plan->tissue.part, sizeof(double));
     if (!run->stimulus_A_per_F)
         return FAIL_NO_MEMORY(error);
+    partition_spread_out(run_nodes(run), run->stimulus_A_per_F, sizeof(double), run->head.threads);
     TRY(schedule_start(run, error));
     return starting_cells(plan, may_prepace, run->V_mV, error);
 }
@@ -124,7 +125,7 @@ static myo_status start_measures(tissue_state *run, double rest_mV, myo_error *e
     borders_refresh(&run->borders, 0);
     TRY(ecg_start(plan->ecg, &plan->coupling, error));
     TRY(start_probes(run, error));
-    TRY(activation_map_start(&run->map, &plan->tissue.part, run->V_mV, error));
+    TRY(activation_map_start(&run->map, &plan->tissue.part, run->V_mV, run->head.threads, error));
     activation_map_use(&run->map, plan->record.levels, run->isa);
     return sights_start(&run->sights, plan, rest_mV, run->V_mV, error);
 }

@@ -133,7 +133,8 @@ static myo_status write_arrays(const geometry *tissue, const char *folder, const
 {
     file_path path;
     TRY(file_path_printf(&path, error, "%s/fields", folder));
-    TRY(file_make_folder(path.text, error));
+    if (ranks_is_first(tissue->part.ranks))
+        TRY(file_make_folder(path.text, error));
     TRY(file_path_printf(&path, error, "%s/fields/%s.vti", folder, name));
     const frame_grid points = sights_frame_grid(tissue);
     return frame_write(path.text, &points, arrays, count, error);

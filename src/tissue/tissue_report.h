@@ -7,7 +7,10 @@
 #include "tissue/tissue_results.h"
 
 /* How many of the maps of activation, repolarisation and APD have anything to show: 1 or 3. */
-int tissue_report_map_count(const tissue_results *results);
+static inline int tissue_report_map_count(const tissue_results *results)
+{
+    return results->has_APD ? 3 : 1;
+}
 
 /* The maps: curves for a cable, images for a sheet or a slab. A slab's further cuts of the
  * activation map then fill a row of their own. */
@@ -57,11 +60,6 @@ myo_status tissue_report_heart(const tissue_results *results, report *page, myo_
 static inline number_text tissue_report_level(double mV)
 {
     return report_number(mV, mV == round(mV) ? 0 : 2);
-}
-
-static inline int64_t tissue_report_nodes(const tissue_results *results)
-{
-    return results->tissue ? results->tissue->body.count : grid_count(&results->grid);
 }
 
 static inline report_axis tissue_report_time(const tissue_results *results)

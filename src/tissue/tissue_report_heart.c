@@ -1,9 +1,7 @@
 /* The pictures of a solid anatomy: its surface in 3D, and cuts through its wall. */
 #include <stdlib.h>
 
-#include "grid/vector.h"
 #include "report/scale.h"
-#include "tissue/makeup.h"
 #include "tissue/tissue_report.h"
 
 enum { MOST_MARKED_PROBES = 12, MOST_MARKS = MOST_MARKED_PROBES * SCENE_MOST_VIEWS };
@@ -81,13 +79,19 @@ static void add_movies(const heart_pictures *self)
     }
 }
 
-/* Takes the values of the nodes that can be seen, and gives an axis that spans them. A node that
- * just missed the level in the first beat is activated in a later one, and must not set the scale.
- */
-static report_axis take_values(const heart_pictures *self, const float *of_nodes, report_axis axis)
+/* Takes the values of the nodes that can be seen, from those of a scene on. */
+static myo_status take_values(const heart_pictures *self, node_fact fact, int which,
+                              myo_error *error)
 {
-    for (int i = 0; i < self->print.node_count; i++)
-        self->values[i] = of_nodes[self->print.nodes[i]];
+    const int first = portrait_first(&self->print, which);
+    return facts_ask(&self->results->facts, fact, self->print.nodes + first,
+                     self->print.node_count - first, self->values + first, error);
+}
+
+/* A node that just missed the level in the first beat is activated in a later one, and must not set
+ * the scale. */
+static report_axis spanning_values(const heart_pictures *self, report_axis axis)
+{
     const span range = span_of_most(self->values, self->print.node_count);
     axis.low = range.low;
     axis.high = range.high;
@@ -97,10 +101,10 @@ static report_axis take_values(const heart_pictures *self, const float *of_nodes
     return axis;
 }
 
-static void add_times(const heart_pictures *self)
+static myo_status add_times(const heart_pictures *self, myo_error *error)
 {
     const tissue_results *results = self->results;
-    const bool has_APD = tissue_report_map_count(results) > 1;
+
     char rise[128], fall[128];
     portable_snprintf(rise, sizeof rise,
                       "When each node first rose through %s mV. The white lines are isochrones.",
@@ -109,22 +113,24 @@ static void add_times(const heart_pictures *self)
                       tissue_report_level(results->levels.repolarisation_mV).text);
     for (int which = 0; which < PORTRAIT_SCENES; which++) {
         const bool is_first = which == PORTRAIT_SURFACE;
+        TRY(take_values(self, FACT_ACTIVATION_MS, PORTRAIT_SURFACE, error));
         add_still(self, which,
                   (report_scene){{"activation", "Activation", is_first ? rise : NULL},
-                                 .colour = take_values(self, results->activation_ms,
-                                                       (report_axis){"Activation", "ms"}),
+                                 .colour = spanning_values(self, (report_axis){"Activation", "ms"}),
                                  .isolines = true,
                                  .missing = "not activated",
                                  .marks = self->marks[which],
                                  .mark_count = self->mark_counts[which]});
-        if (has_APD)
-            add_still(
-                self, which,
-                (report_scene){{"APD", "APD", is_first ? fall : NULL},
-                               .colour = take_values(self, results->APD_ms,
-                                                     (report_axis){"APD", "ms", .least_span = 2}),
-                               .missing = "no whole beat"});
+        if (!results->has_APD)
+            continue;
+        TRY(take_values(self, FACT_APD_MS, PORTRAIT_SURFACE, error));
+        add_still(self, which,
+                  (report_scene){
+                      {"APD", "APD", is_first ? fall : NULL},
+                      .colour = spanning_values(self, (report_axis){"APD", "ms", .least_span = 2}),
+                      .missing = "no whole beat"});
     }
+    return MYO_OK;
 }
 
 static void add_frequency(const heart_pictures *self)
@@ -140,51 +146,9 @@ static void add_frequency(const heart_pictures *self)
                                      .missing = "no rhythm"});
 }
 
-/* Where the depth grows; without one, away from the long axis. */
-static void find_outward(const geometry *tissue, int64_t node, double outward[3])
+static myo_status add_fibres(const heart_pictures *self, myo_error *error)
 {
-    const anatomy *parts = &tissue->anatomy;
-    const grid_node place = body_place_of(&tissue->body, node);
-    for (int axis = 0; axis < 3; axis++) {
-        outward[axis] = parts->depth ? 0
-                                     : grid_position_mm(&tissue->body.grid, place.at[axis]) -
-                                           parts->base_mm[axis];
-        int sides = 0;
-        for (int way = -1; parts->depth && way <= 1; way += 2) {
-            grid_node beside = place;
-            beside.at[axis] += way;
-            const int64_t other = body_find(&tissue->body, beside);
-            sides += other >= 0;
-            outward[axis] +=
-                other < 0 ? 0 : way * (double)(parts->depth[other] - parts->depth[node]);
-        }
-        outward[axis] /= sides == 2 ? 2 : 1;
-    }
-    double up[3];
-    portrait_long_axis(tissue, up);
-    const double rise = parts->depth ? 0 : vector_dot(outward, up);
-    for (int axis = 0; axis < 3; axis++)
-        outward[axis] -= rise * up[axis];
-}
-
-/* In the plane of the wall, from the way round the heart; positive in a right-handed helix. */
-static float helix_degrees(const geometry *tissue, int64_t node)
-{
-    const float *given = tissue->anatomy.fibres[node];
-    const double fibre[3] = {given[0], given[1], given[2]};
-    double up[3], outward[3], around[3], upward[3];
-    portrait_long_axis(tissue, up);
-    find_outward(tissue, node, outward);
-    vector_cross(up, outward, around);
-    vector_cross(outward, around, upward);
-    const double rise = vector_dot(fibre, upward) / sqrt(vector_dot(outward, outward));
-    return (float)(atan(rise / vector_dot(fibre, around)) * 180 / M_PI);
-}
-
-static void add_fibres(const heart_pictures *self)
-{
-    for (int i = portrait_first(&self->print, PORTRAIT_CUTS); i < self->print.node_count; i++)
-        self->values[i] = helix_degrees(self->results->tissue, self->print.nodes[i]);
+    TRY(take_values(self, FACT_HELIX_DEGREES, PORTRAIT_CUTS, error));
     add_still(self, PORTRAIT_CUTS,
               (report_scene){
                   {"fibres", "Fibres",
@@ -192,27 +156,28 @@ static void add_fibres(const heart_pictures *self)
                   .colour = {"Helix angle", "°", -90, 90},
                   .jump = 90,
                   .missing = "no direction"});
+    return MYO_OK;
 }
 
-static void add_regions(const heart_pictures *self)
+static myo_status add_regions(const heart_pictures *self, myo_error *error)
 {
     const tissue_results *results = self->results;
     const char *names[REGIONS_MAX + 1] = {"in no region"};
     for (int i = 0; i < results->region_count; i++)
         names[i + 1] = results->regions[i].name;
-    for (int i = portrait_first(&self->print, PORTRAIT_CUTS); i < self->print.node_count; i++)
-        self->values[i] = (float)(1 + makeup_last_region(results->tissue, self->print.nodes[i]));
+    TRY(take_values(self, FACT_LAST_REGION, PORTRAIT_CUTS, error));
     add_still(self, PORTRAIT_CUTS,
               (report_scene){{"regions", "Regions", "Where they overlap, the later one shows."},
                              .jump = 0.5,
                              .classes = names,
                              .class_count = results->region_count + 1});
+    return MYO_OK;
 }
 
 static myo_status add_pictures(heart_pictures *self, myo_error *error)
 {
     const tissue_results *results = self->results;
-    TRY(portrait_make(results->tissue, PORTRAIT_FOR_PRINT, &self->print, error));
+    TRY(portrait_make(&results->facts, PORTRAIT_FOR_PRINT, &self->print, error));
     self->values = malloc(sizeof *self->values * ((size_t)self->print.node_count + 1));
     if (!self->values)
         return FAIL_NO_MEMORY(error);
@@ -229,12 +194,10 @@ static myo_status add_pictures(heart_pictures *self, myo_error *error)
     report_section(self->page, "Maps");
     if (results->frequency.Hz)
         add_frequency(self);
-    add_times(self);
+    TRY(add_times(self, error));
     if (results->tissue->anatomy.fibres)
-        add_fibres(self);
-    if (results->region_count > 0)
-        add_regions(self);
-    return MYO_OK;
+        TRY(add_fibres(self, error));
+    return results->region_count > 0 ? add_regions(self, error) : MYO_OK;
 }
 
 myo_status tissue_report_heart(const tissue_results *results, report *page, myo_error *error)

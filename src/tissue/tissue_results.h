@@ -49,7 +49,7 @@ typedef struct {
 typedef struct {
     bool single_cell; /* `kind: cell`, which has one node, no spacing, no map and no velocity */
     grid grid;
-    const geometry *tissue; /* NULL will do for a plain box */
+    const geometry *tissue;
     int64_t muscle_nodes;
     double dt_ms, time_ms; /* the step, and the time reached */
 
@@ -63,8 +63,8 @@ typedef struct {
     const probe_results *probes;
     int probe_count;
 
-    /* For each node of the body; NaN where there was none. The last two may be NULL. */
-    const float *activation_ms, *repolarisation_ms, *APD_ms;
+    node_facts facts; /* times are NaN where there was none */
+    bool has_APD;     /* at any node */
     activation_levels levels;
     int64_t nodes_activated;
     double last_activation_ms; /* the latest of the first ones */
@@ -82,8 +82,8 @@ typedef struct {
     const ecg *ecg;             /* or NULL */
 } tissue_results;
 
-/* Adds the solver's own sections to the page. The title, the status, the warnings, the time per
- * section and the study are added by the run loop. */
+/* Within facts_enquire. Adds the solver's own sections to the page. The title, the status, the
+ * warnings, the time per section and the study are added by the run loop. */
 myo_status tissue_report(const tissue_results *results, report *page, myo_error *error);
 
 #endif

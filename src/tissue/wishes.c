@@ -7,21 +7,24 @@
 #include "tissue/levels.h"
 #include "tissue/tuning.h"
 
-static const cell_kind *commonest_kind(const tissue_plan *plan, int region_index)
+static myo_status find_commonest_kind(const tissue_plan *plan, int region_index,
+                                      const cell_kind **out, myo_error *error)
 {
     const geometry *tissue = &plan->tissue;
     int64_t counts[UINT8_MAX + 1] = {0};
-    for (int64_t node = 0; region_index >= 0 && tissue->cell_of && node < tissue->body.count;
-         node++)
+    for (int64_t node = tissue->part.own.begin;
+         region_index >= 0 && tissue->cell_of && node < tissue->part.own.end; node++)
         counts[tissue->cell_of[node]] +=
             geometry_is_muscle(tissue, node) && geometry_region_holds(tissue, region_index, node);
+    TRY(ranks_combine_integers(tissue->part.ranks, RANKS_SUM, counts, COUNT_OF(counts), error));
     for (int i = 0; region_index < 0 && i < plan->kind_count; i++)
         counts[1 + plan->kinds[i].region] = plan->kinds[i].node_count;
     const cell_kind *commonest = plan->kinds;
     for (const cell_kind *kind = plan->kinds; kind < plan->kinds + plan->kind_count; kind++)
         if (counts[1 + kind->region] > counts[1 + commonest->region])
             commonest = kind;
-    return commonest;
+    *out = commonest;
+    return MYO_OK;
 }
 
 myo_status wishes_grant(tissue_plan *plan, cells_request common, myo_error *error)
@@ -29,7 +32,8 @@ myo_status wishes_grant(tissue_plan *plan, cells_request common, myo_error *erro
     geometry *tissue = &plan->tissue;
     for (const velocity_wish *wish = tissue->wishes; wish < tissue->wishes + tissue->wish_count;
          wish++) {
-        const cell_kind *kind = commonest_kind(plan, wish->region_index);
+        const cell_kind *kind;
+        TRY(find_commonest_kind(plan, wish->region_index, &kind, error));
         const cells_request own = kind_request(kind, common, tissue);
         const tuning_request request = {wish->key,
                                         wish->cm_per_s,

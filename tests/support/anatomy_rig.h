@@ -12,6 +12,7 @@ typedef struct {
     body nodes;
     anatomy shape;
     myo_error error;
+    partition part;
 } read_heart;
 
 static inline void heart_free(read_heart *self)
@@ -45,8 +46,8 @@ static inline myo_status heart_try(const scratch *place, const char *yaml, doubl
                      MYO_OK);
     text_free(&study);
     const anatomy_request request = {spacing_mm, directions > 0, directions > 1};
-    return anatomy_read(doc_at(document_root(self->study), 0), &request, &self->nodes, &self->shape,
-                        &self->error);
+    return anatomy_read(doc_at(document_root(self->study), 0), &request, &self->nodes, &self->part,
+                        &self->shape, &self->error);
 }
 
 #define heart_read(place, yaml, spacing_mm, directions, self)                                      \

@@ -15,7 +15,7 @@ static void a_map_has_the_crossings_of_its_own_levels(void **state)
     activation_map map;
     myo_error error;
     const partition whole = partition_whole(NODES);
-    assert_ok(activation_map_start(&map, &whole, V_mV, &error));
+    assert_ok(activation_map_start(&map, &whole, V_mV, 1, &error));
     activation_map_use(&map, (activation_levels){-20, -50}, tested_isa);
     for (int step = 1; step < COUNT_OF(course_mV); step++) {
         V_mV[40] = course_mV[step];
@@ -38,8 +38,8 @@ static void the_kernel_misses_no_crossing_that_the_plain_loop_finds(void **state
     activation_map fast, plain;
     myo_error error;
     const partition whole = partition_whole(NODES);
-    assert_ok(activation_map_start(&fast, &whole, V_mV, &error));
-    assert_ok(activation_map_start(&plain, &whole, V_mV, &error));
+    assert_ok(activation_map_start(&fast, &whole, V_mV, 1, &error));
+    assert_ok(activation_map_start(&plain, &whole, V_mV, 1, &error));
     activation_map_use(&fast, plain.levels, tested_isa);
     for (int step = 0; step < 20000; step++) {
         const uint64_t node = test_bits(&seed) % NODES;

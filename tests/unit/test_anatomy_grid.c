@@ -104,7 +104,8 @@ static myo_status try_field(const read_heart *of, const scratch *place, const ch
     assert_int_equal(document_parse(yaml, scratch_path(place, "map.yaml").text, &map, NULL),
                      MYO_OK);
     const myo_status status =
-        anatomy_read_field(&of->shape, &of->nodes, document_root(map), is_wanted, values, error);
+        anatomy_read_field(&of->shape, &of->nodes, (team_range){0, of->nodes.count},
+                           document_root(map), is_wanted, values, error);
     document_free(map);
     return status;
 }
@@ -183,8 +184,8 @@ static void any_shape_gets_a_depth_and_unit_directions(void **state)
         const double share = test_uniform(&seed, 0.4, 1.1);
         save_nrrd(*state, "noise.nrrd", laid, 1, noise, &share);
         heart_read(*state, "noise.nrrd", test_uniform(&seed, 0.6, 1), 2, &heart);
-        assert_int_equal(anatomy_need_depth(&heart.shape, &heart.nodes, document_root(heart.study),
-                                            &heart.error),
+        assert_int_equal(anatomy_need_depth(&heart.shape, &heart.nodes, &heart.part,
+                                            document_root(heart.study), &heart.error),
                          MYO_OK);
         for (int64_t node = 0; node < heart.nodes.count; node++) {
             assert_near(heart.shape.depth[node], 0.5, 0.5);

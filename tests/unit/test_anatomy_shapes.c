@@ -6,7 +6,8 @@
 static void need_depth(read_heart *of)
 {
     myo_error error;
-    assert_ok(anatomy_need_depth(&of->shape, &of->nodes, document_root(of->study), &error));
+    assert_ok(
+        anatomy_need_depth(&of->shape, &of->nodes, &of->part, document_root(of->study), &error));
 }
 
 static double helix_degrees(triple fibre, triple outward, triple upward)
@@ -150,7 +151,8 @@ static void a_slab_has_its_depth_across_its_thinnest_direction(void **state)
 
     anatomy_free(&heart.shape);
     const body box = body_of_box((grid){{9, 4, 1}, 0.5});
-    assert_int_equal(anatomy_need_depth(&heart.shape, &box, NULL, NULL), MYO_OK);
+    const partition whole = partition_whole(box.count);
+    assert_int_equal(anatomy_need_depth(&heart.shape, &box, &whole, NULL, NULL), MYO_OK);
     FOR_EACH_NODE (walk, &box)
         assert_near(heart.shape.depth[walk.node], ((double)walk.place.at[1] + 0.5) / 4, 1e-7);
 }

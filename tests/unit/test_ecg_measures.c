@@ -96,14 +96,13 @@ enum { POINTS = 3 };
 
 typedef struct {
     lead_field field;
-    const coupling *links;
     double integrals[POINTS];
 } field_trial;
 
 static void integrate(const team_member *member, void *context)
 {
     field_trial *trial = context;
-    lead_field_integrate(&trial->field, member, trial->links, 0, trial->integrals);
+    (void)lead_field_integrate(&trial->field, member, 0, trial->integrals, NULL);
 }
 
 static double plain_integral(const body *nodes, const double *rates, lead_point point)
@@ -144,8 +143,9 @@ static void a_ragged_bodys_field_is_the_plain_sum_with_the_same_bits_everywhere(
     for (int isa = ISA_GENERIC; isa >= 0; isa--) {
         if (!isa_is_available(isa))
             continue;
-        field_trial trial = {.links = &links};
-        assert_ok(lead_field_start(&trial.field, &nodes, points, POINTS, isa, &error));
+        field_trial trial = {0};
+        links.request.isa = isa;
+        assert_ok(lead_field_start(&trial.field, &links, points, POINTS, &error));
         team_run(1 + ISA_GENERIC - isa, integrate, &trial);
         if (isa == ISA_GENERIC)
             memcpy(first, trial.integrals, sizeof first);

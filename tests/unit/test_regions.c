@@ -73,7 +73,7 @@ static void a_plain_box_has_one_tensor_and_no_arrays_however_large(void **state)
     const diffusion_tensor found = geometry_tensor_at(tissue, 12345);
     const diffusion_tensor expected = diffusion_tensor_of(0.3, 0.1, (double[]){1, 2, 3});
     assert_memory_equal(&found, &expected, sizeof found);
-    assert_true(geometry_is_uniform(tissue) && geometry_bytes(tissue) == 0);
+    assert_true(geometry_is_uniform(tissue) && geometry_node_bytes(tissue) == 0);
     assert_null(study.trains.list[0].spans);
     assert_string_equal(node_as_indices(study.record.probes[0].node).text, "[2, 0, 9999]");
 
@@ -263,8 +263,10 @@ static void a_probe_takes_the_nearest_muscle(void **state)
     (void)state;
     open_study(RABBIT "regions: [{fibrosis: {fraction: 0.7}}]\nprobes: {tip: {at: apex}}");
     const grid *box = &tissue->body.grid;
-    assert_int_equal(study.record.probes[0].index,
-                     geometry_nearest_muscle(tissue, tissue->anatomy.apex_mm).index);
+    nearest_muscle found;
+    assert_int_equal(geometry_nearest_muscle(tissue, tissue->anatomy.apex_mm, &found, NULL),
+                     MYO_OK);
+    assert_int_equal(study.record.probes[0].index, found.index);
     assert_int_equal(study.record.tips_every, 0);
     for (uint64_t trial = 0, seed = 3; trial < 10; trial++) {
         double point_mm[3], least = INFINITY;
@@ -281,8 +283,9 @@ static void a_probe_takes_the_nearest_muscle(void **state)
                 nearest = node;
             }
         }
-        assert_int_equal(geometry_nearest_muscle(tissue, point_mm).index, nearest);
-        assert_near(geometry_nearest_muscle(tissue, point_mm).distance_mm, sqrt(least), 1e-12);
+        assert_int_equal(geometry_nearest_muscle(tissue, point_mm, &found, NULL), MYO_OK);
+        assert_int_equal(found.index, nearest);
+        assert_near(found.distance_mm, sqrt(least), 1e-12);
     }
     open_study(CABLE "regions: [{nodes: {x: [3, 6]}, scar: true}]");
     assert_int_equal(study.record.probes[0].index, 7);

@@ -113,7 +113,7 @@ static void each_pixel_shows_the_nodes_that_lie_under_it(void **state)
     body ball = hollow_ball();
     const scene_request request = {
         &ball,
-        NULL,
+        {NULL},
         {oblique_view(SCENE_WHOLE), oblique_view(SCENE_OPENED), oblique_view(SCENE_SLICE)},
         3,
         240,
@@ -190,15 +190,15 @@ static frequency_map rhythms_sampled_every(int every_ms, int duration_ms)
     activation_map beats;
     frequency_map found;
     myo_error error;
-    assert_ok(movie_start_nodes(&movie, nodes, 3, VOLTAGE_IN_MV, every_ms, &error));
+    assert_ok(movie_start_nodes(&movie, nodes, 3, NULL, VOLTAGE_IN_MV, every_ms, &error));
     const partition whole = partition_whole(3);
-    assert_ok(activation_map_start(&beats, &whole, V_mV, &error));
+    assert_ok(activation_map_start(&beats, &whole, V_mV, 1, &error));
     for (int t_ms = 0; t_ms < duration_ms; t_ms++) {
         V_mV[0] = t_ms % 200 < 90 ? 20 : -85;
         V_mV[1] = t_ms % 125 < 70 ? 20 : -85;
         activation_map_update_each(&beats, V_mV, 0, 3, t_ms - 1, t_ms);
         if (t_ms % every_ms == 0)
-            movie_add(&movie, V_mV);
+            assert_ok(movie_add(&movie, V_mV, &error));
     }
     assert_ok(frequency_map_make(&movie, &beats, &found, &error));
     movie_free(&movie);

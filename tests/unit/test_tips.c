@@ -89,10 +89,11 @@ static const tip_tracker *track(const grid *box, field *wave, double duration_ms
     myo_error error;
     tips_free(&tracker);
     fill(box, wave, 0);
-    assert_ok(tips_start(&tracker, box, voltage_scale_of(V_mV, grid_count(box)), every_ms, &error));
+    assert_ok(
+        tips_start(&tracker, box, NULL, voltage_scale_of(V_mV, grid_count(box)), every_ms, &error));
     for (int look = 0; look * every_ms <= duration_ms; look++) {
         fill(box, wave, look * every_ms);
-        tips_add(&tracker, V_mV);
+        assert_ok(tips_add(&tracker, V_mV, &error));
     }
     return &tracker;
 }
@@ -170,10 +171,11 @@ static void a_long_run_keeps_evenly_spaced_looks_and_exact_totals(void **state)
     const double quarters[7] = {0, -80, -80, 0, 0, -80, -80};
     myo_error error;
     tip_tracker tracker;
-    assert_ok(tips_start(&tracker, &square, VOLTAGE_IN_MV, every_ms, &error));
+    assert_ok(tips_start(&tracker, &square, NULL, VOLTAGE_IN_MV, every_ms, &error));
     for (int look = 0; look < LOOKS; look++) {
         const double *turned = quarters + look % 4;
-        tips_add(&tracker, (double[]){turned[0], turned[1], turned[3], turned[2]});
+        assert_ok(
+            tips_add(&tracker, (double[]){turned[0], turned[1], turned[3], turned[2]}, &error));
     }
     assert_near(tips_totals(&tracker).longest_life_ms, every_ms * (LOOKS - 2), 0);
     assert_int_equal(tracker.point_count, LOOKS / 2 - 1);
@@ -188,9 +190,9 @@ static void a_movie_of_any_length_has_evenly_spaced_frames(void **state)
     enum { LOOKS = 2000 };
     myo_error error;
     voltage_movie movie;
-    assert_ok(movie_start(&movie, &(grid){{1, 3, 1}, 1}, VOLTAGE_IN_MV, 0.5, &error));
+    assert_ok(movie_start(&movie, &(grid){{1, 3, 1}, 1}, NULL, VOLTAGE_IN_MV, 0.5, &error));
     for (int look = 0; look < LOOKS; look++)
-        movie_add(&movie, (double[]){-90 + 140.0 * look / LOOKS, NAN, 1e300});
+        assert_ok(movie_add(&movie, (double[]){-90 + 140.0 * look / LOOKS, NAN, 1e300}, &error));
     assert_true(movie.columns == 3 && movie.rows == 1 && movie.count == 250 && movie.every_ms == 4);
     for (ptrdiff_t frame = 0; frame < movie.count; frame++) {
         assert_near(movie.levels[3 * frame], MOVIE_TOP_LEVEL * 8.0 * (double)frame / LOOKS, 1.0001);

@@ -22,6 +22,7 @@ static void a_plain_model_that_never_stepped_has_only_an_empty_voltage_plot(void
                                  .cells = &(cells){0}};
     const tissue_results results = {
         .single_cell = true,
+        .tissue = &(geometry){.has_anatomy = false},
         .grid = {{1, 1, 1}},
         .dt_ms = 0.01,
         .kinds = &(cell_kind){.cells = &(cells){.caution = "Mind the model."}},
@@ -42,11 +43,14 @@ static void each_cut_of_a_slab_passes_through_its_middle(void **state)
 {
     /* Only the plane y = 1 is activated, so only the cut in that plane has no gaps. */
     const grid box = {{4, 3, 5}, 0.5};
-    float activation_ms[4 * 3 * 5];
+    double activation_ms[4 * 3 * 5];
     for (int i = 0; i < COUNT_OF(activation_ms); i++)
-        activation_ms[i] = grid_node_at(&box, i).at[1] == 1 ? (float)i : NAN;
-    const tissue_results results = {
-        .grid = box, .activation_ms = activation_ms, .myocytes_per_node = 3288};
+        activation_ms[i] = grid_node_at(&box, i).at[1] == 1 ? (double)i : NAN;
+    const geometry tissue = {body_of_box(box), partition_whole(grid_count(&box))};
+    const tissue_results results = {.grid = box,
+                                    .tissue = &tissue,
+                                    .facts = {&tissue, activation_ms},
+                                    .myocytes_per_node = 3288};
     const char *largest = report_of(*state, &results, "figures/activation-xz.svg");
     assert_contains(largest, "Activation map at y = 0.75 mm");
     assert_int_equal(count_parts(largest, "not activated"), 0);
@@ -62,17 +66,19 @@ static void a_movie_of_noise_leaves_the_report_under_ten_megabytes(void **state)
 {
     enum { SIDE = 256 };
     static double V_mV[SIDE * SIDE];
-    static const float activation_ms[SIDE * SIDE];
+    static const double activation_ms[SIDE * SIDE];
     const grid box = {{SIDE, SIDE, 1}, 0.2};
     uint64_t seed = 3;
     for (int i = 0; i < COUNT_OF(V_mV); i++)
         V_mV[i] = test_uniform(&seed, -90, 30);
     myo_error error;
     voltage_movie movie;
-    assert_ok(movie_start(&movie, &box, VOLTAGE_IN_MV, 0.5, &error));
+    assert_ok(movie_start(&movie, &box, NULL, VOLTAGE_IN_MV, 0.5, &error));
     for (int frame = 0; frame < MOVIE_MAX_FRAMES; frame++)
-        movie_add(&movie, V_mV);
-    const tissue_results results = {.grid = box, .activation_ms = activation_ms, .movie = &movie};
+        assert_ok(movie_add(&movie, V_mV, &error));
+    const geometry tissue = {body_of_box(box), partition_whole(grid_count(&box))};
+    const tissue_results results = {
+        .grid = box, .tissue = &tissue, .facts = {&tissue, activation_ms}, .movie = &movie};
     const char *html = report_of(*state, &results, "report.html");
     movie_free(&movie);
     assert_in_range(strlen(html), 3000000, 10000000);

@@ -118,7 +118,7 @@ static void only_the_first_activation_and_its_duration_are_mapped(void **state)
     activation_map map;
     myo_error error;
     const partition whole = partition_whole(3);
-    assert_ok(activation_map_start(&map, &whole, V_mV[0], &error));
+    assert_ok(activation_map_start(&map, &whole, V_mV[0], 1, &error));
     for (int step = 1; step < COUNT_OF(V_mV); step++)
         activation_map_update(&map, V_mV[step], 0, 3, step - 1, step);
     assert_near(map.activation_ms[0], 1.75, 0);

@@ -1,0 +1,183 @@
+"""A run gives the same results on any number of MPI ranks, and they fail together."""
+
+import random
+import re
+import subprocess
+
+import pytest
+from conftest import launcher
+from rank_studies import LUO_RUDY, STUDIES, differences, study_of
+
+
+def assert_same_on(myoscale, study, layouts):
+    alone = myoscale.run(study)
+    assert alone.summary["nodes_activated"] > 0
+    for ranks, threads in layouts:
+        divided = myoscale.run(study, "--threads", threads, ranks=ranks)
+        assert divided.summary["ranks"] == ranks
+        assert differences(divided.folder, alone.folder) == [], (ranks, threads)
+        assert divided.process.stderr.count("Done in") == 1
+    return alone.summary
+
+
+@pytest.mark.parametrize(
+    ("name", "ranks", "threads"),
+    [
+        ("dyad tissue", 2, 2),
+        ("spiral", 3, 1),
+        pytest.param("ventricles", 2, 1, marks=pytest.mark.unsanitized),
+        ("mixed tissue", 3, 1),
+        ("holed sheet", 4, 1),
+        ("heart from a file", 3, 1),
+    ],
+)
+def test_ranks_give_every_result_of_one_process(myoscale, name, ranks, threads):
+    summary = assert_same_on(myoscale, study_of(myoscale, name), [(ranks, threads)])
+    if name in ("spiral", "holed sheet"):
+        assert summary["tips"]["paths"] > 0
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("name", STUDIES)
+def test_every_number_of_ranks_gives_one_result(myoscale, name):
+    layouts = [(2, 1), (3, 1), (4, 1), (8, 1), (2, 2), (3, 3)]
+    assert_same_on(myoscale, study_of(myoscale, name), layouts)
+
+
+def random_study(draw):
+    size = [draw.choice([1, 2, 3, 7, 19, 40]) for _ in range(3)]
+    size[draw.randrange(3)] = draw.randint(9, 70)
+
+    def place():
+        ends = (sorted(draw.choices(range(count), k=2)) for count in size)
+        return {"nodes": dict(zip("xyz", ends, strict=True))}
+
+    regions = [
+        {"cell": {"model": "dyad", "dyads": [3, 2, 1]}, "nodes": {"x": 0, "z": size[2] // 2}},
+        {"cell": {"scale": {"IK1": {"gradient": "depth", "from": 1, "to": 0.5}}}} | place(),
+        {"fibrosis": {"fraction": draw.choice([0.1, 0.45])}},
+        {"diffusion": draw.choice(["0.05 mm^2/ms", {"scale": 0.001}])} | place(),
+    ]
+    fibres = draw.choice([[1, 0, 0], [1, 2, 3], {"endo": "60 deg", "epi": "-60 deg"}])
+    return {
+        "kind": "tissue",
+        "duration": "5 ms",
+        "dt": "0.02 ms",
+        "precision": draw.choice(["mixed", "double"]),
+        "diffusion_substeps": draw.choice([1, 1, 3]),
+        "cell": LUO_RUDY,
+        "tissue": {
+            "nodes": size,
+            "spacing": "0.25 mm",
+            "walls": draw.choice(["faces", "nodes"]),
+            "diffusion": {"along": "0.2 mm^2/ms", "across": "0.1 mm^2/ms"},
+            "fibres": fibres,
+        },
+        "regions": [region for region in regions if draw.random() < 0.4],
+        "stimuli": [
+            {"sphere": {"centre": ["0 mm"] * 3, "radius": "1.5 mm"}, "voltage": "20 mV"},
+            {"start": "3 ms", "voltage": "-20 mV"},
+        ],
+        "record": {"fields_every": "2 ms", "fields_format": draw.choice(["vti", "vtkhdf"])},
+        "ecg": {"electrodes": {"far": ["-3 mm", "-2 mm", "-1 mm"]}},
+    }
+
+
+@pytest.mark.parametrize(
+    "seed", [0, 1, *(pytest.param(seed, marks=pytest.mark.slow) for seed in range(2, 60))]
+)
+def test_a_random_study_gives_one_result_on_a_random_number_of_ranks(myoscale, seed):
+    draw = random.Random(seed)
+    assert_same_on(myoscale, random_study(draw), [(draw.randint(2, 7), draw.randint(1, 2))])
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(
+    "changes",
+    [
+        {"probes": {"lost": {"node": [40, 50]}}},
+        {"stimuli": [{"nodes": {"x": [40, 41], "y": [45, 50]}}]},
+        {"cell": LUO_RUDY | {"scale": {"IK": {"gradient": "apex-base", "from": 1, "to": 2}}}},
+    ],
+)
+def test_ranks_refuse_a_study_in_the_words_of_one_process(myoscale, changes):
+    study = study_of(myoscale, "holed sheet", **changes)
+    assert myoscale.refusal(study, ranks=3) == myoscale.refusal(study)
+
+
+def test_more_ranks_than_nodes_are_refused(myoscale):
+    study = "kind: tissue\nduration: 1 ms\ntissue: {nodes: [2]}\n"
+    words = "study.yaml:3: tissue.nodes makes 2 nodes, too few for 3 ranks"
+    assert myoscale.refusal(study, ranks=3).count(words) == 1
+    assert words in myoscale("check", "study.yaml", "--ranks", 3, status=2).stderr
+
+
+def estimate_of(myoscale, study, ranks):
+    lines = myoscale("check", myoscale.write(study), "--ranks", ranks).stdout
+    return dict(re.findall(r"^#   ([a-z ]+): (.*)$", lines, re.MULTILINE))
+
+
+def test_an_estimate_gives_each_rank_its_share_of_the_cells_and_two_faces(myoscale):
+    cells = {"model": "dyad", "dyads": [25, 2, 2]}
+    study = {"kind": "tissue", "duration": "1 s", "cell": cells, "tissue": {"nodes": [1000] * 3}}
+    few, many = (estimate_of(myoscale, study, ranks) for ranks in (10, 100))
+    assert few["sent in each step"] == many["sent in each step"] == "16 MB in 2 messages"
+    few_GB, many_GB = (float(each["memory"].removesuffix(" GB")) for each in (few, many))
+    assert few_GB == pytest.approx(10 * many_GB, rel=0.02)
+    assert few_GB > 1e8 * 100 * 36 / 1e9  # a dyad has 36 bytes
+
+
+@pytest.mark.parametrize("name", ["dyad tissue", "spiral"])
+def test_a_divergence_on_one_rank_ends_all_with_the_message_of_one_process(myoscale, name):
+    last = [size - 1 for size in STUDIES[name]["tissue"]["nodes"]]
+    corner = {axis: [index, index] for axis, index in zip("xyz", last, strict=False)}
+    study = study_of(myoscale, name)
+    study["stimuli"] = [{"nodes": corner, "start": "3 ms", "strength": "1e300 A/F"}]
+    errors = [
+        [line for line in run.process.stderr.splitlines() if line.startswith("error")]
+        for run in (myoscale.run(study, status=1, ranks=ranks, timeout=60) for ranks in (1, 3))
+    ]
+    assert len(errors[0]) == 1
+    assert "diverged" in errors[0][0]
+    assert errors[1] == errors[0]
+
+
+def run_side_by_side(myoscale, first, second):
+    """Two ranks, each with a command line of its own."""
+    *options, _, _ = launcher(2)
+    words = [*options, "-n", 1, myoscale.command, *first, ":", *options[2:], "-n", 1]
+    return subprocess.run(
+        [*map(str, words), myoscale.command, *map(str, second)],
+        cwd=myoscale.folder,
+        capture_output=True,
+        encoding="utf-8",
+        timeout=60,
+        check=False,
+    )
+
+
+@pytest.mark.parametrize(
+    ("second", "message"),
+    [
+        (["missing.yaml"], "missing.yaml"),
+        (["study.yaml", "--set", "seed=2"], "rank 1 has another study than rank 0"),
+    ],
+)
+def test_a_rank_without_the_study_ends_all_with_one_message(myoscale, second, message):
+    myoscale.write(study_of(myoscale, "dyad tissue"))
+    process = run_side_by_side(myoscale, ["run", "study.yaml"], ["run", *second])
+    assert process.returncode == 2
+    assert process.stderr.count("error:") == 1
+    assert message in process.stderr
+    assert not (myoscale.folder / "results").exists()
+
+
+def test_one_cell_is_not_divided_among_ranks(myoscale):
+    message = myoscale.refusal({"kind": "cell", "duration": "1 ms"}, ranks=2)
+    assert "study.yaml:1: kind is cell, which cannot be divided among ranks" in message
+
+
+def test_processes_that_are_told_to_stay_alone_each_run_the_study(myoscale, monkeypatch):
+    monkeypatch.setenv("MYOSCALE_MPI", "no")
+    myoscale("run", myoscale.write({"kind": "cell", "duration": "1 ms"}), ranks=2)
+    assert len(list(myoscale.folder.glob("results/*/summary.json"))) == 2
