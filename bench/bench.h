@@ -30,9 +30,13 @@ typedef struct {
 
     /* Adds its rows. `threads` is 0 unless the user gave a number. */
     myo_status (*measure)(int threads, bench_results *out, myo_error *error);
+
+    /* In place of that, for one that needs an MPI job. It is collective. */
+    myo_status (*measure_ranks)(myo_ranks *ranks, int threads, bench_results *out,
+                                myo_error *error);
 } benchmark;
 
 extern const benchmark bench_dyad, bench_dyad_tissue, bench_sheet, bench_slab, bench_heart,
-    bench_mixed;
+    bench_mixed, bench_scaling;
 
 #endif

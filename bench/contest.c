@@ -47,7 +47,7 @@ myo_status contestant_start(contestant *entry, const myo_run *origin, myo_error 
     return myo_run_advance(entry->run, entry->lead_ms, error);
 }
 
-static myo_status advance_timed(contestant *entry, double duration_ms, myo_error *error)
+myo_status contestant_advance(contestant *entry, double duration_ms, myo_error *error)
 {
     const tissue_state *state = tissue_of(entry->run);
     const int64_t first_step = state->head.step;
@@ -72,13 +72,13 @@ static myo_status take_turn(const contest *all, contestant *entry, myo_error *er
     }
     for (int run = 0; run < entry->whole_runs_per_round; run++) {
         TRY(contestant_start(entry, all->origin, error));
-        TRY(advance_timed(entry, window_ms, error));
+        TRY(contestant_advance(entry, window_ms, error));
     }
     if (entry->whole_runs_per_round > 0)
         return MYO_OK;
     if (!entry->run)
         TRY(contestant_start(entry, all->origin, error));
-    return advance_timed(entry, window_ms / all->rounds, error);
+    return contestant_advance(entry, window_ms / all->rounds, error);
 }
 
 myo_status contest_hold(const contest *all, myo_error *error)

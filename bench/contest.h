@@ -50,6 +50,9 @@ static inline int contest_other_threads(int threads)
 /* Opens and starts a contestant's run, and takes it to the start of the window. */
 myo_status contestant_start(contestant *entry, const myo_run *origin, myo_error *error);
 
+/* Adds to its time and its work. */
+myo_status contestant_advance(contestant *entry, double duration_ms, myo_error *error);
+
 /* Call contest_close whether or not this succeeds. */
 myo_status contest_hold(const contest *all, myo_error *error);
 void contest_close(const contest *all);

@@ -9,18 +9,29 @@
 #include "commands.h"
 #include "console.h"
 
-static const benchmark *const benchmarks[] = {&bench_dyad, &bench_dyad_tissue, &bench_sheet,
-                                              &bench_slab, &bench_heart,       &bench_mixed};
+static const benchmark *const benchmarks[] = {&bench_dyad,   &bench_dyad_tissue, &bench_sheet,
+                                              &bench_slab,   &bench_heart,       &bench_mixed,
+                                              &bench_scaling};
 
 enum { BENCHMARKS = COUNT_OF(benchmarks) };
 
-static myo_status choose(const char *name, bool *chosen, myo_error *error)
+static bool suits(const benchmark *which, const myo_ranks *ranks)
+{
+    return ranks ? which->measure_ranks != NULL : which->measure != NULL;
+}
+
+static myo_status choose(const char *name, const myo_ranks *ranks, bool *chosen, myo_error *error)
 {
     nearest search = {name};
     for (int i = 0; i < BENCHMARKS; i++) {
         if (strcmp(name, benchmarks[i]->name) == 0) {
             chosen[i] = true;
-            return MYO_OK;
+            if (suits(benchmarks[i], ranks))
+                return MYO_OK;
+            return ranks ? FAIL(error, MYO_BAD_INPUT, "%s measures one process; leave out mpirun",
+                                name)
+                         : FAIL(error, MYO_BAD_INPUT,
+                                "%s needs MPI ranks: mpirun -n 2 myoscale bench %s", name, name);
         }
         nearest_offer(&search, benchmarks[i]->name);
     }
@@ -35,12 +46,13 @@ static myo_status measure(const arguments *given, bench_results *results, myo_er
     bool chosen[BENCHMARKS] = {false};
     TRY(arguments_threads(given, &threads, error));
     for (int i = 0; i < given->operand_count; i++)
-        TRY(choose(given->operands[i], chosen, error));
+        TRY(choose(given->operands[i], given->ranks, chosen, error));
     for (int i = 0; i < BENCHMARKS; i++) {
-        if (!chosen[i] && given->operand_count > 0)
+        if (given->operand_count > 0 ? !chosen[i] : !suits(benchmarks[i], given->ranks))
             continue;
         say("measuring %s, which takes up to a minute", benchmarks[i]->name);
-        TRY(benchmarks[i]->measure(threads, results, error));
+        TRY(given->ranks ? benchmarks[i]->measure_ranks(given->ranks, threads, results, error)
+                         : benchmarks[i]->measure(threads, results, error));
     }
     return MYO_OK;
 }

@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "base/number.h"
+#include "base/transport.h"
 #include "commands.h"
 #include "console.h"
 
@@ -50,7 +51,14 @@ int command_info(const arguments *given)
     printf("version: %s\ninstruction sets:", myo_version());
     for (int i = 0; myo_isa_name(i); i++)
         printf("%s %s", i ? "," : "", myo_isa_name(i));
-    printf("\nthreads: %d\nmemory available: %s\ndevices: cpu\nMPI: not in this build\n",
-           myo_default_threads(), number_bytes((double)myo_available_memory_bytes()).text);
+    printf("\nthreads: %d\nmemory available: %s\ndevices: cpu\n", myo_default_threads(),
+           number_bytes((double)myo_available_memory_bytes()).text);
+    const transport *mpi;
+    myo_error reason;
+    char name[TRANSPORT_NAME_SIZE];
+    const bool has_mpi = transport_load(&mpi, &reason) == MYO_OK;
+    if (has_mpi)
+        mpi->name(name);
+    printf("MPI: %s%s\n", has_mpi ? "" : "none; ", has_mpi ? name : reason.message);
     return EXIT_DONE;
 }

@@ -47,13 +47,13 @@ static const command commands[] = {
     {{"bench", "NAME", false, FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_JSON), true},
      command_bench,
      "measure the speed of this machine",
-     "NAME is dyad (one full cell), dyad-tissue (a thousand), sheet (Luo-Rudy cells) or slab\n"
-     "(ten Tusscher cells); without one, all are measured.\n"
+     "NAME is dyad (one full cell), dyad-tissue (a thousand), sheet (Luo-Rudy cells), slab (ten\n"
+     "Tusscher cells), heart or mixed; without one, all are measured. Under mpirun it is scaling.\n"
      "Unless told otherwise, dyad-tissue uses all threads for its first row, and the others one."},
     {{"info"},
      command_info,
      "print the version, and what this machine offers",
-     "It names the instruction sets, best first, and the threads, memory and devices."},
+     "It names the instruction sets, best first, and the threads, memory, devices and MPI."},
 };
 
 static int print_help(void)

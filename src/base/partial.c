@@ -1,5 +1,6 @@
 #include "base/partial.h"
 
+#include <stdatomic.h>
 #include <stdint.h>
 #include <stdlib.h>
 #include <string.h>
@@ -61,20 +62,31 @@ static void *allocate_small(size_t bytes)
     return array;
 }
 
+/* Arrays that are swept together would wait for each other's stores if they lay alike in their
+ * pages. */
+static size_t next_stagger(void)
+{
+    enum { PLACES = 8, LINES_BETWEEN = 7 };
+    static atomic_uint made;
+    return (size_t)(made++ % PLACES) * LINES_BETWEEN * CACHE_LINE;
+}
+
 void *partial_allocate(size_t bytes, size_t begin, size_t end)
 {
     if (begin == 0 && end == bytes && bytes < WORTH_A_HUGE_PAGE)
         return allocate_small(bytes);
-    const size_t mapped_bytes = bytes + 2 * (size_t)HUGE_PAGE;
+    const size_t mapped_bytes = bytes + 3 * (size_t)HUGE_PAGE;
     char *mapping = mapped_bytes > bytes
                         ? mmap(NULL, mapped_bytes, PROT_NONE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0)
                         : MAP_FAILED;
     if (mapping == MAP_FAILED)
         return NULL;
-    char *array = mapping + HUGE_PAGE - (uintptr_t)mapping % HUGE_PAGE;
+    const size_t stagger = next_stagger();
+    char *array = mapping + HUGE_PAGE - (uintptr_t)mapping % HUGE_PAGE + stagger;
     /* The end of a whole array is held to the end of its huge page, or it would get none. */
-    const size_t held_end =
-        begin == 0 && end == bytes ? (end + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE : end;
+    const size_t held_end = begin == 0 && end == bytes
+                                ? (stagger + end + HUGE_PAGE - 1) / HUGE_PAGE * HUGE_PAGE - stagger
+                                : end;
     if (!open_pages(array - CACHE_LINE, array) ||
         (begin < end && !open_pages(array + begin, array + held_end))) {
         (void)munmap(mapping, mapped_bytes);

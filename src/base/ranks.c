@@ -14,7 +14,7 @@ typedef enum { CALL_AGREE, CALL_SETTLE, CALL_COMBINE, CALL_BROADCAST, CALL_SHARE
 
 /* A short wait is spent spinning, as to wake up takes longer. A long one leaves the processor to
  * others, and sleeps for so small a part of its time that little is lost at its end. */
-static const double spinning_seconds = 2e-3, crowded_spinning_seconds = 5e-5;
+static const double spinning_seconds = 0.05, crowded_spinning_seconds = 5e-5;
 static const double sleeping_part = 0.02, longest_sleep_seconds = 2e-3;
 
 static size_t at_most(size_t size, size_t limit)

@@ -136,7 +136,7 @@ def values_in(group, prefix=""):
     return {
         name: value
         for name, value in found.items()
-        if not re.search("seconds|timed|checksum", name)
+        if not re.search("seconds|timed|checksum|warnings", name)
     }
 
 
@@ -147,6 +147,7 @@ def outputs_of(folder):
         name = str(path.relative_to(folder))
         if name == "summary.json":
             summary = json.loads(path.read_text(encoding="utf-8"))
+            summary["warnings"] = [line.split(": ", 1)[1] for line in summary["warnings"]]
             found |= {
                 key: value
                 for key, value in summary.items()

@@ -70,3 +70,17 @@ def test_anatomy_and_mixed_tissue_are_set_against_plain_tissue(myoscale, name, b
     for row in rows:
         assert set(row) >= KEYS
         assert row["ratio"] == pytest.approx(row["rate"] / row["baseline_rate"], rel=1e-4)
+
+
+def test_scaling_needs_ranks_and_the_others_refuse_them(myoscale):
+    assert "mpirun -n 2 myoscale bench scaling" in myoscale("bench", "scaling", status=2).stderr
+    assert myoscale("bench", "slab", status=2, ranks=2).stderr.count("leave out mpirun") == 1
+
+
+@pytest.mark.slow
+def test_scaling_is_weak_and_strong_for_dyad_tissue_and_the_slab(myoscale):
+    rows = json.loads(myoscale("bench", "--json", ranks=2).stdout)
+    assert [(row["workload"].split(":")[0], row["unit"]) for row in rows] == [
+        (way, unit) for unit in ("dyad-steps/s", "node-steps/s") for way in ("weak", "strong")
+    ]
+    assert rows[0]["baseline"] == "2 unconnected copies side by side"
