@@ -139,7 +139,7 @@ myo_status anatomy_resample(const placed_image *labelled, const body *voxels, co
     resampling job = {labelled, voxels, out->ranks};
     triple extent;
     TRY(lay_box(&job, spacing_mm, &extent, error));
-    TRY(body_build(job.box, tissue_row, &job, nodes, error));
+    TRY(body_build_together(job.box, tissue_row, &job, out->ranks, nodes, error));
     TRY(anatomy_budget_nodes(labelled->key, spacing_mm, (double)nodes->count, out->ranks, error));
     TRY(anatomy_allocate(out, nodes->count, in->fibres, in->sheets, in->depth, error));
     /* Before the trim, so that each node meets the very voxel that made it tissue. */

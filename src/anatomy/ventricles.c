@@ -138,7 +138,7 @@ myo_status ventricles_build(const doc_node *blamed, const ventricles_request *re
                        {{heart->left.at[0] - size[0] * step, -size[1] / 2 * step,
                          heart->base_z - size[2] * step}}};
     laid.box.spacing_mm = step;
-    TRY(body_build(box, muscle_row, &laid, nodes, error));
+    TRY(body_build_together(box, muscle_row, &laid, out->ranks, nodes, error));
     if (nodes->count == 0)
         return DOC_FAIL(blamed, error, "has no node at a spacing of %g mm; use a finer one",
                         request->spacing_mm);

@@ -47,13 +47,36 @@ static myo_status index_rows(body *self, myo_error *error)
     return MYO_OK;
 }
 
+static myo_status pool_runs(body *self, myo_ranks *ranks, myo_error *error)
+{
+    void *all;
+    size_t bytes;
+    TRY(ranks_pool(ranks, self->runs, sizeof *self->runs * (size_t)self->run_count, &all, &bytes,
+                   error));
+    free(self->runs);
+    *self = (body){self->grid, 0, (int64_t)(bytes / sizeof *self->runs), all};
+    for (body_run *run = self->runs; run < self->runs + self->run_count; run++) {
+        run->first = self->count;
+        self->count += run->length;
+    }
+    return MYO_OK;
+}
+
 myo_status body_build(grid box, body_row_source *source, void *context, body *out, myo_error *error)
 {
+    return body_build_together(box, source, context, NULL, out, error);
+}
+
+myo_status body_build_together(grid box, body_row_source *source, void *context, myo_ranks *ranks,
+                               body *out, myo_error *error)
+{
+    const int64_t first_row = row_count(&box) * ranks_index(ranks) / ranks_count(ranks);
+    const int64_t end_row = row_count(&box) * (ranks_index(ranks) + 1) / ranks_count(ranks);
     int64_t room = 1;
     *out = (body){box, .runs = malloc(sizeof(body_run))};
     bool *is_tissue = calloc((size_t)box.size[0] + 1, sizeof *is_tissue);
     bool has_memory = is_tissue && out->runs;
-    for (int64_t row = 0; has_memory && row < row_count(&box); row++) {
+    for (int64_t row = first_row; has_memory && row < end_row; row++) {
         const int64_t y = row % box.size[1], z = row / box.size[1];
         source(context, y, z, is_tissue);
         for (int64_t x = 0, from = 0; has_memory && x <= box.size[0]; x++) {
@@ -65,7 +88,11 @@ myo_status body_build(grid box, body_row_source *source, void *context, body *ou
         }
     }
     free(is_tissue);
-    return has_memory ? index_rows(out, error) : FAIL_NO_MEMORY(error);
+    if (!has_memory)
+        return FAIL_NO_MEMORY(error);
+    if (ranks)
+        TRY(pool_runs(out, ranks, error));
+    return index_rows(out, error);
 }
 
 myo_status body_trim(body *self, grid_node *corner, myo_error *error)

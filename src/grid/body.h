@@ -4,6 +4,7 @@
 #define GRID_BODY_H
 
 #include "base/error.h"
+#include "base/ranks.h"
 #include "grid/grid.h"
 
 /* `length` nodes along x. The first is node `first`, and stands at `start`. */
@@ -34,6 +35,10 @@ typedef void body_row_source(void *context, int64_t y, int64_t z, bool *is_tissu
 /* If every voxel is tissue, the result is a box. It needs body_free also after a failure. */
 myo_status body_build(grid box, body_row_source *source, void *context, body *out,
                       myo_error *error);
+
+/* Collective. The same, but each rank asks for only some of the rows. */
+myo_status body_build_together(grid box, body_row_source *source, void *context, myo_ranks *ranks,
+                               body *out, myo_error *error);
 
 /* Shrinks the box to the nodes' bounds, and gives the old place of its new low corner. The nodes
  * keep their numbers. There must be at least one. */

@@ -98,8 +98,7 @@ double scene_most_nodes(const scene_request *request)
 double scene_bytes(const scene_request *request)
 {
     return request->most_columns * request->most_rows *
-               (sizeof(scene_blend) + sizeof(scene_light) + sizeof(bool) +
-                SCENE_CORNERS * sizeof(int64_t)) +
+               (sizeof(scene_blend) + sizeof(scene_light) + sizeof(bool)) +
            scene_most_nodes(request) * sizeof(int64_t);
 }
 

@@ -5,7 +5,7 @@
 #include "base/clock.h"
 #include "measure/activation.h"
 
-enum { ORDINARY_CELLS = 256, SAMPLE_SIDE = 32, SWEEPS = 50, STEPS_BETWEEN_LOOKS = 16 };
+enum { ORDINARY_CELLS = 256, SAMPLE_SIDE = 128, SWEEPS = 20, STEPS_BETWEEN_LOOKS = 16 };
 
 /* A beat is cut short if all the kinds together would take longer. */
 static const double most_seconds = 2;
@@ -105,9 +105,10 @@ static myo_status run_sweep_trial(sweep_trial *job, myo_error *error)
 {
     const tissue_plan *plan = job->plan;
     grid box = plan->tissue.body.grid;
-    const int64_t side = box.size[2] > 1 ? SAMPLE_SIDE : SAMPLE_SIDE * 6;
-    for (int axis = 0; axis < 3; axis++)
-        box.size[axis] = lesser(box.size[axis], axis == 0 ? 4 * side : side / 2);
+    for (int axis = 0; axis < 3; axis++) /* large enough to leave the cache, if the tissue is */
+        box.size[axis] = lesser(box.size[axis], box.size[2] == 1 ? 8 * SAMPLE_SIDE
+                                                : axis == 0      ? SAMPLE_SIDE
+                                                                 : SAMPLE_SIDE / 2);
     const body nodes = body_of_box(box);
     const partition whole = partition_whole(nodes.count);
     coupling_request request = plan->coupling.request;

@@ -230,7 +230,7 @@ def test_the_memory_of_a_rank_falls_in_proportion(myoscale, name):
     record = {"fields_every": LARGE[name]["duration"]}
     study = {"kind": "tissue", "stimuli": [{}], "record": record} | LARGE[name]
     (alone,) = peak_bytes(myoscale, study, 1)
-    assert alone > 1.3e9
+    assert alone > 1.2e9
     for ranks in (2, 4, 8):
         first, *others = peak_bytes(myoscale, study, ranks)
         print(name, ranks, [round(peak / 1e6) for peak in (alone, first, max(others))], "MB")
