@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.18)
-project(myoscale VERSION 0.3.0 LANGUAGES C)
+project(myoscale VERSION 0.4.0 LANGUAGES C)
 
 option(MYO_TESTS "Build the tests" OFF)
 option(MYO_WERROR "Treat compiler warnings as errors" OFF)

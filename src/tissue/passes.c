@@ -57,6 +57,8 @@ static team_range border_nodes(const pass *now, int side, int64_t sweeps)
 {
     const tiling *cut = &now->job->run->tiling;
     const team_range own = run_nodes(now->job->run);
+    if (!cut->has_border[side])
+        return (team_range){0};
     const int64_t width = (sweeps_of(now) - sweeps) * cut->lag;
     return side == 0 ? (team_range){own.begin, cut->span.begin + width}
                      : (team_range){cut->span.end - width, own.end};
@@ -154,18 +156,18 @@ static void take_pass(pass *now)
         team_barrier(now->self);
         return;
     }
-    const int64_t margin = has_borders ? sweeps_of(now) * cut->lag : 0;
+    const int64_t sweeps = sweeps_of(now);
     now->border_sweeps = 0;
     team_deal tiles = {now->self, cut->tiles};
     for (int64_t i = team_deal_next(&tiles); i >= 0; i = team_deal_next(&tiles))
-        cross(now, (stretch){tiling_border(cut, margin, i), tiling_border(cut, margin, i + 1),
+        cross(now, (stretch){tiling_border(cut, sweeps, i), tiling_border(cut, sweeps, i + 1),
                              cut->lag});
     if (tends_borders(now))
         finish_borders(now);
     team_barrier(now->self);
     team_deal wedges = {now->self, cut->tiles + 1};
     for (int64_t i = team_deal_next(&wedges); i >= 0; i = team_deal_next(&wedges)) {
-        const int64_t middle = tiling_border(cut, margin, i);
+        const int64_t middle = tiling_border(cut, sweeps, i);
         cross(now, (stretch){middle, middle, -cut->lag});
     }
     team_barrier(now->self);

@@ -34,7 +34,8 @@ static tiling_request swept_work(const tissue_plan *plan, const machine *use)
                             plan->diffusion_substeps,
                             bytes / (double)count + previous_voltage_bytes,
                             division_threads(seconds, use),
-                            .has_borders = plan->tissue.part.ranks != NULL};
+                            .has_border = {plan->tissue.part.own.begin > 0,
+                                           plan->tissue.part.own.end < plan->tissue.part.count}};
 }
 
 static void choose_for_one_batch(tissue_state *run, const machine *use)

@@ -31,14 +31,16 @@ static team_range span_of(const tiling_request *work, int64_t unit)
 {
     const int64_t begin = work->nodes.begin - work->origin, end = work->nodes.end - work->origin;
     const int64_t low = groups_of(begin, unit);
-    const int64_t high = work->has_borders ? greater(end / unit, low) : groups_of(end, unit);
+    const int64_t high = work->has_border[1] ? greater(end / unit, low) : groups_of(end, unit);
     return (team_range){work->origin + low * unit, work->origin + high * unit};
 }
 
 tiling tiling_for(const tiling_request *work, const machine *use)
 {
     const int64_t count = work->nodes.end - work->nodes.begin;
-    tiling cut = {.unit = work->grain * groups_of(LEAST_UNIT, work->grain), .tiles = 1};
+    tiling cut = {.unit = work->grain * groups_of(LEAST_UNIT, work->grain),
+                  .tiles = 1,
+                  .has_border = {work->has_border[0], work->has_border[1]}};
     cut.span = span_of(work, cut.unit);
     cut.window = cut.unit * groups_of(WINDOW_NODES, cut.unit);
     cut.lag = cut.unit * groups_of(work->reach, cut.unit);
@@ -47,12 +49,14 @@ tiling tiling_for(const tiling_request *work, const machine *use)
                            ? use->steps_per_pass
                            : best_depth(work->node_bytes, count, nodes_per_step, work->threads),
                        TILING_MAX_DEPTH);
-    if (work->threads == 1 && !work->has_borders)
+    const int border_count = work->has_border[0] + work->has_border[1];
+    if (work->threads == 1 && border_count == 0)
         return cut;
 
-    /* A tile must not narrow to less than nothing. The two borders take as much room as one. */
-    const int64_t units = (cut.span.end - cut.span.begin) / cut.unit;
-    const int64_t share = units / (work->threads + work->has_borders) * cut.unit;
+    /* A tile must not narrow to less than nothing. A border takes as much room as half of one, and
+     * a lone tile gains as much at an end that has none. */
+    const int64_t halves = work->threads == 1 ? 2 * border_count : 2 * work->threads + border_count;
+    const int64_t share = 2 * (range_length(cut.span) / cut.unit) / halves * cut.unit;
     cut.depth = lesser(cut.depth, share / (2 * nodes_per_step));
     const int64_t ample = 2 * (cut.depth * nodes_per_step + cut.window);
     if (work->threads > 1)
