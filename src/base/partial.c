@@ -107,7 +107,7 @@ void partial_keep_only(void *array, size_t begin, size_t end)
     const heading *about = heading_of(array);
     if (!about->mapping)
         return;
-    close_pages(array, page_below((char *)array + begin));
+    close_pages(page_above(array), page_below((char *)array + begin));
     close_pages(page_above((char *)array + end), page_above((char *)array + about->bytes));
 }
 

@@ -92,6 +92,24 @@ static void a_partial_array_may_be_far_larger_than_memory(void **state)
     partial_free(array);
 }
 
+/* Arrays begin at different places in their pages, so several are tried. */
+static void a_partial_array_gives_back_the_memory_on_both_sides(void **state)
+{
+    (void)state;
+    const size_t bytes = 1 << 22;
+    for (int trial = 0; trial < 8; trial++) {
+        char *array = partial_allocate(bytes, 0, bytes);
+        assert_non_null(array);
+        array[bytes / 4] = array[bytes / 2] = array[bytes - 1] = 7;
+        partial_keep_only(array, bytes / 2, bytes / 2 + 1);
+        assert_true(partial_hold(array, 0, bytes));
+        assert_int_equal(array[bytes / 4], 0);
+        assert_int_equal(array[bytes / 2], 7);
+        assert_int_equal(array[bytes - 1], 0);
+        partial_free(array);
+    }
+}
+
 static void terms_that_cancel_leave_the_smallest_whole(void **state)
 {
     (void)state;
@@ -131,6 +149,7 @@ int main(void)
         cmocka_unit_test(even_shares_cover_counts_past_32_bits),
         cmocka_unit_test(the_range_around_some_nodes_holds_all_their_neighbours),
         cmocka_unit_test(a_partial_array_may_be_far_larger_than_memory),
+        cmocka_unit_test(a_partial_array_gives_back_the_memory_on_both_sides),
         cmocka_unit_test(terms_that_cancel_leave_the_smallest_whole),
         cmocka_unit_test(a_long_exact_sum_does_not_drift),
     };
