@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/bounds.h"
+#include "base/exact_sum.h"
 #include "base/hash.h"
 #include "base/number.h"
 #include "tissue/saving.h"
@@ -82,14 +83,16 @@ static myo_status archive_classes(const geometry *tissue, archive *file, const c
 
 /* A sum with random signs, and the length of the values, which sets the tolerance. A change of a
  * last bit passes, and one of a single value among millions does not. */
+enum { SIGNED_VALUES, SQUARES, FINGERPRINT_SUMS };
+
 typedef struct {
-    double sum, squares;
+    exact_sum sums[FINGERPRINT_SUMS];
 } fingerprint;
 
 static void add_value(fingerprint *print, uint64_t key, double value)
 {
-    print->sum += hash_mix(key + 1) >> 63 ? value : -value;
-    print->squares += value * value;
+    exact_sum_add(&print->sums[SIGNED_VALUES], hash_mix(key + 1) >> 63 ? value : -value);
+    exact_sum_add(&print->sums[SQUARES], value * value);
 }
 
 /* Either directions or a field. */
@@ -101,9 +104,8 @@ typedef struct {
 } image;
 
 /* A direction has no sign, so products stand for it. */
-static void add_own_nodes(void *context)
+static void add_own_nodes(image *self)
 {
-    image *self = context;
     const team_range own = self->tissue->part.own;
     for (int64_t node = own.begin; node < own.end; node++) {
         for (int i = 0; self->directions && i < 6; i++)
@@ -119,9 +121,9 @@ static myo_status archive_image(image own, archive *file, const char *name, cons
                                 myo_error *error)
 {
     add_own_nodes(&own);
-    double sums[] = {own.print.sum, own.print.squares};
-    TRY(ranks_combine_reals(own.tissue->part.ranks, RANKS_SUM, sums, 2, error));
-    const double sum = sums[0], length = sqrt(sums[1]);
+    TRY(exact_sums_combine(own.tissue->part.ranks, own.print.sums, FINGERPRINT_SUMS, error));
+    const double sum = exact_sum_value(&own.print.sums[SIGNED_VALUES]);
+    const double length = sqrt(exact_sum_value(&own.print.sums[SQUARES]));
     double stored[2] = {sum, length};
     ARCHIVE_ARRAY(file, name, stored, 2);
     if (!(fabs(stored[0] - sum) <= 1e-6 * length && fabs(stored[1] - length) <= 1e-6 * length))

@@ -10,6 +10,7 @@ import time
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import numpy as np
 import pytest
 from conftest import Results, launcher
 from rank_studies import LUO_RUDY, STUDIES, differences, study_of
@@ -65,6 +66,22 @@ def test_ranks_start_a_new_study_from_a_checkpoint(myoscale, origin):
     saved = myoscale.run(study if origin == "tissue" else single).folder
     study["regions"] = [*study["regions"], {"nodes": {"y": [60, 70]}, "cell": {"scale": {"IK": 2}}}]
     study["start_from"] = saved.name
+    assert differences(myoscale.run(study, ranks=3).folder, myoscale.run(study).folder) == []
+
+
+def test_a_field_from_an_image_gives_one_checkpoint_on_any_ranks(myoscale):
+    header = (
+        b"NRRD0004\ntype: float\ndimension: 3\nsizes: 9 9 20\nendian: little\nencoding: raw\n\n"
+    )
+    values = np.random.default_rng(1).uniform(0.5, 1.5, 9 * 9 * 20).astype("<f4")
+    myoscale.write(header + values.tobytes(), "IK.nrrd")
+    study = {
+        "kind": "tissue",
+        "duration": "0.1 ms",
+        "cell": LUO_RUDY | {"scale": {"IK": {"file": "IK.nrrd"}}},
+        "tissue": {"nodes": [9, 9, 20]},
+        "stimuli": [],
+    }
     assert differences(myoscale.run(study, ranks=3).folder, myoscale.run(study).folder) == []
 
 
