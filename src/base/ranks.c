@@ -41,12 +41,6 @@ void ranks_wait(myo_ranks *self)
         else if (self->is_crowded)
             (void)sched_yield();
     }
-    self->waited_seconds += clock_seconds() - began;
-}
-
-double ranks_waited_seconds(const myo_ranks *self)
-{
-    return self ? self->waited_seconds : 0;
 }
 
 static myo_status known_failure(const myo_ranks *self, myo_error *error)

@@ -89,7 +89,4 @@ void ranks_post_receive(myo_ranks *self, int from, void *bytes, size_t size);
 bool ranks_poll(myo_ranks *self);
 void ranks_wait(myo_ranks *self);
 
-/* The time that this rank has spent waiting for others, in all calls. */
-double ranks_waited_seconds(const myo_ranks *self);
-
 #endif

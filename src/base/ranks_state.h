@@ -16,7 +16,6 @@ struct myo_ranks {
     double processor_share;
     bool is_crowded;     /* it has less than a processor to itself */
     ranks_failure known; /* to all ranks, and not yet settled */
-    double waited_seconds;
 };
 
 #endif
