@@ -8,4 +8,7 @@ if(MYO_MPI AND MPI_C_FOUND)
     target_include_directories(myoscale_mpi PRIVATE include src)
     target_link_libraries(myoscale_mpi PRIVATE MPI::MPI_C)
     add_dependencies(myoscale_core myoscale_mpi)
+else()
+    # The command would load the module of an earlier build.
+    file(REMOVE ${CMAKE_BINARY_DIR}/libmyoscale_mpi.so)
 endif()
