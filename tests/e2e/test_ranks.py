@@ -3,6 +3,7 @@
 import random
 import re
 import subprocess
+import sys
 
 import pytest
 from conftest import launcher
@@ -181,3 +182,43 @@ def test_processes_that_are_told_to_stay_alone_each_run_the_study(myoscale, monk
     monkeypatch.setenv("MYOSCALE_MPI", "no")
     myoscale("run", myoscale.write({"kind": "cell", "duration": "1 ms"}), ranks=2)
     assert len(list(myoscale.folder.glob("results/*/summary.json"))) == 2
+
+
+THROUGH_THE_LIBRARY = """
+import sys
+from ctypes import CDLL, byref, c_double, c_void_p
+from pathlib import Path
+
+myo = CDLL(sys.argv[1])
+ranks, study, run, V_mV = c_void_p(), c_void_p(), c_void_p(), c_double()
+assert myo.myo_ranks_join(byref(ranks), None) == 0
+assert myo.myo_study_load(b"study.yaml", byref(study), None) == 0
+assert myo.myo_study_use_ranks(study, ranks, None) == 0
+assert myo.myo_run_open_study(study, byref(run), None) == 0
+index, count = myo.myo_ranks_index(ranks), myo.myo_ranks_count(ranks)
+seen = [myo.myo_run_advance(run, c_double(3), None)]
+for column in (b"V_mV", b"missing"):
+    seen += [myo.myo_run_probe(run, b"last", column, byref(V_mV), None), V_mV.value]
+if index == count - 1:
+    myo.myo_run_interrupt(run)
+seen += [myo.myo_run_advance(run, c_double(3), None) for _ in range(2)]
+Path(f"seen-{index}-of-{count}").write_text(str(seen))
+myo.myo_run_close(run)
+myo.myo_study_close(study)
+myo.myo_ranks_leave(ranks)
+"""
+
+
+@pytest.mark.unsanitized
+def test_the_library_gives_every_rank_the_statuses_and_values_of_one_process(myoscale):
+    myoscale.write(study_of(myoscale, "dyad tissue"))
+    program = [
+        sys.executable,
+        "-c",
+        THROUGH_THE_LIBRARY,
+        myoscale.command.parent / "libmyoscale.so",
+    ]
+    for ranks in (1, 2):
+        subprocess.run([*launcher(ranks), *program], cwd=myoscale.folder, timeout=60, check=True)
+    alone, *divided = (path.read_text() for path in sorted(myoscale.folder.glob("seen-*")))
+    assert divided == [alone, alone]
