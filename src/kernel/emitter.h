@@ -2,8 +2,8 @@
 #ifndef KERNEL_EMITTER_H
 #define KERNEL_EMITTER_H
 
+#include "base/digest.h"
 #include "base/text.h"
-#include "kernel/digest.h"
 #include "kernel/program.h"
 
 typedef void kernel_function(const void *constants, const void *moment, void *states,

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <unistd.h>
 
-#include "kernel/cache.h"
-#include "kernel/stops.h"
+#include "base/cache.h"
+#include "base/stops.h"
 #include "kernel/toolchain.h"
 
 typedef struct {

@@ -9,7 +9,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "kernel/stops.h"
+#include "base/stops.h"
 
 static const char BLANKS[] = " \t\r\n";
 

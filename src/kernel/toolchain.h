@@ -4,8 +4,8 @@
 
 #include <signal.h>
 
+#include "base/digest.h"
 #include "base/file.h"
-#include "kernel/digest.h"
 #include "lane/isa.h"
 
 enum { TOOLCHAIN_MAX_WORDS = 96 };

@@ -6,7 +6,7 @@
 #include <sys/wait.h>
 #include <unistd.h>
 
-#include "kernel/cache.h"
+#include "base/cache.h"
 #include "support/random_program.h"
 #include "support/scratch.h"
 

@@ -1,4 +1,4 @@
-#include "kernel/cache.h"
+#include "base/cache.h"
 
 #include <dirent.h>
 #include <dlfcn.h>
@@ -12,7 +12,8 @@
 #include <time.h>
 #include <unistd.h>
 
-#include "kernel/stops.h"
+#include "base/bounds.h"
+#include "base/stops.h"
 
 enum { PATIENCE_MS = 30000, ABANDONED_AFTER_S = 3600 };
 static const char WORKPLACE_PREFIX[] = "myoscale-compiling-";
@@ -102,19 +103,49 @@ static bool is_sound(const digest *key, int file)
            strcmp(written.hex, expected.hex) == 0;
 }
 
+/* A descriptor, or -1. */
+static int open_entry(const char *folder, const digest *key, const char *ending, file_path *path)
+{
+    if (file_path_printf(path, NULL, "%s/%s%s", folder, key->hex, ending) != MYO_OK)
+        return -1;
+    const int file = open(path->text, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    if (file >= 0 && !is_sound(key, file)) {
+        close(file);
+        return -1;
+    }
+    if (file >= 0)
+        futimens(file, NULL); /* an entry's time is that of its last use */
+    return file;
+}
+
 void *cache_load(const char *folder, const digest *key)
 {
     file_path path;
-    if (file_path_printf(&path, NULL, "%s/%s.so", folder, key->hex) != MYO_OK)
-        return NULL;
-    const int file = open(path.text, O_RDONLY | O_CLOEXEC | O_NOFOLLOW | O_NONBLOCK);
+    const int file = open_entry(folder, key, ".so", &path);
     if (file < 0)
         return NULL;
-    void *library = is_sound(key, file) ? dlopen(path.text, RTLD_NOW | RTLD_LOCAL) : NULL;
-    if (library)
-        futimens(file, NULL); /* an entry's time is that of its last use */
+    void *library = dlopen(path.text, RTLD_NOW | RTLD_LOCAL);
     close(file);
     return library;
+}
+
+bool cache_read(const char *folder, const digest *key, text *program)
+{
+    file_path path;
+    const int file = open_entry(folder, key, ".bin", &path);
+    if (file < 0)
+        return false;
+    const off_t length = lseek(file, 0, SEEK_END) - DIGEST_DIGITS;
+    bool was_read = length > 0;
+    for (off_t done = 0; was_read && done < length;) {
+        char block[8192];
+        const size_t count = (size_t)lesser(length - done, sizeof block);
+        was_read = file_read_at(file, done, block, count) == 0;
+        text_add_bytes(program, block, count);
+        done += (off_t)count;
+    }
+    close(file);
+    return was_read && !program->failed;
 }
 
 /* One file serves all entries: each has a byte of it. */
@@ -158,7 +189,7 @@ void cache_remove_workplace(const char *path)
 static bool is_entry_name(const char *name)
 {
     return strspn(name, "0123456789abcdef") == DIGEST_DIGITS &&
-           strcmp(name + DIGEST_DIGITS, ".so") == 0;
+           (strcmp(name + DIGEST_DIGITS, ".so") == 0 || strcmp(name + DIGEST_DIGITS, ".bin") == 0);
 }
 
 /* Removes abandoned workplaces, and the oldest entry if there is too much. True if one went. */
@@ -202,12 +233,28 @@ static bool add_seal(const digest *key, const char *library)
     return close(file) == 0 && is_sealed;
 }
 
-void cache_keep(const char *folder, const digest *key, const char *library)
+static void keep_entry(const char *folder, const digest *key, const char *ending, const char *made)
 {
     file_path entry;
-    if (file_path_printf(&entry, NULL, "%s/%s.so", folder, key->hex) == MYO_OK &&
-        add_seal(key, library))
-        (void)rename(library, entry.text);
+    if (file_path_printf(&entry, NULL, "%s/%s%s", folder, key->hex, ending) == MYO_OK &&
+        add_seal(key, made))
+        (void)rename(made, entry.text);
     while (shed(folder))
         continue;
+}
+
+void cache_keep(const char *folder, const digest *key, const char *library)
+{
+    keep_entry(folder, key, ".so", library);
+}
+
+void cache_write(const char *folder, const digest *key, const text *program)
+{
+    file_path workplace, made;
+    if (cache_make_workplace(folder, &workplace, NULL) != MYO_OK)
+        return;
+    if (file_path_printf(&made, NULL, "%s/program", workplace.text) == MYO_OK &&
+        file_write(made.text, program->bytes, program->length, NULL) == MYO_OK)
+        keep_entry(folder, key, ".bin", made.text);
+    cache_remove_workplace(workplace.text);
 }

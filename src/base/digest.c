@@ -1,4 +1,4 @@
-#include "kernel/digest.h"
+#include "base/digest.h"
 
 #include <math.h>
 #include <string.h>

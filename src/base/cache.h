@@ -1,13 +1,15 @@
-/* The folder of compiled kernels. An entry is KEY.so: a shared object, followed by a seal that
- * shows it to be whole. Runs may use the folder at the same time. */
-#ifndef KERNEL_CACHE_H
-#define KERNEL_CACHE_H
+/* The folder of compiled kernels. An entry is KEY.so, a shared object, or KEY.bin, a device's
+ * program, followed by a seal that shows it to be whole. Runs may use the folder at the same time.
+ */
+#ifndef BASE_CACHE_H
+#define BASE_CACHE_H
 
 #include <signal.h>
 #include <stdbool.h>
 
+#include "base/digest.h"
 #include "base/file.h"
-#include "kernel/digest.h"
+#include "base/text.h"
 
 enum { CACHE_MAX_ENTRIES = 256, CACHE_MAX_BYTES = 128 << 20 };
 
@@ -31,5 +33,9 @@ void cache_remove_workplace(const char *path);
 /* Moves a library from a workplace within the cache into it, if it can. It then removes the
  * entries that were unused for longest, and the workplaces of runs that were killed. */
 void cache_keep(const char *folder, const digest *key, const char *library);
+
+/* The same for a device's program. Reading gives false if it is absent or damaged. */
+bool cache_read(const char *folder, const digest *key, text *program);
+void cache_write(const char *folder, const digest *key, const text *program);
 
 #endif

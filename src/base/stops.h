@@ -1,6 +1,6 @@
 /* Holding back Ctrl-C and its like on this thread, for long enough to tidy up. */
-#ifndef KERNEL_STOPS_H
-#define KERNEL_STOPS_H
+#ifndef BASE_STOPS_H
+#define BASE_STOPS_H
 
 #include <signal.h>
 #include <stdbool.h>

@@ -1,4 +1,4 @@
-#include "kernel/stops.h"
+#include "base/stops.h"
 
 #include <time.h>
 

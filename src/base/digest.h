@@ -1,6 +1,6 @@
 /* SHA-256 (FIPS 180-4), for names that must never be shared by two different kernels. */
-#ifndef KERNEL_DIGEST_H
-#define KERNEL_DIGEST_H
+#ifndef BASE_DIGEST_H
+#define BASE_DIGEST_H
 
 #include <stddef.h>
 #include <stdint.h>
