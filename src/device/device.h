@@ -20,9 +20,9 @@ typedef enum { DEVICE_CUDA, DEVICE_OPENCL, DEVICE_KINDS } device_kind;
 
 typedef struct {
     device_kind kind;
-    int index;       /* among those of its kind */
-    char label[24];  /* as the user names it: "opencl:0" */
-    char name[128];  /* as its maker does */
+    int index;      /* among those of its kind */
+    char label[24]; /* as the user names it: "opencl:0" */
+    char name[128]; /* as its maker does */
     char driver[128];
     bool is_gpu; /* and not a processor or a simulator */
     bool shares_host_memory;
@@ -31,6 +31,10 @@ typedef struct {
     int max_group_size;
     uint64_t memory_bytes, max_buffer_bytes, local_bytes;
 } device_facts;
+
+/* MYO_UNAVAILABLE, with the reason, if there is none. */
+myo_status device_count(device_kind kind, int *count, myo_error *error);
+myo_status device_describe(device_kind kind, int index, device_facts *out, myo_error *error);
 
 /* MYO_UNAVAILABLE, with the reason, if it is absent or could not give the processor's bits. */
 myo_status device_open(device_kind kind, int index, device **out, myo_error *error);
@@ -45,7 +49,7 @@ const device_facts *device_facts_of(const device *self);
 /* The source follows lane/lane_gpu.h, and may include by their paths under src/ any file that is
  * named *.cl or *_gpu.h, and whatever those include. It is often no more than
  *     "#define REAL_IS_DOUBLE\n#include \"sparks/stencil.cl\"\n"
- * The same source is compiled only once. `name` is a word for messages and file names. */
+ * The same source is compiled only once.  `name` is a word for messages. */
 myo_status device_compile(device *self, const char *name, const char *source, device_program **out,
                           myo_error *error);
 

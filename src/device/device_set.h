@@ -2,6 +2,7 @@
 #ifndef DEVICE_DEVICE_SET_H
 #define DEVICE_DEVICE_SET_H
 
+#include "base/text.h"
 #include "device/device.h"
 #include "device/machine.h"
 
@@ -9,11 +10,6 @@ enum { DEVICE_MAX_WORKERS = 17 };
 
 typedef struct {
     device *device; /* NULL for the processor */
-    double weight;  /* the user's, as in cpu=1+opencl=3; 0 for all if speeds are to be measured */
-
-    /* The solver keeps these up to date, and the run loop puts them in the summary and report. */
-    double share;                          /* of this rank's work, from 0 to 1 */
-    double cpu_seconds[DEVICE_ACTIVITIES]; /* only for the processor: devices time themselves */
 } device_worker;
 
 /* The run owns it. It is open before the solver is, and is closed after it. */
@@ -46,10 +42,7 @@ void device_set_close(device_set *self);
 myo_status device_set_accept_one(device_set *self, const char *what, device **out,
                                  myo_error *error);
 
-/* Divides items among the workers in proportion to the user's weights, or else to `speeds`, or
- * evenly if that is NULL. None gets more than `most`, which may be NULL. It sets the shares.
- * False if the items do not fit. */
-bool device_set_deal(device_set *self, int64_t items, const double *speeds, const int64_t *most,
-                     int64_t *counts);
+/* A line for each device, and for each kind that has none a line that says why. */
+void device_set_describe_all(text *out);
 
 #endif

@@ -1,0 +1,30 @@
+#include "device/driver.h"
+
+#include <dlfcn.h>
+#include <string.h>
+
+myo_status driver_load(const char *const *files, const driver_symbol *symbols, int count,
+                       myo_error *error)
+{
+    const char *const *file = files;
+    void *library = NULL;
+    while (*file && !(library = dlopen(*file, RTLD_NOW | RTLD_LOCAL)))
+        file++;
+    if (!library)
+        return FAIL(error, MYO_UNAVAILABLE, "%s cannot be loaded", files[0]);
+    for (int i = 0; i < count; i++) {
+        void *found = dlsym(library, symbols[i].name);
+        if (!found)
+            return FAIL(error, MYO_UNAVAILABLE, "%s is too old: it lacks %s", *file,
+                        symbols[i].name);
+        memcpy(symbols[i].pointer, (const void *)&found, sizeof found);
+    }
+    return MYO_OK;
+}
+
+myo_status driver_blame_log(const char *compiler, const char *log, myo_error *error)
+{
+    const char *first = strstr(log, "error");
+    return FAIL(error, MYO_UNAVAILABLE, "%s cannot compile it: %.300s", compiler,
+                first ? first : log);
+}

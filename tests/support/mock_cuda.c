@@ -1,0 +1,103 @@
+/* A MOCK of NVIDIA's driver, with no GPU behind it. It runs plain C in place of the Markov kernels,
+ * so it tests the host's side alone. MOCK_CUDA_FAIL names a call that is to fail. */
+#include <stdint.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "device/cuda_calls.h"
+#include "markov/product_gpu.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+/* NOLINTBEGIN(misc-unused-parameters,clang-diagnostic-unused-parameter) */
+
+#define DECLARE(name, ...) __attribute__((visibility("default"))) int name(__VA_ARGS__);
+CUDA_CALLS(DECLARE)
+
+static int outcome(const char *call)
+{
+    const char *failing = getenv("MOCK_CUDA_FAIL");
+    return failing && strcmp(failing, call) == 0 ? 999 : 0;
+}
+
+static char handle;
+
+#define MOCK(name, work, ...)                                                                      \
+    int name(__VA_ARGS__)                                                                          \
+    {                                                                                              \
+        work;                                                                                      \
+        return outcome(#name);                                                                     \
+    }
+
+MOCK(cuInit, , unsigned flags)
+MOCK(cuDriverGetVersion, *version = 12000, int *version)
+MOCK(cuGetErrorString, *words = "as the mock was told", int code, const char **words)
+MOCK(cuDeviceGetCount, *count = 1, int *count)
+MOCK(cuDeviceGet, *id = index, int *id, int index)
+MOCK(cuDeviceGetName, (void)snprintf(name, (size_t)size, "a mock"), char *name, int size, int id)
+MOCK(cuDeviceGetAttribute,
+     *value = which == CUDA_MAJOR                                  ? 8
+              : which == CUDA_MINOR || which == CUDA_IS_INTEGRATED ? 0
+                                                                   : 1024,
+     int *value, cuda_attribute which, int id)
+MOCK(cuDeviceTotalMem_v2, *bytes = 16 << 20, size_t *bytes, int id)
+MOCK(cuDevicePrimaryCtxRetain, *context = &handle, void **context, int id)
+MOCK(cuDevicePrimaryCtxRelease_v2, , int id)
+MOCK(cuCtxSetCurrent, , void *context)
+MOCK(cuStreamCreate, *stream = &handle, void **stream, unsigned flags)
+MOCK(cuStreamDestroy_v2, , void *stream)
+MOCK(cuStreamSynchronize, , void *stream)
+MOCK(cuStreamWaitEvent, , void *stream, void *event, unsigned flags)
+MOCK(cuEventCreate, *event = &handle, void **event, unsigned flags)
+MOCK(cuEventDestroy_v2, , void *event)
+MOCK(cuEventRecord, , void *event, void *stream)
+MOCK(cuEventElapsedTime, *ms = 0, float *ms, void *from, void *to)
+MOCK(cuModuleLoadData, *module = &handle, void **module, const void *image)
+MOCK(cuModuleUnload, , void *module)
+MOCK(cuModuleGetFunction, *kernel = (void *)name, void **kernel, void *module, const char *name)
+MOCK(cuFuncGetAttribute, *value = 1024, int *value, int which, void *kernel)
+MOCK(cuMemAlloc_v2, *address = malloc(bytes), void **address, size_t bytes)
+MOCK(cuMemFree_v2, free(address), void *address)
+MOCK(cuMemAllocHost_v2, *host = malloc(bytes), void **host, size_t bytes)
+MOCK(cuMemFreeHost, free(host), void *host)
+MOCK(cuMemcpyHtoDAsync_v2, memcpy(to, from, bytes), void *to, const void *from, size_t bytes,
+     void *stream)
+MOCK(cuMemcpyDtoHAsync_v2, memcpy(to, from, bytes), void *to, const void *from, size_t bytes,
+     void *stream)
+MOCK(cuMemcpyDtoDAsync_v2, memcpy(to, from, bytes), void *to, const void *from, size_t bytes,
+     void *stream)
+MOCK(cuMemsetD8Async, memset(to, value, bytes), void *to, unsigned char value, size_t bytes,
+     void *stream)
+
+#define VALUE(type, index) (*(type *)arguments[index])
+
+static void multiply(int64_t row, void **arguments)
+{
+    const int64_t *slice = VALUE(int64_t *, 1) + row / MIRROR_SLICE_ROWS;
+    const double *from = VALUE(double *, 5);
+    double sum = -VALUE(double *, 4)[row] * from[row];
+    for (int64_t i = slice[0] + row % MIRROR_SLICE_ROWS; i < slice[1]; i += MIRROR_SLICE_ROWS)
+        sum += VALUE(double *, 3)[i] * from[VALUE(int32_t *, 2)[i]];
+    VALUE(double *, 8)[row] = VALUE(double *, 6)[row] + VALUE(double, 7) * sum;
+}
+
+int cuLaunchKernel(void *kernel, unsigned groups_x, unsigned groups_y, unsigned groups_z,
+                   unsigned size_x, unsigned size_y, unsigned size_z, unsigned shared_bytes,
+                   void *stream, void **arguments, void **extra)
+{
+    const int64_t count = VALUE(int64_t, 0), items = (int64_t)groups_x * size_x;
+    if (items == 0 || groups_y * groups_z * size_y * size_z != 1)
+        return 1;
+    if (strcmp(kernel, "dot_parts") == 0) {
+        double *parts = memset(VALUE(double *, 3) + VALUE(int32_t, 4), 0, groups_x * sizeof *parts);
+        for (int64_t row = 0; row < count; row++)
+            parts[row % items / size_x] += VALUE(double *, 1)[row] * VALUE(double *, 2)[row];
+    }
+    for (int64_t row = 0; row < count && row < items; row++)
+        if (strcmp(kernel, "multiply") == 0)
+            multiply(row, arguments);
+        else if (strcmp(kernel, "add_weighted") == 0)
+            VALUE(double *, 3)[row] += VALUE(double, 2) * VALUE(double *, 1)[row];
+    return outcome("cuLaunchKernel");
+}
+/* NOLINTEND(misc-unused-parameters,clang-diagnostic-unused-parameter) */
