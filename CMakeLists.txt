@@ -31,6 +31,7 @@ target_link_libraries(myoscale_lower PUBLIC myoscale_settings)
 foreach(layer base lane device grid formats cells dyad model kernel compiler)
     myo_add_folders(myoscale_lower src/${layer})
 endforeach()
+include(cmake/DeviceTexts.cmake)
 include(cmake/Kernels.cmake)
 
 # The whole library with its private names visible, for the command and the tests.

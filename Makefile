@@ -64,7 +64,7 @@ sanitize: test-build
 
 lint: test-build
 	@$(INSTALL) lint
-	@clang-format --dry-run --Werror $(C_FILES)
+	@clang-format --dry-run --Werror $(C_FILES) $(wildcard src/*/*.cl)
 	$(VENV)/bin/ruff format --check
 	$(VENV)/bin/ruff check
 	$(if $(PYTHON_SOURCES),$(VENV)/bin/mypy $(PYTHON_SOURCES))
@@ -74,11 +74,12 @@ lint: test-build
 format:
 	@$(INSTALL) lint
 	@$(MAKE) -s python-tools
-	@clang-format -i $(C_FILES)
+	@clang-format -i $(C_FILES) $(wildcard src/*/*.cl)
 	$(VENV)/bin/ruff format
 
 docs: all
 	scripts/update-page docs/study.md $(BUILD)/study_keys
+	scripts/update-page docs/markov-keys.md $(BUILD)/study_keys markov
 	scripts/update-page docs/dyad-parameters.md $(BUILD)/myoscale models dyad
 
 clean:

@@ -53,6 +53,19 @@ int command_info(const arguments *given)
         printf("%s %s", i ? "," : "", myo_isa_name(i));
     printf("\nthreads: %d\nmemory available: %s\ndevices: cpu\n", myo_default_threads(),
            number_bytes((double)myo_available_memory_bytes()).text);
+    char *devices;
+    myo_error error;
+    const myo_status status = myo_devices_describe(&devices, &error);
+    if (status != MYO_OK)
+        return conclude(status, &error);
+    /* A second ": " in a line would keep this from being YAML. */
+    for (char *line = devices, *end; (end = strchr(line, '\n')); line = end + 1) {
+        *end = '\0';
+        for (char *at = strstr(line, ": "); at && (at = strstr(at + 1, ": "));)
+            *at = ',';
+        printf("%s\n", line);
+    }
+    myo_free(devices);
     const transport *mpi;
     myo_error reason;
     char name[TRANSPORT_NAME_SIZE];

@@ -22,7 +22,7 @@ static const command commands[] = {
      command_run,
      "run a study, and write its results and report",
      "FILE is a study, or a cell model, which then runs with its defaults: a built-in name, a\n"
-     "CellML file or a Myokit .mmt file.\n"
+     "CellML file or a Myokit .mmt file. It may also be the file of a Markov chain.\n"
      "Ctrl-C stops the run, and keeps the results so far and a checkpoint for `resume`."},
     {{"check", "FILE", true,
       FLAG_BIT(FLAG_SET) | FLAG_BIT(FLAG_RANKS) | FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_QUIET)},
@@ -48,7 +48,7 @@ static const command commands[] = {
      command_bench,
      "measure the speed of this machine",
      "NAME is dyad (one full cell), dyad-tissue (a thousand), sheet (Luo-Rudy cells), slab (ten\n"
-     "Tusscher cells), heart or mixed; without one, all are measured. Under mpirun it is scaling.\n"
+     "Tusscher cells), heart, mixed or markov; without one, all. Under mpirun it is scaling.\n"
      "Unless told otherwise, dyad-tissue uses all threads for its first row, and the others one."},
     {{"info"},
      command_info,

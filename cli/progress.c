@@ -67,8 +67,8 @@ void progress_show(const myo_run *run, void *context)
     const double done = fmin(time_ms / duration_ms, 1);
     char figures[128];
     (void)snprintf(
-        figures, sizeof figures, "%3.0f%%  %.*f of %g ms, %s left", floor(100 * done),
-        duration_ms < 100 ? 2 : 0, time_ms, duration_ms,
+        figures, sizeof figures, "%3.0f%%  %.*f of %.10g %s, %s left", floor(100 * done),
+        duration_ms < 100 ? 2 : 0, time_ms, duration_ms, myo_run_time_unit(run),
         time_for_people(elapsed * (duration_ms - time_ms) / (time_ms - meter->from_ms)).text);
     if (meter->draws_bar) {
         draw_bar(done, figures);

@@ -14,6 +14,7 @@
 #include "progress.h"
 #include "signals.h"
 #include "study/checkpoint.h"
+#include "study/run.h"
 
 #define DEFAULT_PARENT "results"
 
@@ -49,9 +50,10 @@ static myo_status apply_flags(myo_study *study, const arguments *given, myo_erro
     return MYO_OK;
 }
 
-static void say_findings(const char *lines)
+static void say_findings(const myo_run *run)
 {
-    say("The cell model:");
+    const char *lines = myo_run_findings(run);
+    say("The %s:", run->solver->found_in ? run->solver->found_in : "cell model");
     while (*lines) {
         const size_t length = strcspn(lines, "\n");
         say("  %.*s", (int)length, lines);
@@ -82,7 +84,7 @@ static myo_status open_run(const arguments *given, bool resumes, myo_run **run, 
     if (status != MYO_OK || resumes)
         return status;
     if (myo_run_findings(*run) && !given->values[FLAG_QUIET])
-        say_findings(myo_run_findings(*run));
+        say_findings(*run);
     return MYO_OK;
 }
 
@@ -213,11 +215,11 @@ static int simulate(myo_run *run, const char *folder, bool quiet, int said, doub
         return EXIT_DONE;
     }
     if (myo_run_checkpoint_ms(run) >= 0 && advanced != MYO_DIVERGED)
-        say("To go on from the checkpoint at %g ms: myoscale resume %s", myo_run_checkpoint_ms(run),
-            folder);
+        say("To go on from the checkpoint at %g %s: myoscale resume %s", myo_run_checkpoint_ms(run),
+            myo_run_time_unit(run), folder);
     if (finished == MYO_OK)
-        say("The results up to %g ms are kept. Report: %s/report.html", myo_run_time_ms(run),
-            folder);
+        say("The results up to %g %s are kept. Report: %s/report.html", myo_run_time_ms(run),
+            myo_run_time_unit(run), folder);
     return EXIT_FAILED;
 }
 
@@ -253,6 +255,10 @@ static int run_on(myo_run *run, const arguments *given)
         status = myo_run_resume(run, &error);
     if (status != MYO_OK)
         return conclude(status, &error);
+    if (myo_run_was_complete(run) && run->solver->counts_steps) {
+        say("%s is already complete; nothing was changed", folder.text);
+        return EXIT_DONE;
+    }
     if (myo_run_was_complete(run)) {
         say("%s is already complete, at %g ms; nothing was changed. To go further, add --set "
             "duration=TIME",
@@ -260,7 +266,7 @@ static int run_on(myo_run *run, const arguments *given)
         return EXIT_DONE;
     }
     if (!quiet)
-        say("Resuming %s at %g ms: %s", folder.text, myo_run_time_ms(run),
+        say("Resuming %s at %g %s: %s", folder.text, myo_run_time_ms(run), myo_run_time_unit(run),
             myo_run_description(run));
     return simulate(run, folder.text, quiet, 0, began_s);
 }

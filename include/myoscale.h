@@ -89,7 +89,7 @@ MYO_API myo_status myo_study_foresee_ranks(myo_study *study, int ranks, myo_erro
 
 /** Where kernels run: "cpu", which is the default, "gpu", "cuda", "opencl", or a sum such as
  *  "cpu+opencl". A device that is absent is refused, and never replaced by another. */
-MYO_API myo_status myo_study_use_device(myo_study *study, const char *device, myo_error *error);
+MYO_API myo_status myo_study_use_device(myo_study *study, const char *devices, myo_error *error);
 
 /** Accepts NULL. */
 MYO_API void myo_study_close(myo_study *study);
@@ -132,6 +132,10 @@ typedef struct {
 /** For a run of a study that was given myo_study_foresee_ranks. It takes about a second, in which
  *  it times some of the study's work on this machine. */
 MYO_API myo_status myo_run_estimate(const myo_run *run, myo_estimate *out, myo_error *error);
+
+/** "ms"; or "steps" for a Markov chain, which has a unit of time of its own. The calls whose names
+ * or arguments say ms then count its steps. */
+MYO_API const char *myo_run_time_unit(const myo_run *run);
 
 MYO_API double myo_run_duration_ms(const myo_run *run);
 MYO_API double myo_run_time_ms(const myo_run *run);

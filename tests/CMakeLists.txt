@@ -23,3 +23,8 @@ endfunction()
 include_directories(.)
 myo_add_tests(unit quick)
 myo_add_tests(validate slow)
+
+add_library(mock_cuda MODULE support/mock_cuda.c)
+target_include_directories(mock_cuda PRIVATE ../src)
+set_target_properties(mock_cuda PROPERTIES
+    OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock)

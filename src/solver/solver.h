@@ -38,11 +38,9 @@ typedef struct {
     char description[256];
     const char *found;    /* in the text of the cell model, or NULL */
     const char *found_in; /* if that is something else, such as "chain" */
-    int64_t least_burst;  /* fewer steps than these at a time would be slow; or 0 */
 
-    /* If the study has a time unit of its own, its last time. The timeline then counts steps. */
+    /* The study has a unit of time of its own, so the timeline's "ms" are steps. */
     bool counts_steps;
-    double own_duration;
 } solver;
 
 /* Wall time in a section. A part is already counted in the whole that it names. */
@@ -74,7 +72,8 @@ struct solver_kind {
     /* Allocates the state at t = 0. */
     myo_status (*start)(solver *self, myo_error *error);
 
-    /* Begins the solver's files. It is called straight after `start`, or never. */
+    /* Begins the solver's files. It is called straight after `start`, or never. It and `flush` are
+     * NULL in a solver that writes only at the end. */
     myo_status (*record_to)(solver *self, const char *folder, myo_error *error);
 
     /* Writes the whole state and all that was measured so far, after `flush`. It changes nothing.
@@ -122,6 +121,11 @@ struct solver_kind {
     myo_status (*estimate)(const solver *self, int ranks, solver_load *out, myo_error *error);
 };
 
+static inline const char *solver_time_unit(const solver *self)
+{
+    return self->counts_steps ? "steps" : "ms";
+}
+
 /* The keys that every kind has. A kind's struct of keys begins with this, and its table with
  * SOLVER_COMMON_KEYS. The run loop acts on them. */
 typedef struct {
@@ -132,7 +136,7 @@ typedef struct {
 /* clang-format off */
 #define SOLVER_COMMON_KEYS                                                                         \
     {"kind", KEY_TEXT, offsetof(solver_common_keys, kind),                                         \
-     .help = "What to simulate: `cell` or `tissue`."},                                             \
+     .help = "What to simulate: `cell`, `tissue` or `markov`."},                                             \
     {"title", KEY_TEXT, offsetof(solver_common_keys, title), .optional = true,                     \
      .help = "The heading of the report."},                                                        \
     {"checkpoint", KEY_ANY, offsetof(solver_common_keys, checkpoint), .fallback = "true",          \

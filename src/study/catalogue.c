@@ -8,15 +8,17 @@
 #include "base/memory.h"
 #include "base/nearest.h"
 #include "base/number.h"
+#include "device/device_set.h"
 #include "dyad/dyad.h"
 #include "ionic/ionic.h"
+#include "markov/markov.h"
 #include "model/embedded.h"
 #include "study/checkpoint.h"
 #include "study/reference.h"
 #include "study/study.h"
 #include "tissue/tissue.h"
 
-static const solver_kind *const solvers[] = {&cell_solver, &tissue_solver};
+static const solver_kind *const solvers[] = {&cell_solver, &tissue_solver, &markov_solver};
 
 enum { MOST_EMBEDDED = 62 };
 
@@ -80,12 +82,13 @@ myo_status catalogue_solver(doc_node *root, const solver_kind **out, myo_error *
     return refuse_kind(root, key, error);
 }
 
-void study_describe_keys(text *out)
+void study_describe_keys(const char *kind, text *out)
 {
     for (int i = 0; i < COUNT_OF(solvers); i++)
-        if (solvers[i]->describe)
+        if (solvers[i]->describe && strcmp(solvers[i]->name, kind) == 0)
             solvers[i]->describe(out);
-    checkpoint_describe_keys(out);
+    if (strcmp(kind, tissue_solver.name) == 0)
+        checkpoint_describe_keys(out);
 }
 
 static const cell_model *model_at(int index)
@@ -134,6 +137,14 @@ const char *myo_isa_name(int index)
         if (isa_is_available((lane_isa)isa) && found++ == index)
             return isa_name((lane_isa)isa);
     return NULL;
+}
+
+myo_status myo_devices_describe(char **lines, myo_error *error)
+{
+    REQUIRE(lines, error);
+    text out = {0};
+    device_set_describe_all(&out);
+    return text_release(&out, lines, error);
 }
 
 const char *myo_version(void)

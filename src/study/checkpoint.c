@@ -29,7 +29,7 @@ void checkpoint_describe_keys(text *out)
     solver_describe_keys("checkpoint", interval_table, out);
 }
 
-static myo_status read_intervals(checkpoints *plan, doc_node *key, const timeline *time,
+static myo_status read_intervals(checkpoints *plan, doc_node *key, const solver *stepped,
                                  myo_error *error)
 {
     const key_spec switch_spec = {.type = KEY_BOOLEAN};
@@ -37,14 +37,19 @@ static myo_status read_intervals(checkpoints *plan, doc_node *key, const timelin
         return key_read_value(key, &switch_spec, &plan->are_wanted, NULL) == MYO_OK
                    ? MYO_OK
                    : DOC_FAIL(key, error, "must be true, false or a map such as {every: 100 ms}");
+    if (stepped->counts_steps)
+        TRY(solver_refuse_key(key, "every",
+                              "has no meaning for this kind, whose steps are not times; use "
+                              "wall_every, such as 10 min",
+                              error));
     interval_keys given = {0};
     TRY(keys_read(key, interval_table, &given, error));
     plan->are_wanted = true;
     plan->every_seconds = given.wall_every_s;
     if (given.every_ms == 0)
         return MYO_OK;
-    return timeline_steps(time, doc_find(key, "every"), given.every_ms, TIME_INTERVAL, &plan->every,
-                          error);
+    return timeline_steps(&stepped->time, doc_find(key, "every"), given.every_ms, TIME_INTERVAL,
+                          &plan->every, error);
 }
 
 static myo_status warn_if_unfinished(archive *from, doc_node *key, myo_error *error)
@@ -72,14 +77,15 @@ static myo_status open_start(myo_run *run, doc_node *key, myo_error *error)
     myo_error cause;
     if (archive_open(run->ranks, path.text, &plan->source, &cause) != MYO_OK)
         return DOC_FAIL(key, error, "needs a checkpoint, but %s", cause.message);
-    TRY(warn_if_unfinished(plan->source, key, error));
+    if (!run->solver->counts_steps)
+        TRY(warn_if_unfinished(plan->source, key, error));
     return named_file_pin(key, path.text, error);
 }
 
 myo_status checkpoint_read_keys(myo_run *run, myo_error *error)
 {
     const doc_node *root = document_root(run->document);
-    TRY(read_intervals(&run->checkpoints, doc_find(root, "checkpoint"), &run->solver->time, error));
+    TRY(read_intervals(&run->checkpoints, doc_find(root, "checkpoint"), run->solver, error));
     doc_node *start = doc_find(root, "start_from");
     return start && !run->is_resumed ? open_start(run, start, error) : MYO_OK;
 }
@@ -159,7 +165,7 @@ static bool is_worth_syncing(const myo_run *run)
 /* A checkpoint is of use only with the records before it, so they go to the disk first. */
 static myo_status replace_checkpoint(myo_run *run, myo_error *error)
 {
-    TRY(run->kind->flush(run->solver, error));
+    TRY(run_flush(run, error));
     bool syncs = is_worth_syncing(run);
     TRY(ranks_broadcast(run->ranks, 0, &syncs, sizeof syncs, error));
     if (syncs)
@@ -256,7 +262,7 @@ myo_status checkpoint_resume(myo_run *run, myo_error *error)
     const timeline *time = &run->solver->time;
     const int64_t step = run->checkpoints.saved_step;
     const doc_node *duration = doc_find(document_root(run->document), "duration");
-    if (step > time->steps)
+    if (step > time->steps && duration)
         return DOC_FAIL(duration, error,
                         "is %s, but the run has already reached %s ms; give a longer one",
                         doc_text(duration), number_exact(timeline_ms(time, step)).text);

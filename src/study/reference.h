@@ -4,7 +4,7 @@
 
 #include "base/text.h"
 
-/* Writes every solver's keys as Markdown. A cell model's own keys come from myo_model_describe. */
-void study_describe_keys(text *out);
+/* Writes a kind's keys as Markdown. A cell model's own keys come from myo_model_describe. */
+void study_describe_keys(const char *kind, text *out);
 
 #endif

@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "base/number.h"
+#include "device/device_set.h"
 
 enum { SUMMARY_FORMAT = 1, MOST_WARNINGS_SHOWN = 8 };
 
@@ -68,6 +69,12 @@ static void summarise_sections(const myo_run *run, summary_map out)
     }
 }
 
+/* NULL for the processor. */
+static const device_facts *device_of(const myo_run *run)
+{
+    return run->devices ? device_facts_of(run->devices->workers[0].device) : NULL;
+}
+
 static void summarise_run(const myo_run *run, summary_map out)
 {
     char hash[17];
@@ -79,9 +86,10 @@ static void summarise_run(const myo_run *run, summary_map out)
     summary_text(out, "error", run->failure != MYO_OK ? run->cause.message : NULL);
     summary_text(out, "state_hash", hash);
     summary_integer(out, "steps", run->solver->step);
-    summary_number(out, "time_ms", myo_run_time_ms(run));
+    summary_number(out, "time_ms", run->solver->counts_steps ? NAN : myo_run_time_ms(run));
     summary_integer(out, "threads", run->solver->threads);
     summary_integer(out, "ranks", ranks_count(run->ranks));
+    summary_text(out, "device", device_of(run) ? device_of(run)->label : "cpu");
     summary_text(out, "isa", isa_name(run->isa));
     summary_text(out, "precision", run->solver->precision);
     summary_number(out, "wall_seconds", wall_seconds(run));
@@ -134,9 +142,9 @@ static void report_notices(const myo_run *run, report *page)
     if (run->failure != MYO_OK)
         report_notice(page, REPORT_FAILURE, "Ended early, because %s.", run->cause.message);
     else if (run->solver->step < run->solver->time.steps)
-        report_notice(page, REPORT_WARNING, "The run was interrupted at %s ms of %s ms.",
-                      number_exact(myo_run_time_ms(run)).text,
-                      number_exact(myo_run_duration_ms(run)).text);
+        report_notice(page, REPORT_WARNING, "The run was interrupted at %s %s of %s %s.",
+                      number_exact(myo_run_time_ms(run)).text, myo_run_time_unit(run),
+                      number_exact(myo_run_duration_ms(run)).text, myo_run_time_unit(run));
     int count = 0;
     for (; myo_run_warning(run, count); count++)
         if (count < MOST_WARNINGS_SHOWN)
@@ -178,10 +186,15 @@ static void report_run(const myo_run *run, report *page)
     char ranks[32] = "";
     if (ranks_count(run->ranks) > 1)
         portable_snprintf(ranks, sizeof ranks, "%d ranks of ", ranks_count(run->ranks));
-    report_paragraph(
-        page, "myoscale %s took %s step%s on %s%d thread%s, with %s kernels in %s precision.",
-        myo_version(), number_grouped(done->step).text, done->step == 1 ? "" : "s", ranks,
-        done->threads, done->threads > 1 ? "s" : "", isa_name(run->isa), done->precision);
+    if (device_of(run))
+        report_paragraph(page, "myoscale %s took %s steps on the device %s (%s).", myo_version(),
+                         number_grouped(done->step).text, device_of(run)->label,
+                         device_of(run)->name);
+    else
+        report_paragraph(
+            page, "myoscale %s took %s step%s on %s%d thread%s, with %s kernels in %s precision.",
+            myo_version(), number_grouped(done->step).text, done->step == 1 ? "" : "s", ranks,
+            done->threads, done->threads > 1 ? "s" : "", isa_name(run->isa), done->precision);
     report_times(run, page);
     report_section(page, "The study");
     report_preformatted(page, run->resolved_study);

@@ -66,12 +66,15 @@ void myo_run_interrupt(myo_run *run)
         atomic_store(&run->interrupted, true);
 }
 
+/* The callback may read the run, which all ranks must do together. */
 static void report_progress(myo_run *run)
 {
-    if (run->on_progress && clock_seconds() - run->reported_at >= progress_seconds) {
+    if (!run->progress_is_due)
+        return;
+    if (run->on_progress)
         run->on_progress(run, run->progress_context);
-        run->reported_at = clock_seconds();
-    }
+    run->reported_at = clock_seconds();
+    run->progress_is_due = false;
 }
 
 static bool writes_checkpoints(const myo_run *run)
@@ -80,14 +83,21 @@ static bool writes_checkpoints(const myo_run *run)
 }
 
 /* What clocks and signals decide. Ranks differ in those, so all go by the greatest of each. */
-enum { BURST_SECONDS, FLUSH_IS_DUE, CHECKPOINT_IS_DUE, CHECKPOINT_IS_REQUESTED, DECISIONS };
+enum {
+    BURST_SECONDS,
+    FLUSH_IS_DUE,
+    CHECKPOINT_IS_DUE,
+    CHECKPOINT_IS_REQUESTED,
+    PROGRESS_IS_DUE,
+    DECISIONS
+};
 
 static myo_status keep_files_current(myo_run *run, const double decided[DECISIONS],
                                      myo_error *error)
 {
     if (decided[FLUSH_IS_DUE] > 0) {
         const double began = clock_seconds();
-        TRY(run->kind->flush(run->solver, error));
+        TRY(run_flush(run, error));
         run->flushed_at = clock_seconds();
         run->stepping_seconds += run->flushed_at - began;
     }
@@ -111,8 +121,10 @@ static myo_status take_burst(myo_run *run, int64_t end, myo_error *error)
     TRY(status);
     double decided[DECISIONS] = {ended - began, ended - run->flushed_at >= flush_seconds,
                                  checkpoint_is_due(run),
-                                 atomic_exchange(&run->checkpoint_is_requested, false)};
+                                 atomic_exchange(&run->checkpoint_is_requested, false),
+                                 ended - run->reported_at >= progress_seconds};
     TRY(ranks_combine_reals(run->ranks, RANKS_GREATEST, decided, DECISIONS, error));
+    run->progress_is_due = decided[PROGRESS_IS_DUE] > 0;
     const double fitting = (run->ranks ? ranks_burst_seconds : burst_seconds) /
                            decided[BURST_SECONDS] * (double)(run->solver->step - from);
     run->burst_steps = (int64_t)fmax(1, fmin(fitting, 4 * (double)steps));
@@ -121,10 +133,11 @@ static myo_status take_burst(myo_run *run, int64_t end, myo_error *error)
 
 static myo_status check_interruption(myo_run *run, myo_error *error)
 {
-    const myo_status status = atomic_exchange(&run->interrupted, false)
-                                  ? FAIL(error, MYO_INTERRUPTED, "interrupted at %s ms",
-                                         number_exact(myo_run_time_ms(run)).text)
-                                  : MYO_OK;
+    const myo_status status =
+        atomic_exchange(&run->interrupted, false)
+            ? FAIL(error, MYO_INTERRUPTED, "interrupted at %s %s",
+                   number_exact(myo_run_time_ms(run)).text, myo_run_time_unit(run))
+            : MYO_OK;
     return ranks_settle(run->ranks, status, error);
 }
 
@@ -206,7 +219,7 @@ static myo_status write_results(myo_run *run, myo_error *error)
     if (run->failure == MYO_OK && writes_checkpoints(run))
         note_attempt(run, &all, checkpoint_write(run, &all.latest));
     const double began = clock_seconds();
-    note_attempt(run, &all, run->kind->flush(run->solver, &all.latest));
+    note_attempt(run, &all, run_flush(run, &all.latest));
     note_attempt(run, &all, run->kind->finish(run->solver, folder_path(&run->folder), &all.latest));
     run->stepping_seconds += clock_seconds() - began;
     if (all.status != MYO_OK && run->failure == MYO_OK) {

@@ -30,6 +30,7 @@ struct myo_run {
     lane_isa isa;
     int threads, foreseen_ranks; /* as the study has them */
     myo_ranks *ranks;
+    device_set *devices; /* NULL if the processor does all the work */
     results_folder folder;
     checkpoints checkpoints;
     run_warnings warnings;
@@ -42,10 +43,16 @@ struct myo_run {
     atomic_bool interrupted, checkpoint_is_requested;
 
     myo_progress *on_progress;
+    bool progress_is_due;
     void *progress_context;
     int64_t burst_steps;            /* to take between two looks at the clock */
     double flushed_at, reported_at; /* by clock_seconds */
     double setup_seconds, stepping_seconds;
 };
+
+static inline myo_status run_flush(const myo_run *run, myo_error *error)
+{
+    return run->kind->flush ? run->kind->flush(run->solver, error) : MYO_OK;
+}
 
 #endif

@@ -6,6 +6,7 @@
 #include "base/hash.h"
 #include "base/memory.h"
 #include "base/number.h"
+#include "device/device_set.h"
 #include "ionic/ionic.h"
 #include "study/catalogue.h"
 #include "study/run.h"
@@ -58,12 +59,23 @@ static myo_status read_study(myo_run *run, const myo_study *study, myo_error *er
         TRY(checkpoint_open(run, study->resumed_folder, error));
         TRY(write_resolved_study(run, error));
     }
-    const solver_request request = {
-        document_root(run->document), study->machine,       study->models, &ionic_file_model,
-        run->checkpoints.source,      study->foreseen_ranks};
+    machine use = study->machine;
+    if (study->device_names)
+        TRY(device_set_open(study->device_names, run->ranks, &run->devices, error));
+    use.devices = run->devices;
+    const solver_request request = {document_root(run->document),
+                                    use,
+                                    study->models,
+                                    &ionic_file_model,
+                                    run->checkpoints.source,
+                                    study->foreseen_ranks};
     TRY(catalogue_solver(request.root, &run->kind, error));
     TRY(check_can_divide(run, error));
     TRY(run->kind->open(&request, &run->solver, error));
+    if (run->devices && !run->devices->is_accepted)
+        return FAIL(error, MYO_UNAVAILABLE,
+                    "kind: %s does not run on a device in this version; use --device cpu",
+                    run->kind->name);
     TRY(checkpoint_read_keys(run, error));
     run->warnings.of_study = count_warnings(run);
     return run->is_resumed ? MYO_OK : write_resolved_study(run, error);
@@ -183,6 +195,11 @@ myo_status myo_run_estimate(const myo_run *run, myo_estimate *out, myo_error *er
     return MYO_OK;
 }
 
+const char *myo_run_time_unit(const myo_run *run)
+{
+    return run ? solver_time_unit(run->solver) : NULL;
+}
+
 double myo_run_duration_ms(const myo_run *run)
 {
     return run ? timeline_ms(&run->solver->time, run->solver->time.steps) : 0;
@@ -247,7 +264,7 @@ myo_status myo_run_start(myo_run *run, const char *folder, myo_error *error)
         folder_abandon(&run->folder);
         return status;
     }
-    if (folder)
+    if (folder && run->kind->record_to)
         status = run->kind->record_to(run->solver, folder_path(&run->folder), error);
     TRY(ranks_settle(run->ranks, status, error));
     run->warnings.of_start = count_warnings(run) - run->warnings.of_study;
@@ -276,9 +293,10 @@ void myo_run_close(myo_run *run)
     if (!run)
         return;
     if (run->stage == RUN_STARTED)
-        (void)ranks_settle(run->ranks, run->kind->flush(run->solver, NULL), NULL);
+        (void)ranks_settle(run->ranks, run_flush(run, NULL), NULL);
     if (run->solver)
         run->kind->close(run->solver);
+    device_set_close(run->devices);
     folder_release(&run->folder);
     archive_close(run->checkpoints.source);
     free(run->checkpoints.files.list);

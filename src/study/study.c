@@ -4,12 +4,13 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/file.h"
+#include "device/device_set.h"
 #include "ionic/ionic.h"
+#include "markov/chain_file.h"
 #include "study/catalogue.h"
 
 enum { MAX_THREADS = 1024 };
@@ -50,15 +51,15 @@ static myo_status make_one_beat(const cell_model *model, myo_study **out, myo_er
     return status;
 }
 
-/* `path` is what the user gave, and `model` how a study in its folder would name it. */
-static myo_status make_five_beats(const char *path, const char *model, myo_study **out,
-                                  myo_error *error)
+/* `path` is what the user gave, and `name` how a study in its folder would name it, under two keys.
+ */
+static myo_status make_study_naming(const char *yaml, const char *const *keys, const char *path,
+                                    const char *name, myo_study **out, myo_error *error)
 {
     myo_study *study;
-    TRY(myo_study_parse("{kind: cell, cell: {model: unnamed}}", path, &study, error));
-    study->lasts_five_beats = true;
-    doc_node *cell = doc_find(document_root(study->document), "cell");
-    const myo_status status = doc_replace_text(doc_find(cell, "model"), model, error);
+    TRY(myo_study_parse(yaml, path, &study, error));
+    doc_node *key = doc_find(doc_find(document_root(study->document), keys[0]), keys[1]);
+    const myo_status status = doc_replace_text(key, name, error);
     if (status == MYO_OK)
         *out = study;
     else
@@ -66,25 +67,31 @@ static myo_status make_five_beats(const char *path, const char *model, myo_study
     return status;
 }
 
-static myo_status load_model_file(const char *path, myo_study **out, myo_error *error)
+static myo_status make_five_beats(const char *path, const char *model, myo_study **out,
+                                  myo_error *error)
+{
+    TRY(make_study_naming("{kind: cell, cell: {model: unnamed}}", (const char *[]){"cell", "model"},
+                          path, model, out, error));
+    (*out)->lasts_five_beats = true;
+    return MYO_OK;
+}
+
+static myo_status make_chain_study(const char *path, const char *file, myo_study **out,
+                                   myo_error *error)
+{
+    return make_study_naming("{kind: markov, chain: {file: unnamed}}",
+                             (const char *[]){"chain", "file"}, path, file, out, error);
+}
+
+/* A cell model or a chain, which runs with the defaults. */
+static myo_status load_bare_file(const char *path, bool is_chain, myo_study **out, myo_error *error)
 {
     if (access(path, R_OK) != 0)
         return FAIL(error, MYO_BAD_INPUT, "%.300s: cannot be read: %s", path, strerror(errno));
     const char *slash = strrchr(path, '/');
     file_path beside;
     TRY(file_path_printf(&beside, error, "./%s", slash ? slash + 1 : path));
-    return make_five_beats(path, beside.text, out, error);
-}
-
-static myo_status refuse_other_formats(const char *path, myo_error *error)
-{
-    const char *ending = strrchr(path, '.');
-    if (ending && strcasecmp(ending, ".mtx") == 0)
-        return FAIL(error, MYO_BAD_INPUT,
-                    "%.300s: this version does not have a reader for .mtx files; give a study "
-                    "file, or a built-in model such as %s",
-                    path, catalogue_models()[0]->name);
-    return MYO_OK;
+    return (is_chain ? make_chain_study : make_five_beats)(path, beside.text, out, error);
 }
 
 myo_status myo_study_load(const char *path, myo_study **out, myo_error *error)
@@ -99,8 +106,9 @@ myo_status myo_study_load(const char *path, myo_study **out, myo_error *error)
         return model->load ? make_five_beats(path, path, out, error)
                            : make_one_beat(model, out, error);
     if (ionic_is_model_file(path))
-        return load_model_file(path, out, error);
-    TRY(refuse_other_formats(path, error));
+        return load_bare_file(path, false, out, error);
+    if (chain_is_file(path))
+        return load_bare_file(path, true, out, error);
     document *doc;
     TRY(document_load(path, &doc, error));
     return make_study(doc, out, error);
@@ -222,31 +230,17 @@ myo_status myo_study_use_isa(myo_study *study, const char *isa, myo_error *error
     return MYO_OK;
 }
 
-/* Whether it is a device's name, or several joined by '+'. */
-static bool names_devices(const char *names)
-{
-    static const char *const known[] = {"cpu", "gpu", "cuda", "opencl"};
-    for (const char *name = names;; name++) {
-        const size_t length = strcspn(name, "+");
-        bool is_known = false;
-        for (int i = 0; i < COUNT_OF(known); i++)
-            is_known |= length == strlen(known[i]) && strncmp(name, known[i], length) == 0;
-        name += length;
-        if (!is_known || !*name)
-            return is_known;
-    }
-}
-
-myo_status myo_study_use_device(myo_study *study, const char *device, myo_error *error)
+myo_status myo_study_use_device(myo_study *study, const char *devices, myo_error *error)
 {
     REQUIRE(study, error);
-    REQUIRE(device, error);
-    if (strcmp(device, "cpu") == 0)
-        return MYO_OK;
-    if (names_devices(device))
-        return FAIL(error, MYO_UNAVAILABLE, "this version does not have the device %.80s; use cpu",
-                    device);
-    return FAIL(error, MYO_BAD_INPUT, "the device %.80s is unknown; use cpu", device);
+    REQUIRE(devices, error);
+    TRY(device_set_check_names(devices, error));
+    char *names = strdup(devices);
+    if (!names)
+        return FAIL_NO_MEMORY(error);
+    free(study->device_names);
+    study->device_names = names;
+    return MYO_OK;
 }
 
 void myo_study_close(myo_study *study)
@@ -255,6 +249,7 @@ void myo_study_close(myo_study *study)
         return;
     document_free(study->document);
     free(study->resumed_folder);
+    free(study->device_names);
     free(study);
 }
 

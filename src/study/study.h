@@ -12,6 +12,7 @@ struct myo_study {
     bool has_given_threads;
     int foreseen_ranks;   /* or 0 */
     char *resumed_folder; /* or NULL */
+    char *device_names;   /* or NULL */
 };
 
 /* A copy of the study's document for a run to read. */

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 EXAMPLES = {path.stem: path for path in (Path(__file__).parents[2] / "examples").glob("*.yaml")}
-NAMES = sorted(EXAMPLES)
+NAMES = sorted(set(EXAMPLES) - {"ryr-cluster"})  # test_markov.py runs that
 HEARTS = ("fibrillation", "scroll", "ventricles")
 UNSTIMULATED = ("ectopic-cable", "ectopic-sheet")  # test_ectopic_beats.py runs them
 MODELS = dict.fromkeys(("breakup", "sato-100", "sato-800", "spiral", *HEARTS), "luo-rudy-1991")
@@ -23,7 +23,7 @@ def between(trace, column, start_ms, end_ms=np.inf):
 
 def test_the_command_holds_each_file_and_lists_its_first_line(myoscale):
     listed = dict(line.split(maxsplit=1) for line in myoscale("example").stdout.splitlines())
-    assert list(listed) == NAMES
+    assert list(listed) == sorted(EXAMPLES)
     for name, path in EXAMPLES.items():
         study = path.read_text(encoding="utf-8")
         assert myoscale("example", name).stdout == study

@@ -186,7 +186,8 @@ def test_processes_that_are_told_to_stay_alone_each_run_the_study(myoscale, monk
 
 THROUGH_THE_LIBRARY = """
 import sys
-from ctypes import CDLL, byref, c_double, c_void_p
+import time
+from ctypes import CDLL, CFUNCTYPE, byref, c_double, c_void_p
 from pathlib import Path
 
 myo = CDLL(sys.argv[1])
@@ -196,7 +197,19 @@ assert myo.myo_study_load(b"study.yaml", byref(study), None) == 0
 assert myo.myo_study_use_ranks(study, ranks, None) == 0
 assert myo.myo_run_open_study(study, byref(run), None) == 0
 index, count = myo.myo_ranks_index(ranks), myo.myo_ranks_count(ranks)
-seen = [myo.myo_run_advance(run, c_double(3), None)]
+
+
+@CFUNCTYPE(None)
+def read_the_run():
+    myo.myo_run_probe(run, b"last", b"V_mV", byref(c_double()), None)
+    time.sleep(0.05 * index)
+
+
+myo.myo_run_on_progress(run, read_the_run, None)
+seen = []
+for _ in range(12):
+    seen.append(myo.myo_run_advance(run, c_double(0.25), None))
+    time.sleep(0.03)
 for column in (b"V_mV", b"missing"):
     seen += [myo.myo_run_probe(run, b"last", column, byref(V_mV), None), V_mV.value]
 if index == count - 1:

@@ -11,8 +11,10 @@ def page(repository, name):
 
 
 def test_the_study_keys_are_current(myoscale, repository):
-    tables = subprocess.check_output([myoscale.command.with_name("study_keys")], encoding="utf-8")
-    assert page(repository, "study.md").split(MARK)[1] == tables
+    for kind, name in (("tissue", "study.md"), ("markov", "markov-keys.md")):
+        command = [myoscale.command.with_name("study_keys"), kind]
+        tables = subprocess.check_output(command, encoding="utf-8")
+        assert page(repository, name).split(MARK)[1] == tables
 
 
 def test_the_dyad_parameters_are_current(myoscale, repository):

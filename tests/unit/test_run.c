@@ -147,13 +147,15 @@ static void null_arguments_are_refused_or_ignored(void **state)
     myo_study_close(NULL);
 }
 
-static void a_device_that_this_version_lacks_is_told_from_a_mistyped_one(void **state)
+static void a_device_that_a_kind_cannot_use_is_told_from_a_mistyped_one(void **state)
 {
     (void)state;
     myo_error error;
     myo_study *study = toy_study(cell);
     assert_ok(myo_study_use_device(study, "cpu", &error));
-    assert_int_equal(myo_study_use_device(study, "cpu+opencl", &error), MYO_UNAVAILABLE);
+    myo_run *run;
+    assert_ok(myo_study_use_device(study, "cuda:99", &error));
+    assert_int_equal(myo_run_open_study(study, &run, &error), MYO_UNAVAILABLE);
     assert_refused(myo_study_use_device(study, "cpu+", &error), "unknown");
     assert_refused(myo_study_use_threads(study, 1025, &error), "from 1 to 1024");
     myo_study_close(study);
@@ -237,7 +239,7 @@ int main(void)
         scratch_test(tissue_with_no_probe_and_no_step_still_has_its_results),
         cmocka_unit_test(calls_out_of_order_are_refused),
         cmocka_unit_test(null_arguments_are_refused_or_ignored),
-        cmocka_unit_test(a_device_that_this_version_lacks_is_told_from_a_mistyped_one),
+        cmocka_unit_test(a_device_that_a_kind_cannot_use_is_told_from_a_mistyped_one),
     };
     return cmocka_run_group_tests(tests, NULL, NULL);
 }

@@ -136,7 +136,7 @@ static void the_reference_has_the_keys_of_every_level(void **state)
 {
     (void)state;
     text manual = {0};
-    study_describe_keys(&manual);
+    study_describe_keys("tissue", &manual);
     const char *const keys[] = {"`kind`", "`tissue.diffusion.along`", "`stimuli.N.sphere.radius`",
                                 "`probes.NAME.node`", "`record.fields_every`"};
     for (int i = 0; i < COUNT_OF(keys); i++)

@@ -1,0 +1,197 @@
+/* The files that say something about each state: its labels, its variables, or its probability. */
+#include <string.h>
+
+#include "markov/readers.h"
+
+static myo_status need_label(scanner *file, markov_chain *chain, const char *name,
+                             uint64_t **states)
+{
+    myo_error cause;
+    return scanner_pass_on(file, chain_need_label(chain, name, states, &cause), &cause);
+}
+
+/* Storm's and MRMC's: the names, and after #END lines of "state name name ...". */
+static myo_status read_named_labels(scanner *file, int base, markov_chain *chain)
+{
+    uint64_t *states;
+    while (scanner_line(file, "") && strncasecmp(file->rest, "#END", 4) != 0)
+        for (const char *name; (name = scanner_name(file));)
+            TRY(need_label(file, chain, name, &states));
+    while (scanner_line(file, "#")) {
+        int64_t state;
+        TRY(scanner_state(file, scanner_word(file), base, chain->count, &state));
+        for (const char *name; (name = scanner_name(file));) {
+            TRY(need_label(file, chain, name, &states));
+            states_add(states, state);
+        }
+    }
+    return file->in.status;
+}
+
+static void blank_out(char *line, const char *marks)
+{
+    while ((line = strpbrk(line, marks)))
+        *line = ' ';
+}
+
+/* PRISM's: 0="init" 1="up" ..., and then lines of "state: number number ...". */
+static myo_status read_numbered_labels(scanner *file, markov_chain *chain)
+{
+    uint64_t *numbered[CHAIN_MAX_LABELS] = {0};
+    for (char *equals; (equals = strchr(file->rest, '='));) {
+        int64_t number;
+        *equals = ' ';
+        TRY(scanner_whole(file, scanner_word(file), "the number of a label", &number));
+        const char *name = scanner_name(file);
+        if (number >= CHAIN_MAX_LABELS || !name)
+            return INPUT_FAIL(&file->in, "must name at most %d labels, as in 0=\"init\" 1=\"up\"",
+                              CHAIN_MAX_LABELS);
+        TRY(need_label(file, chain, name, &numbered[number]));
+    }
+    if (*file->rest)
+        return INPUT_FAIL(&file->in,
+                          "must name the labels, as in 0=\"init\" 1=\"up\", or be #DECLARATION");
+    while (scanner_line(file, "#")) {
+        int64_t state, number;
+        blank_out(file->rest, ":");
+        TRY(scanner_state(file, scanner_word(file), 0, chain->count, &state));
+        for (const char *word; (word = scanner_word(file));) {
+            TRY(scanner_whole(file, word, "the number of a label", &number));
+            if (number >= CHAIN_MAX_LABELS || !numbered[number])
+                return INPUT_FAIL(&file->in, "has the label %lld, which the file does not name",
+                                  (long long)number);
+            states_add(numbered[number], state);
+        }
+    }
+    return file->in.status;
+}
+
+myo_status chain_read_labels(scanner *file, int base, markov_chain *chain)
+{
+    while (scanner_line(file, "")) {
+        if (strncasecmp(file->rest, "#DECLARATION", 12) == 0)
+            return read_named_labels(file, base, chain);
+        if (*file->rest != '#')
+            return read_numbered_labels(file, chain);
+    }
+    return file->in.status;
+}
+
+static char *next_part(scanner *file)
+{
+    file->rest += strspn(file->rest, " \t");
+    return scanner_word(file);
+}
+
+static myo_status read_values(scanner *file, int64_t count, double *const *variables,
+                              int variable_count)
+{
+    int64_t state;
+    blank_out(file->rest, ":(,)");
+    TRY(scanner_state(file, next_part(file), 0, count, &state));
+    for (int i = 0; i < variable_count; i++) {
+        char *word = next_part(file);
+        if (word && (strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0))
+            variables[i][state] = strcasecmp(word, "true") == 0;
+        else
+            TRY(scanner_number(file, word, "the value of a variable", &variables[i][state]));
+    }
+    return scanner_end_of_line(file);
+}
+
+myo_status chain_read_variables(scanner *file, markov_chain *chain)
+{
+    double *variables[CHAIN_MAX_VARIABLES];
+    int count = 0;
+    if (!scanner_line(file, "#") || *file->rest != '(')
+        return INPUT_FAIL(&file->in, "must name the variables, as in (s,a)");
+    blank_out(file->rest, "(,)");
+    for (const char *name; (name = next_part(file));) {
+        myo_error cause;
+        if (count == CHAIN_MAX_VARIABLES)
+            return INPUT_FAIL(&file->in, "has more than %d variables, which is the limit",
+                              CHAIN_MAX_VARIABLES);
+        TRY(scanner_pass_on(file, chain_need_variable(chain, name, &variables[count++], &cause),
+                            &cause));
+    }
+    int64_t found = 0;
+    for (; scanner_line(file, "#"); found++)
+        TRY(read_values(file, chain->count, variables, count));
+    TRY(file->in.status);
+    return found == chain->count
+               ? MYO_OK
+               : INPUT_FAIL(&file->in, "ends after %lld states, and the chain has %lld",
+                            (long long)found, (long long)chain->count);
+}
+
+static myo_status add_probability(scanner *file, char *word, double *out)
+{
+    double value;
+    TRY(scanner_number(file, word, "a probability", &value));
+    /* The result of another solver may be a little below 0. */
+    if (value < -1e-12)
+        return INPUT_FAIL(&file->in, "has the probability %s, which is negative",
+                          input_quote(word).text);
+    *out += value > 0 ? value : 0;
+    return MYO_OK;
+}
+
+static myo_status read_market_vector(scanner *file, int64_t count, double *out)
+{
+    market_header header;
+    TRY(market_read_header(file, &header));
+    if (header.rows * header.columns != count || (header.rows != 1 && header.columns != 1))
+        return INPUT_FAIL(&file->in, "must be a vector with the chain's %lld states",
+                          (long long)count);
+    const int64_t header_line = file->in.line;
+    int64_t found = 0;
+    while (scanner_line(file, "%") && found++ < header.entries) {
+        int64_t row = found - 1, column = 0;
+        if (!header.is_dense) {
+            TRY(scanner_state(file, scanner_word(file), 1, header.rows, &row));
+            TRY(scanner_state(file, scanner_word(file), 1, header.columns, &column));
+        }
+        TRY(add_probability(file, scanner_word(file), &out[row + column]));
+        TRY(scanner_end_of_line(file));
+    }
+    return scanner_check_count(file, header_line, header.entries, found, "entries");
+}
+
+/* A line has a probability alone, or a state and then probabilities, of which the last counts. */
+static myo_status read_listed_vector(scanner *file, int64_t count, double *out)
+{
+    int64_t alone = 0, rows = 0;
+    do {
+        scanner_allow_separators(file);
+        char *first = scanner_word(file), *last = first;
+        for (char *word; (word = scanner_word(file));)
+            last = word;
+        double ignored;
+        if (!first || (rows == 0 && !input_is_number(first, &ignored) && !strchr(first, '/')))
+            continue; /* a title or a header */
+        int64_t state = alone;
+        if (last != first)
+            TRY(scanner_state(file, first, 0, count, &state));
+        else if (alone++ == count)
+            return INPUT_FAIL(&file->in, "has more probabilities than the chain's %lld states",
+                              (long long)count);
+        if (alone != 0 && alone != rows + 1)
+            return INPUT_FAIL(&file->in, "must be like the lines before it: all have a state and "
+                                         "its probability, or all a probability alone");
+        rows++;
+        TRY(add_probability(file, last, &out[state]));
+    } while (scanner_line(file, "#%"));
+    TRY(file->in.status);
+    return alone == 0 || alone == count
+               ? MYO_OK
+               : INPUT_FAIL(&file->in,
+                            "ends after %lld probabilities, and the chain has %lld states",
+                            (long long)alone, (long long)count);
+}
+
+myo_status chain_read_distribution(scanner *file, int64_t count, double *out)
+{
+    if (!scanner_line(file, "#"))
+        return INPUT_FAIL(&file->in, "is empty");
+    return (market_has_banner(file) ? read_market_vector : read_listed_vector)(file, count, out);
+}
