@@ -5,7 +5,7 @@
 
 #include "cells/cells.h"
 
-enum { BENCH_MAX_ROWS = 32 };
+enum { BENCH_MAX_ROWS = 64 };
 
 typedef struct {
     const char *name, *unit;
@@ -37,6 +37,6 @@ typedef struct {
 } benchmark;
 
 extern const benchmark bench_dyad, bench_dyad_tissue, bench_sheet, bench_slab, bench_heart,
-    bench_mixed, bench_scaling;
+    bench_mixed, bench_markov, bench_scaling;
 
 #endif

@@ -84,3 +84,11 @@ def test_scaling_is_weak_and_strong_for_dyad_tissue_and_the_slab(myoscale):
         (way, unit) for unit in ("dyad-steps/s", "node-steps/s") for way in ("weak", "strong")
     ]
     assert rows[0]["baseline"] == "2 unconnected copies side by side"
+
+
+@pytest.mark.slow
+def test_markov_has_four_chains_against_the_method_of_the_paper(myoscale):
+    rows = json.loads(myoscale("bench", "markov", "--threads", 1, "--json").stdout)
+    names = [row["workload"].split(",")[0] for row in rows]
+    assert names == ["cc2", "wf2", "ryr4_n100", "cc2 shuffled"]
+    assert all(set(row) >= KEYS for row in rows)
