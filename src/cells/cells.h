@@ -199,7 +199,7 @@ struct cell_model {
     /* The fraction of the batch's time so far that went to each of its sections. */
     void (*section_shares)(const cells *batch, double *shares);
 
-    /* Takes its cells to devices, as cells/courier.h tells; NULL in a model that has none. */
+    /* Takes its cells to devices, as cells/courier.h tells. */
     const cell_courier *courier;
 
     /* Accepts a batch that was never started. */

@@ -3,10 +3,8 @@
 #define COMPILER_ROUTINE_H
 
 #include "compiler/algebra.h"
+#include "compiler/slots.h"
 #include "kernel/program.h"
-
-/* The slots of the exchange. The fitted functions follow the results. */
-enum { SLOT_VOLTAGE, SLOT_STIMULUS, SLOT_ROW, SLOT_PART, SLOT_RESULTS };
 
 typedef enum {
     ROUTINE_DOUBLE,

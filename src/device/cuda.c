@@ -1,5 +1,6 @@
 /* Devices through CUDA's driver, which is found at run time. */
 #include <pthread.h>
+#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/number.h"
@@ -138,7 +139,17 @@ static void close_session(driver_session *self)
 
 static myo_status compile(driver_session *self, const char *source, text *binary, myo_error *error)
 {
-    return nvrtc_compile(source, self->capability, binary, NULL, error);
+    const char *path = getenv("MYOSCALE_CUDA_LOG");
+    if (!path)
+        return nvrtc_compile(source, self->capability, binary, NULL, error);
+    text log = {0};
+    const myo_status status = nvrtc_compile(source, self->capability, binary, &log, error);
+    FILE *file = fopen(path, "a");
+    const bool is_written = file && fputs(text_string(&log), file) >= 0;
+    text_free(&log);
+    if ((file && fclose(file) != 0) || !is_written)
+        return FAIL(error, MYO_IO, "cannot write %.300s, which MYOSCALE_CUDA_LOG names", path);
+    return status;
 }
 
 static myo_status load(driver_session *self, const text *binary, void **program, myo_error *error)

@@ -47,6 +47,7 @@ myo_status device_open(device_kind kind, int index, device **out, myo_error *err
 {
     if (!(*out = calloc(1, sizeof **out)))
         return FAIL_NO_MEMORY(error);
+    (*out)->lock = (pthread_mutex_t)PTHREAD_MUTEX_INITIALIZER;
     const myo_status status = open_session(*out, kind, index, error);
     if (status != MYO_OK) {
         device_close(*out);
@@ -83,6 +84,7 @@ void device_close(device *self)
     }
     if (self->session)
         self->driver->close(self->session);
+    pthread_mutex_destroy(&self->lock);
     free(self);
 }
 
@@ -156,10 +158,13 @@ myo_status device_find_kernel(device_program *program, const char *name, device_
                               device_kernel **out, myo_error *error)
 {
     device *self = program->owner;
+    for (*out = self->kernels; *out; *out = (*out)->next)
+        if ((*out)->program == program && strcmp((*out)->name, name) == 0)
+            return MYO_OK;
     device_kernel *found = malloc(sizeof *found);
     if (!found)
         return FAIL_NO_MEMORY(error);
-    *found = (device_kernel){self->kernels, .activity = activity};
+    *found = (device_kernel){self->kernels, program, name, .activity = activity};
     myo_error cause;
     const myo_status status = self->driver->find(self->session, program->handle, name,
                                                  &found->handle, &found->max_group_size, &cause);
@@ -221,6 +226,14 @@ myo_status device_allocate(device *self, size_t bytes, device_buffer **out, myo_
     TRY(allocate(self, bytes, false, error));
     *out = self->buffers;
     return MYO_OK;
+}
+
+myo_status device_allocate_copy(device *self, const void *from, size_t bytes, device_buffer **out,
+                                myo_error *error)
+{
+    TRY(device_allocate(self, bytes, out, error));
+    device_upload(self, DEVICE_MAIN, *out, 0, from, bytes);
+    return device_wait(self, DEVICE_MAIN, error);
 }
 
 myo_status device_allocate_host(device *self, size_t bytes, void **out, myo_error *error)

@@ -1,8 +1,8 @@
 /* An accelerator, through OpenCL or CUDA. Kernels are written in the dialect of lane/lane_gpu.h.
  *
- * One thread at a time may use a device, and any thread may. Copies and launches only join a
- * queue, and return at once. If one fails, the device remembers it and does nothing more, and
- * every later call that gives a status gives that failure. */
+ * Copies and launches only join a queue, and return at once. Several threads may copy and wait at
+ * once; all else is for one thread at a time. If some work fails, the device remembers it and does
+ * nothing more, and every later call that gives a status gives that failure. */
 #ifndef DEVICE_DEVICE_H
 #define DEVICE_DEVICE_H
 
@@ -62,6 +62,7 @@ typedef enum {
     DEVICE_ACTIVITIES
 } device_activity;
 
+/* The name outlives the device. */
 myo_status device_find_kernel(device_program *program, const char *name, device_activity activity,
                               device_kernel **out, myo_error *error);
 
@@ -79,6 +80,10 @@ myo_status device_require_memory(const device *self, const char *what, double by
 
 /* The content is undefined. The size may be 0. */
 myo_status device_allocate(device *self, size_t bytes, device_buffer **out, myo_error *error);
+
+/* With these bytes in it, which are not needed afterwards. */
+myo_status device_allocate_copy(device *self, const void *from, size_t bytes, device_buffer **out,
+                                myo_error *error);
 
 /* Pinned memory of the host, aligned to 64 bytes. Only copies with it overlap other work. */
 myo_status device_allocate_host(device *self, size_t bytes, void **out, myo_error *error);

@@ -12,6 +12,7 @@ enum { NAMED_CPU = DEVICE_KINDS, NAMED_GPU, NAMED_KINDS, ANY_INDEX = -1 };
 
 typedef struct {
     int kind, index;
+    double factor; /* 0 if none is given */
 } device_name;
 
 typedef struct {
@@ -26,7 +27,7 @@ static const char *parse_name(const char *name, device_name *out)
                                                    [DEVICE_OPENCL] = "opencl",
                                                    [NAMED_CPU] = "cpu",
                                                    [NAMED_GPU] = "gpu"};
-    const size_t length = strcspn(name, ":+");
+    const size_t length = strcspn(name, ":=+");
     *out = (device_name){0, ANY_INDEX};
     while (out->kind < NAMED_KINDS &&
            (strlen(words[out->kind]) != length || strncasecmp(name, words[out->kind], length) != 0))
@@ -35,11 +36,20 @@ static const char *parse_name(const char *name, device_name *out)
         return out->kind == NAMED_KINDS ? NULL : name + length;
     const char *number = name + length + 1;
     const size_t digits = strspn(number, "0123456789");
-    if (out->kind >= NAMED_CPU || digits == 0 || digits > 4 ||
-        (number[digits] && number[digits] != '+'))
+    if (out->kind >= NAMED_CPU || digits == 0 || digits > 4 || !strchr("=+", number[digits]))
         return NULL;
     out->index = (int)strtol(number, NULL, 10);
     return number + digits;
+}
+
+/* Such as "=2.5", which may follow a name. Returns where it ends, or NULL if it is wrong. */
+static const char *parse_factor(const char *at, double *factor)
+{
+    if (*at != '=')
+        return at;
+    char *end;
+    *factor = portable_strtod(at + 1, &end);
+    return *factor >= 1e-6 && *factor <= 1e6 && strchr("+", *end) ? end : NULL;
 }
 
 static myo_status parse_names(const char *names, device_names *out, myo_error *error)
@@ -50,6 +60,11 @@ static myo_status parse_names(const char *names, device_names *out, myo_error *e
             return FAIL(error, MYO_BAD_INPUT,
                         "the device %.80s is unknown; use cpu, gpu, cuda, opencl, or one that "
                         "`myoscale info` lists, such as opencl:0",
+                        names);
+        if (!(at = parse_factor(at, &out->list[out->count - 1].factor)))
+            return FAIL(error, MYO_BAD_INPUT,
+                        "the devices %.80s have a speed that is no number from 0.000001 to "
+                        "1000000; write such as cpu+gpu=2.5",
                         names);
         if (!*at)
             return MYO_OK;
@@ -119,10 +134,18 @@ myo_status device_set_open(const char *names, const myo_ranks *ranks, device_set
     self->count = devices < parsed.count;
     myo_status status = MYO_OK;
     for (int i = 0, turn = ranks_host_index(ranks) * devices; status == MYO_OK && i < parsed.count;
-         i++)
-        if (parsed.list[i].kind != NAMED_CPU)
-            status =
-                open_named(parsed.list[i], turn++, &self->workers[self->count++].device, error);
+         i++) {
+        const device_name name = parsed.list[i];
+        device_worker *worker = &self->workers[name.kind == NAMED_CPU ? 0 : self->count++];
+        worker->factor = name.factor > 0 ? name.factor : 1;
+        self->has_factors |= name.factor > 0;
+        if (name.kind != NAMED_CPU)
+            status = open_named(name, turn++, &worker->device, error);
+    }
+    for (int i = 0; i < self->count; i++)
+        text_printf(&self->label, "%s%s", i > 0 ? "+" : "", device_worker_label(&self->workers[i]));
+    if (status == MYO_OK)
+        status = text_status(&self->label, error);
     if (status == MYO_OK)
         *out = self;
     else
@@ -134,7 +157,20 @@ void device_set_close(device_set *self)
 {
     for (int i = 0; self && i < self->count; i++)
         device_close(self->workers[i].device);
+    if (self)
+        text_free(&self->label);
     free(self);
+}
+
+myo_status device_set_wait(const device_set *self, myo_error *error)
+{
+    myo_status first = MYO_OK;
+    for (int i = device_set_has_cpu(self); i < self->count; i++) {
+        const myo_status status =
+            device_wait_all(self->workers[i].device, first == MYO_OK ? error : NULL);
+        first = first == MYO_OK ? status : first;
+    }
+    return first;
 }
 
 myo_status device_set_accept_one(device_set *self, const char *what, device **out, myo_error *error)

@@ -10,12 +10,15 @@ enum { DEVICE_MAX_WORKERS = 17 };
 
 typedef struct {
     device *device; /* NULL for the processor */
+    double factor;  /* its speed beside the others, as the user gives it */
 } device_worker;
 
 /* The run owns it. It is open before the solver is, and is closed after it. */
 struct device_set {
     device_worker workers[DEVICE_MAX_WORKERS]; /* the processor is the first, if it takes part */
     int count;                                 /* at least one of them is a device */
+    bool has_factors;                          /* otherwise speeds are measured */
+    text label;                                /* such as "cpu+opencl:0" */
 
     /* A solver's `open` sets this if the study will really run on the workers. Otherwise the run
      * is refused, so that nothing falls back to the processor in silence. */
@@ -26,6 +29,14 @@ static inline bool device_set_has_cpu(const device_set *self)
 {
     return !self->workers[0].device;
 }
+
+static inline const char *device_worker_label(const device_worker *self)
+{
+    return self->device ? device_facts_of(self->device)->label : "cpu";
+}
+
+/* The first failure that a device of the set remembers, once all have finished their work. */
+myo_status device_set_wait(const device_set *self, myo_error *error);
 
 /* Checks only the form of the names. */
 myo_status device_set_check_names(const char *names, myo_error *error);

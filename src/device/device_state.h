@@ -2,6 +2,8 @@
 #ifndef DEVICE_DEVICE_STATE_H
 #define DEVICE_DEVICE_STATE_H
 
+#include <pthread.h>
+
 #include "base/digest.h"
 #include "device/driver.h"
 
@@ -14,6 +16,8 @@ struct device_program {
 
 struct device_kernel {
     device_kernel *next;
+    const device_program *program;
+    const char *name;
     void *handle;
     device_activity activity;
     int max_group_size;
@@ -43,6 +47,7 @@ struct device {
     device_mark marks[DEVICE_QUEUES][DEVICE_MOST_MARKS];
     int mark_counts[DEVICE_QUEUES];
     double seconds[DEVICE_ACTIVITIES];
+    pthread_mutex_t lock; /* of the queues */
     myo_status failure;
     myo_error cause;
 };

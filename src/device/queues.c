@@ -7,7 +7,7 @@ static void note(device *self, myo_status status, const myo_error *cause)
         self->failure = device_blame(self, status, cause, &self->cause);
 }
 
-myo_status device_wait(device *self, device_queue queue, myo_error *error)
+static void drain(device *self, device_queue queue)
 {
     myo_error cause;
     if (self->mark_counts[queue] > 0)
@@ -20,7 +20,16 @@ myo_status device_wait(device *self, device_queue queue, myo_error *error)
         self->seconds[self->marks[queue][i].activity] += seconds;
     }
     self->mark_counts[queue] = 0;
-    return self->failure == MYO_OK ? MYO_OK : FAIL(error, self->failure, "%s", self->cause.message);
+}
+
+myo_status device_wait(device *self, device_queue queue, myo_error *error)
+{
+    pthread_mutex_lock(&self->lock);
+    drain(self, queue);
+    const myo_status status =
+        self->failure == MYO_OK ? MYO_OK : FAIL(error, self->failure, "%s", self->cause.message);
+    pthread_mutex_unlock(&self->lock);
+    return status;
 }
 
 myo_status device_wait_all(device *self, myo_error *error)
@@ -33,15 +42,17 @@ myo_status device_wait_all(device *self, myo_error *error)
 static void enqueue(device *self, device_queue queue, const driver_work *work,
                     device_activity activity)
 {
+    pthread_mutex_lock(&self->lock);
     if (self->mark_counts[queue] == DEVICE_MOST_MARKS)
-        (void)device_wait(self, queue, NULL);
-    if (self->failure != MYO_OK || (work->kind != WORK_LAUNCH && work->bytes == 0))
-        return;
-    myo_error cause;
-    device_mark *next = &self->marks[queue][self->mark_counts[queue]];
-    *next = (device_mark){NULL, activity};
-    note(self, self->driver->enqueue(self->session, queue, work, &next->mark, &cause), &cause);
-    self->mark_counts[queue] += next->mark != NULL;
+        drain(self, queue);
+    if (self->failure == MYO_OK && (work->kind == WORK_LAUNCH || work->bytes > 0)) {
+        myo_error cause;
+        device_mark *next = &self->marks[queue][self->mark_counts[queue]];
+        *next = (device_mark){NULL, activity};
+        note(self, self->driver->enqueue(self->session, queue, work, &next->mark, &cause), &cause);
+        self->mark_counts[queue] += next->mark != NULL;
+    }
+    pthread_mutex_unlock(&self->lock);
 }
 
 /* CUDA would not notice. */
@@ -112,8 +123,10 @@ void device_launch(device *self, device_queue queue, device_kernel *kernel, devi
 void device_follow(device *self, device_queue later, device_queue earlier)
 {
     myo_error cause;
+    pthread_mutex_lock(&self->lock);
     if (self->failure == MYO_OK && self->mark_counts[earlier] > 0)
         note(self, self->driver->follow(self->session, later, earlier, &cause), &cause);
+    pthread_mutex_unlock(&self->lock);
 }
 
 double device_seconds(const device *self, device_activity activity)

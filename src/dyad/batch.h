@@ -2,14 +2,19 @@
 #ifndef DYAD_BATCH_H
 #define DYAD_BATCH_H
 
+#include "cells/courier.h"
 #include "dyad/variables.h"
+
+typedef struct dyad_lot dyad_lot;
 
 /* All of a cell but its voltage and its dyads. */
 typedef struct {
     double membrane[MEMBRANE_STATES];
     double sample[SAMPLE_COUNT]; /* kept only if watched */
     const dyad_setup *setup;
-    int64_t node; /* keys its random numbers */
+    int64_t node;  /* keys its random numbers */
+    dyad_lot *lot; /* NULL unless it is on a device */
+    int64_t fetched_round;
     bool watched;
 } dyad_cell;
 
@@ -61,6 +66,10 @@ uint64_t dyad_hash(const cells *head, int64_t cell);
 /* Those that serve checkpoints (saving.c). */
 myo_status dyad_archive(cells *head, archive *file, cell_rows *rows, myo_error *error);
 void dyad_recall(cells *head, int64_t cell, const double *values);
+
+/* Cells on a device (lot.c). Threads may fetch cells at once, while no step is under way. */
+extern const cell_courier dyad_courier;
+void dyad_fetch_cell(const dyad_batch *batch, int64_t cell);
 
 /* Gives a dyad another number of RyRs, in the same proportions as nearly as whole numbers allow. */
 void dyad_resize_ryrs(dyad_state *state, int from, int to);

@@ -252,5 +252,6 @@ const cell_model dyad_model = {
     .find_fault = dyad_find_fault,
     .hash = dyad_hash,
     .section_shares = dyad_section_shares,
+    .courier = &dyad_courier,
     .close = close_batch,
 };

@@ -13,6 +13,12 @@ typedef struct {
     int reach; /* the largest stride */
 } dyad_grid;
 
+/* A step goes through a cell tile by tile, and does all its work on a tile while that is in the
+ * first-level cache. Sums are taken tile by tile, so the size shows in the last bits. */
+enum { TILE = 512 };
+
+typedef enum { FIELD_C_I, FIELD_C_SS, FIELD_C_NSR, DIFFUSING_FIELDS } diffusing_field;
+
 static inline int dyad_index(const dyad_grid *grid, const int64_t at[3])
 {
     return (int)(at[0] * grid->stride[0] + at[1] * grid->stride[1] + at[2] * grid->stride[2]);

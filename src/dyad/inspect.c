@@ -53,6 +53,7 @@ void dyad_sample_interior(const cells *head, int64_t cell, int field, const int6
                           const int64_t high[3], float *values)
 {
     const dyad_batch *batch = (const dyad_batch *)head;
+    dyad_fetch_cell(batch, cell);
     int64_t at[3];
     for (at[2] = low[2]; at[2] <= high[2]; at[2]++)
         for (at[1] = low[1]; at[1] <= high[1]; at[1]++)
@@ -81,6 +82,7 @@ bool dyad_find_fault(const cells *head, int64_t cell, char *name, size_t size)
 {
     const dyad_batch *batch = (const dyad_batch *)head;
     const dyad_grid *grid = grid_of(batch);
+    dyad_fetch_cell(batch, cell);
     int faulty = 0;
     while (faulty < MEMBRANE_STATES && isfinite(batch->cell[cell].membrane[faulty]))
         faulty++;

@@ -3,29 +3,13 @@
 #ifndef DYAD_KERNEL_H
 #define DYAD_KERNEL_H
 
+#include "dyad/draws.h"
 #include "dyad/membrane.h"
 #include "dyad/profile.h"
+#include "dyad/setup.h"
 
 /* Clocks count steps in 32 bits, with room for differences: this is before any refractory time. */
 #define NEVER_FIRED (-DYAD_MAX_STEPS - 2)
-
-/* The RyR states. Only O1 conducts; calsequestrin inhibits C2 and C3. */
-typedef enum { RYR_C1, RYR_O1, RYR_C2, RYR_C3, RYR_STATES } ryr_state;
-
-/* The ten binomial draws of a dyad's step, in pairs that share out one pool of channels. */
-typedef enum {
-    DRAW_C1_O1,
-    DRAW_C1_C2,
-    DRAW_O1_C1,
-    DRAW_O1_C3,
-    DRAW_C2_C3,
-    DRAW_C2_C1,
-    DRAW_C3_C2,
-    DRAW_C3_O1,
-    DRAW_LTYPE,
-    DRAW_LTYPE_PHOSPHORYLATED,
-    DRAW_INITIAL_C2
-} dyad_draw;
 
 /* One dyad. Concentrations are in mM; the counts are whole except in expected-value mode. */
 typedef struct {

@@ -3,7 +3,7 @@
 #ifndef DYAD_MEMBRANE_H
 #define DYAD_MEMBRANE_H
 
-#include "dyad/setup.h"
+#include "dyad/cell_setup.h"
 
 enum { MEMBRANE_GROUP = 8 }; /* cells that are advanced at once, at most */
 

@@ -18,13 +18,13 @@ LANE_INLINE vdouble sigmoid(vdouble V, double shift, double slope)
 }
 
 /* `first` with a share, and `second` with the rest. */
-LANE_INLINE vdouble mix(vdouble share, vdouble first, vdouble second)
+LANE_INLINE vdouble blend(vdouble share, vdouble first, vdouble second)
 {
     return v_fma(share, first - second, second);
 }
 
 /* u = V F / (R T) */
-LANE_INLINE vdouble reduced_voltage(const dyad_parameters *p, vdouble V)
+LANE_INLINE vdouble reduced_voltage(GPU_GLOBAL const dyad_parameters *p, vdouble V)
 {
     return V * (FARADAY / (GAS_CONSTANT * p->T));
 }

@@ -6,7 +6,9 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#ifndef LANE_GPU
 #include "formats/keys.h"
+#endif
 
 #define FARADAY 96485.0     /* C/mol */
 #define GAS_CONSTANT 8314.0 /* mJ/(mol K) */
@@ -47,10 +49,12 @@ typedef struct {
     double V_0, Na_i_0, K_i_0, c_i_0, c_ss_0, c_ds_0, c_nsr_0, c_jsr_0, trap_0;
 } dyad_parameters;
 
+#ifndef LANE_GPU
 /* The keys of `set` and of `scale`. A factor has the offset of the parameter that it multiplies. */
 extern const key_table dyad_parameter_table, dyad_scale_table;
 
 /* Writes the tables of both maps as Markdown. */
 void dyad_parameters_describe(text *out);
+#endif
 
 #endif

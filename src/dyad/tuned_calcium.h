@@ -5,8 +5,6 @@
 #include "dyad/tuned_channels.h"
 
 /* The fields that diffuse, as the reaction leaves them. Each pointer is at a tile's first dyad. */
-typedef enum { FIELD_C_I, FIELD_C_SS, FIELD_C_NSR, DIFFUSING_FIELDS } diffusing_field;
-
 typedef struct {
     real *field[DIFFUSING_FIELDS];
 } reacted;
@@ -25,8 +23,8 @@ LANE_INLINE calcium calcium_at(const dyad_group *group, int at)
                      v_load(group->c_jsr + at), v_load(group->c_nsr + at)};
 }
 
-/* Writes c_ds and c_jsr in place and the rest to `out`. Of the sums, MEAN_ICAB gets that of c_i
- * and MEAN_IPCA that of the pump's saturation: both currents are linear in them. */
+/* Writes c_ds and c_jsr in place and the rest to `out`. The sums are those that take_means needs.
+ */
 static void react(const constants *k, const tile *t, const channel_scratch *scratch, reacted out,
                   real *sums)
 {
@@ -45,8 +43,8 @@ static void react(const constants *k, const tile *t, const channel_scratch *scra
     FOR_TILE (t, LANE_REALS) {
         prefetch_next_tile(group, at);
         const calcium now = calcium_at(group, at);
-        const vreal ltype_open = v_fma(k->phos_gain, pool_at(scratch->ltype_open + i, 1),
-                                       pool_at(scratch->ltype_open + i, 0));
+        const vreal ltype_open = ltype_weighted(k, pool_at(scratch->ltype_open + i, 0),
+                                                pool_at(scratch->ltype_open + i, 1));
         calcium next;
         vreal i_CaL, i_NaCa;
         advance_junction(k, &now, pool_at(group->ryr + at, RYR_O1), ltype_open, &next, &i_CaL,
@@ -71,27 +69,19 @@ typedef struct {
     const real *below[3], *above[3];
 } stencil;
 
-typedef struct {
-    vreal below[3], above[3];
-} weights;
-
-LANE_INLINE weights weights_at(const stencil *s, int i)
+LANE_INLINE neighbours weights_at(const stencil *s, int i)
 {
-    return (weights){{v_load(s->below[0] + i), v_load(s->below[1] + i), v_load(s->below[2] + i)},
-                     {v_load(s->above[0] + i), v_load(s->above[1] + i), v_load(s->above[2] + i)}};
+    return (neighbours){
+        {v_load(s->below[0] + i), v_load(s->below[1] + i), v_load(s->below[2] + i)},
+        {v_load(s->above[0] + i), v_load(s->above[1] + i), v_load(s->above[2] + i)}};
 }
 
-/* Differences first, so that a uniform field stays exactly as it is. */
-LANE_INLINE vreal outflow(const weights *w, const real *at, ptrdiff_t row, ptrdiff_t plane)
+LANE_INLINE vreal outflow_at(const neighbours *weights, const real *at, ptrdiff_t row,
+                             ptrdiff_t plane)
 {
-    const vreal own = v_load(at);
-    vreal below = (own - v_load(at - 1)) * w->below[0],
-          above = (own - v_load(at + 1)) * w->above[0];
-    below = v_fma(own - v_load(at - row), w->below[1], below);
-    above = v_fma(own - v_load(at + row), w->above[1], above);
-    below = v_fma(own - v_load(at - plane), w->below[2], below);
-    above = v_fma(own - v_load(at + plane), w->above[2], above);
-    return below + above;
+    const neighbours around = {{v_load(at - 1), v_load(at - row), v_load(at - plane)},
+                               {v_load(at + 1), v_load(at + row), v_load(at + plane)}};
+    return outflow(weights, v_load(at), &around);
 }
 
 /* Reads `in` as far as one plane on both sides of the tile, and writes the state. */
@@ -100,17 +90,17 @@ static void diffuse(const constants *k, const dyad_grid *grid, const tile *t, st
 {
     const ptrdiff_t row = grid->stride[grid->order[1]], plane = grid->reach;
     FOR_TILE (t, LANE_REALS) {
-        const weights w = weights_at(&cytosol, i);
+        const neighbours w = weights_at(&cytosol, i);
         const real *c_i = in.field[FIELD_C_I] + i, *c_ss = in.field[FIELD_C_SS] + i;
-        v_store(group->c_i + at, v_fnma(outflow(&w, c_i, row, plane),
-                                        free_share(&k->myoplasm, v_load(c_i)), v_load(c_i)));
-        v_store(group->c_ss + at, v_fnma(outflow(&w, c_ss, row, plane),
-                                         free_share(&k->submembrane, v_load(c_ss)), v_load(c_ss)));
+        v_store(group->c_i + at,
+                after_buffered_outflow(&k->myoplasm, v_load(c_i), outflow_at(&w, c_i, row, plane)));
+        v_store(group->c_ss + at, after_buffered_outflow(&k->submembrane, v_load(c_ss),
+                                                         outflow_at(&w, c_ss, row, plane)));
     }
     FOR_TILE (t, LANE_REALS) {
-        const weights w = weights_at(&sr, i);
+        const neighbours w = weights_at(&sr, i);
         const real *c_nsr = in.field[FIELD_C_NSR] + i;
-        v_store(group->c_nsr + at, v_load(c_nsr) - outflow(&w, c_nsr, row, plane));
+        v_store(group->c_nsr + at, v_load(c_nsr) - outflow_at(&w, c_nsr, row, plane));
     }
     dyad_group *last = t->groups + t->dyads / LANE_GROUP;
     for (int i = t->dyads; i < t->places; i++)

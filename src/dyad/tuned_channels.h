@@ -24,34 +24,6 @@ typedef struct {
     bool ltype_all_shut; /* all of ltype_open is zero */
 } channel_scratch;
 
-typedef enum {
-    EXIT_OPENING,
-    EXIT_CLOSING,
-    EXIT_INHIBITION_UNLESS_OPENED,
-    EXIT_INHIBITION_UNLESS_CLOSED,
-    EXIT_RECOVERY_UNLESS_OPENED,
-    EXIT_RECOVERY_UNLESS_CLOSED,
-    EXIT_LTYPE,
-    EXIT_LTYPE_PHOSPHORYLATED,
-    EXIT_KINDS
-} exit_kind;
-
-static const struct {
-    exit_kind exit;
-    int from, to;
-} draws[] = {
-    [DRAW_C1_O1] = {EXIT_OPENING, RYR_C1, RYR_O1},
-    [DRAW_C1_C2] = {EXIT_INHIBITION_UNLESS_OPENED, RYR_C1, RYR_C2},
-    [DRAW_O1_C1] = {EXIT_CLOSING, RYR_O1, RYR_C1},
-    [DRAW_O1_C3] = {EXIT_INHIBITION_UNLESS_CLOSED, RYR_O1, RYR_C3},
-    [DRAW_C2_C3] = {EXIT_OPENING, RYR_C2, RYR_C3},
-    [DRAW_C2_C1] = {EXIT_RECOVERY_UNLESS_OPENED, RYR_C2, RYR_C1},
-    [DRAW_C3_C2] = {EXIT_CLOSING, RYR_C3, RYR_C2},
-    [DRAW_C3_O1] = {EXIT_RECOVERY_UNLESS_CLOSED, RYR_C3, RYR_O1},
-    [DRAW_LTYPE] = {EXIT_LTYPE, 0, 0},
-    [DRAW_LTYPE_PHOSPHORYLATED] = {EXIT_LTYPE_PHOSPHORYLATED, 0, 1},
-};
-
 /* The extremes of a tile at the start of its step. */
 typedef struct {
     real active_camk_sum;
@@ -75,7 +47,7 @@ static void advance_signals(const constants *k, const tile *t, channel_scratch *
         vreal trap = v_load(group->trap + at);
         const vreal active = advance_camk(k, c_ds, &trap);
         v_store(group->trap + at, trap);
-        v_store(scratch->phi + i, active / (active + k->K_CaMK));
+        v_store(scratch->phi + i, phosphorylated_share(k, active));
         v_store(group->nca + at, advance_nca(k, c_ds, v_load(group->nca + at)));
         lane_sum_add(&active_sum, at, active);
         greatest_c_ds_squared = v_at_least(greatest_c_ds_squared, c_ds * c_ds);
@@ -129,32 +101,16 @@ static double probability_bound(const dyad_job *job, const survey *found, exit_k
     return 2 * dt * p->k_inh * fourth * fourth;
 }
 
-LANE_INLINE vreal exit_probability(const dyad_job *job, const constants *k, exit_kind exit,
-                                   const dyad_group *group, int at, vreal phi)
-{
-    const vreal nca = v_load(group->nca + at), c_jsr = v_load(group->c_jsr + at);
-    if (exit == EXIT_LTYPE)
-        return ltype_opening(k, phi, nca);
-    if (exit == EXIT_LTYPE_PHOSPHORYLATED)
-        return ltype_phosphorylated_opening(k, phi, nca) / (1 - ltype_opening(k, phi, nca));
-    const vreal opening = ryr_opening(k, v_load(group->c_ds + at));
-    if (exit == EXIT_OPENING)
-        return opening;
-    if (exit == EXIT_INHIBITION_UNLESS_OPENED || exit == EXIT_INHIBITION_UNLESS_CLOSED)
-        return ryr_second_exit(k, true, c_jsr,
-                               exit == EXIT_INHIBITION_UNLESS_OPENED ? opening : k->close_dt);
-    const vreal recovery = ryr_second_exit(
-        k, false, c_jsr, exit == EXIT_RECOVERY_UNLESS_OPENED ? opening : k->close_dt);
-    const vreal_int steps_since_recovery =
-        (job->step - job->setup->refractory_steps) - v_load_real_int(group->fired_step + at);
-    return v_select(v_ge(v_real_from_int(steps_since_recovery), 0), recovery, 0);
-}
-
 LANE_INLINE void fill_probabilities(const dyad_job *job, const constants *k, const tile *t,
                                     exit_kind exit, channel_scratch *scratch)
 {
     FOR_TILE (t, LANE_REALS) {
-        const vreal p = exit_probability(job, k, exit, group, at, v_load(scratch->phi + i));
+        const vreal_int steps_since_recovery =
+            (job->step - job->setup->refractory_steps) - v_load_real_int(group->fired_step + at);
+        const gating now = {v_load(scratch->phi + i), v_load(group->nca + at),
+                            v_load(group->c_ds + at), v_load(group->c_jsr + at),
+                            v_real_from_int(steps_since_recovery)};
+        const vreal p = exit_probability(k, exit, &now);
         v_store(scratch->p + i, p);
 #ifdef REAL_IS_DOUBLE
         v_store_narrowed(scratch->p_rounded + i, p);
@@ -183,14 +139,14 @@ static bool may_move(const dyad_job *job, const tile *t, const survey *found, dy
         LANE_NAME(random_fill)(&stream, (uint32_t)t->first, t->places, scratch->coarse);
     profile_lap(job->profile, PART_RANDOM);
     const double bound =
-        rounded_up * (double)channels * probability_bound(job, found, draws[draw].exit);
+        rounded_up * (double)channels * probability_bound(job, found, draw_exit(draw));
     return job->variant == VARIANT_EAGER || !(least * 0x1p-16 > bound);
 }
 
 static void move(const dyad_job *job, const constants *k, const tile *t, dyad_draw draw,
                  int64_t channels, int32_t *arrivals, channel_scratch *scratch)
 {
-    find_probabilities(job, k, t, draws[draw].exit, scratch);
+    find_probabilities(job, k, t, draw_exit(draw), scratch);
     profile_lap(job->profile, PART_PROBABILITIES);
     LANE_NAME(binomial_move)
     (&(binomial_row){.stream = dyad_stream(job, draw),
@@ -199,10 +155,10 @@ static void move(const dyad_job *job, const constants *k, const tile *t, dyad_dr
                      .coarse = scratch->coarse,
                      .pools = scratch->staying,
                      .arrivals = arrivals,
-                     .from_pool = draws[draw].from,
-                     .to_pool = draws[draw].to,
+                     .from_pool = draw_from(draw),
+                     .to_pool = draw_to(draw),
                      .max_trials = (int)channels,
-                     .table = draws[draw].exit == EXIT_CLOSING ? &job->setup->closing : NULL,
+                     .table = draw_exit(draw) == EXIT_CLOSING ? &job->setup->closing : NULL,
 #ifdef REAL_IS_DOUBLE
                      .p = scratch->p_rounded,
                      .p_unrounded = scratch->p,
@@ -255,7 +211,7 @@ static void move_ryrs(const dyad_job *job, const constants *k, const tile *t, co
     for (dyad_draw draw = DRAW_C1_O1; draw <= DRAW_C3_O1; draw++) {
         const bool recovery = draw == DRAW_C2_C1 || draw == DRAW_C3_O1;
         const bool possible =
-            found->occupied[draws[draw].from] && (!recovery || found->any_recovered);
+            found->occupied[draw_from(draw)] && (!recovery || found->any_recovered);
         if (!(possible || job->variant == VARIANT_EAGER) ||
             !may_move(job, t, found, draw, channels, scratch))
             continue;

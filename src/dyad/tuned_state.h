@@ -1,23 +1,11 @@
-/* How the tuned kernels keep a cell's dyads: 36 bytes each in single precision. */
+/* The tiles of a cell, and one dyad's way into them and out. */
 #ifndef DYAD_TUNED_STATE_H
 #define DYAD_TUNED_STATE_H
 
+#include "dyad/group.h"
 #include "dyad/kernel.h"
-#include "lane/real.h"
 
-/* A step goes through a cell tile by tile, and does all its work on a tile while that is in the
- * first-level cache. Sums are taken tile by tile, so the size shows in the last bits. */
-enum { TILE = 512 };
 _Static_assert(TILE % RANDOM_BLOCK == 0 && TILE <= (int)BINOMIAL_MAX_ITEMS, "a tile is one row");
-
-/* A cell is an array of these, so memory is read as one stream. Places past the last dyad hold
- * no calcium and no channels, and so add nothing to a sum. */
-typedef struct {
-    real c_i[LANE_GROUP], c_ss[LANE_GROUP], c_ds[LANE_GROUP], c_jsr[LANE_GROUP], c_nsr[LANE_GROUP];
-    real trap[LANE_GROUP], nca[LANE_GROUP];
-    int32_t ryr[LANE_GROUP]; /* a byte for each ryr_state */
-    int32_t fired_step[LANE_GROUP];
-} dyad_group;
 
 typedef struct {
     dyad_group *groups;

@@ -123,7 +123,7 @@ static void turn_to(const dyad_job *job, workspace *w)
             prepare_medium(&setup->grid, setup->lambda_sr, &w->sr);
         w->setup = setup;
     }
-    set_step_constants(job, &w->k);
+    set_step_constants(setup, job->drive, job->step, &w->k);
 }
 
 static int within_tile(int count)
@@ -232,22 +232,17 @@ static void sweep(const dyad_job *job, workspace *w, const part *own)
     }
 }
 
+static int mean_count(const dyad_job *job)
+{
+    return job->watched ? MEAN_COUNT : FEEDBACK_COUNT;
+}
+
 static void add_sums(const dyad_job *job, const workspace *w, const part *own, double *totals)
 {
-    const int count = job->watched ? MEAN_COUNT : FEEDBACK_COUNT;
+    const int count = mean_count(job);
     for (int number = own->begin; number < own->end; number++)
         for (int i = 0; i < count; i++)
             totals[i] += w->sums[number].sum[i];
-}
-
-static void take_means(const dyad_job *job, const double *totals, double *means)
-{
-    const dyad_parameters *p = &job->setup->p;
-    for (int i = 0; i < (job->watched ? MEAN_COUNT : FEEDBACK_COUNT); i++)
-        means[i] = totals[i] / job->setup->grid.count;
-    means[MEAN_ICAB] =
-        p->P_Cab * (means[MEAN_ICAB] * job->drive[FIELD_IN] - outer_calcium_term(job));
-    means[MEAN_IPCA] *= p->g_pCa;
 }
 
 static void advance(const dyad_job *job, void *memory, double *means)
@@ -258,7 +253,7 @@ static void advance(const dyad_job *job, void *memory, double *means)
     turn_to(job, w);
     sweep(job, w, &whole);
     add_sums(job, w, &whole, totals);
-    take_means(job, totals, means);
+    take_means(job->setup, job->drive, totals, mean_count(job), means);
 }
 
 /* The two ends of a part may not overlap. */
@@ -305,7 +300,7 @@ static void advance_together(const dyad_job *job, const team_member *self, void 
         const part other = part_of(grid, workspaces, rank, parts);
         add_sums(job, workspaces[rank], &other, totals);
     }
-    take_means(job, totals, means);
+    take_means(job->setup, job->drive, totals, mean_count(job), means);
 }
 
 #define TUNED_KERNEL                                                                               \

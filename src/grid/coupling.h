@@ -51,6 +51,17 @@ double coupling_bytes(const coupling *self);
 myo_status coupling_start(coupling *self, double step_ms, myo_error *error);
 void coupling_close(coupling *self);
 
+/* The field that the sweep of a turn reads, and the size of its values. */
+static inline char *coupling_field(const coupling *self, int64_t turn)
+{
+    return self->kernels ? self->copies[turn & 1] : (char *)self->V[turn & 1];
+}
+
+static inline size_t coupling_value_bytes(const coupling *self)
+{
+    return self->kernels ? web_real_bytes(&self->web) : sizeof(double);
+}
+
 /* Call it for nodes whose values were changed, before the sweep of that turn. Returns false if it
  * saw one that is not finite. */
 static inline bool coupling_take_in(const coupling *self, int64_t turn, int64_t begin, int64_t end)

@@ -6,9 +6,8 @@
 #include <string.h>
 
 #include "base/bounds.h"
-#include "lane/lane.h"
+#include "grid/flux.h"
 
-/* Written with differences from the node, so that a uniform field stays exactly so. */
 LANE_INLINE vdouble diffused_lanes(const double *node, const double weight[3],
                                    const diffusion_rule *rule, int axes)
 {
@@ -18,7 +17,7 @@ LANE_INLINE vdouble diffused_lanes(const double *node, const double weight[3],
         const vdouble pair =
             axis == 0 ? v_load(node - 1) + v_load(node + 1)
                       : v_load(node + rule->below[axis]) + v_load(node + rule->above[axis]);
-        sum = v_fma(v_fma(own, -2.0, pair), weight[axis], sum);
+        sum = diffused_along(sum, own, pair, weight[axis]);
     }
     return sum;
 }

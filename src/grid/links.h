@@ -5,9 +5,7 @@
 
 #include "grid/partition.h"
 #include "grid/tensor.h"
-
-/* The three axes, and two diagonals in each plane. */
-enum { LINK_DIRECTIONS = 9, FLAT_LINK_DIRECTIONS = 4 };
+#include "grid/web_layout.h"
 
 typedef struct {
     diffusion_tensor (*at)(const void *context, int64_t node);

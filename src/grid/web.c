@@ -22,7 +22,7 @@ typedef struct {
     double strongest_of_all;
 } weaver;
 
-static size_t group_bytes(const web *self)
+size_t web_group_bytes(const web *self)
 {
     return web_real_bytes(self) * LANE_GROUP *
            (size_t)web_group_rows(self->directions, self->is_packed);
@@ -30,7 +30,7 @@ static size_t group_bytes(const web *self)
 
 static void *slot_of(const web *self, int64_t node, int row)
 {
-    return (char *)self->groups + group_bytes(self) * (size_t)(node / LANE_GROUP) +
+    return (char *)self->groups + web_group_bytes(self) * (size_t)(node / LANE_GROUP) +
            web_real_bytes(self) * (size_t)((int64_t)row * LANE_GROUP + node % LANE_GROUP);
 }
 
@@ -159,7 +159,7 @@ static myo_status try_packing(weaver *job, const link_table *table, myo_error *e
 
 static bool allocate_groups(web *self, int64_t count, int threads)
 {
-    const size_t size = group_bytes(self);
+    const size_t size = web_group_bytes(self);
     const team_range own = {self->own.begin / LANE_GROUP, groups_of(self->own.end, LANE_GROUP)};
     self->groups = partial_allocate(size * (size_t)groups_of(count, LANE_GROUP),
                                     size * (size_t)own.begin, size * (size_t)own.end);
@@ -209,7 +209,7 @@ double web_bytes_at_most(const grid *box, team_range own, bool is_double)
 
 double web_bytes(const web *self)
 {
-    return (double)range_length(self->own) * (double)group_bytes(self) / LANE_GROUP +
+    return (double)range_length(self->own) * (double)web_group_bytes(self) / LANE_GROUP +
            (double)self->strand_count * sizeof(web_strand);
 }
 

@@ -11,13 +11,6 @@
 #include "grid/links.h"
 #include "lane/isa.h"
 
-/* It ends where the next begins. Distances are in the order of node_links, but leave out those
- * along x, which are always 1 and -1. */
-typedef struct {
-    int64_t first;
-    int32_t distances[2 * (LINK_DIRECTIONS - 1)];
-} web_strand;
-
 /* Zero is the empty one. */
 typedef struct {
     team_range own; /* the nodes that it has */
@@ -38,11 +31,6 @@ typedef struct {
     double fastest_decay_mm2_per_ms; /* a bound on the eigenvalues, times the spacing squared */
 } web;
 
-static inline int web_group_rows(int directions, bool is_packed)
-{
-    return 1 + (is_packed ? 1 : 2) * directions;
-}
-
 static inline size_t web_real_bytes(const web *self)
 {
     return self->is_double ? sizeof(double) : sizeof(float);
@@ -51,6 +39,7 @@ static inline size_t web_real_bytes(const web *self)
 /* While it is built, and without the strands, which are few unless the body is very ragged. */
 double web_bytes_at_most(const grid *box, team_range own, bool is_double);
 double web_bytes(const web *self);
+size_t web_group_bytes(const web *self);
 
 typedef struct {
     const body *nodes;

@@ -4,8 +4,8 @@
  * that it holds, and keeps the lanes of that strand. */
 #include "base/bounds.h"
 #include "base/pages.h"
+#include "grid/flux.h"
 #include "grid/web.h"
-#include "lane/real.h"
 
 enum { PIECE_NODES = 512, GROUPS_AHEAD = 12 };
 
@@ -20,47 +20,6 @@ LANE_INLINE void add_to_wide(double *to, vreal change)
 #define v_load_wide v_load_narrowed
 #define add_to_wide v_add_widened
 #endif
-
-/* Known at compile time, so that the loops unroll. */
-typedef struct {
-    int directions;
-    bool is_packed;
-} web_layout;
-
-/* `scales` is the vector's place in the first row of its group. */
-LANE_INLINE void load_links(const real *scales, int64_t direction, web_layout layout, vreal *ahead,
-                            vreal *behind)
-{
-#ifndef REAL_IS_DOUBLE
-    if (layout.is_packed) {
-        const vint both = v_load((const int32_t *)scales + (1 + direction) * LANE_GROUP);
-        *ahead = v_float_from_int(both & ~0xffff);
-        *behind = v_float_from_int(v_shift_left(both, 16));
-        return;
-    }
-#endif
-    (void)layout;
-    *ahead = v_load(scales + (1 + 2 * direction) * LANE_GROUP);
-    *behind = v_load(scales + (2 + 2 * direction) * LANE_GROUP);
-}
-
-/* A link gives its two nodes the same flux, with opposite signs. */
-LANE_INLINE vreal inflow_at(const real *scales, const int32_t *distances, const real *field,
-                            web_layout layout)
-{
-    const vreal own = v_load(field);
-    vreal ahead, behind;
-    load_links(scales, 0, layout, &ahead, &behind);
-    vreal from_ahead = ahead * (v_load(field + 1) - own),
-          from_behind = behind * (v_load(field - 1) - own);
-#pragma GCC unroll 8
-    for (int direction = 1; direction < layout.directions; direction++, distances += 2) {
-        load_links(scales, direction, layout, &ahead, &behind);
-        from_ahead = v_fma(ahead, v_load(field + distances[0]) - own, from_ahead);
-        from_behind = v_fma(behind, v_load(field + distances[1]) - own, from_behind);
-    }
-    return (from_ahead + from_behind) * v_load(scales);
-}
 
 /* `begin` is that of a vector. Returns the strand in which the next piece begins. */
 LANE_INLINE const web_strand *gather_with(const real *groups, const web_strand *strand,

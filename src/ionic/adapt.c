@@ -10,18 +10,16 @@
 /* The changes in one step, as parts of a beat's height, at which the step is first divided. */
 static const double dividing_rise = 0.002, dividing_fall = 0.008;
 
-/* From this stir on, a cell takes the shortest steps. */
-static const float full_stir = 4;
 static const float fading = 0.5f;
 
 myo_status adapter_open(adapter *self, const stepper_setting *setting, double dt_ms,
                         int most_substeps, myo_error *error)
 {
     const double height_mV = setting->model->beat.height_mV;
-    self->weights[WEIGHT_OF_RISE] = (float)(1 / (dividing_rise * height_mV));
-    self->weights[WEIGHT_OF_FALL] = (float)(1 / (dividing_fall * height_mV));
-    self->weights[WEIGHT_OF_STIMULUS] = (float)(dt_ms / (dividing_rise * height_mV));
-    self->weights[WEIGHT_OF_PAST] = fading;
+    self->weights.of_rise = (float)(1 / (dividing_rise * height_mV));
+    self->weights.of_fall = (float)(1 / (dividing_fall * height_mV));
+    self->weights.of_stimulus = (float)(dt_ms / (dividing_rise * height_mV));
+    self->weights.of_past = fading;
     self->substeps[0] = (int)ceil(sqrt(most_substeps));
     self->substeps[1] = most_substeps;
     for (int level = 0; level < ADAPT_LEVELS; level++)
@@ -124,7 +122,7 @@ void adapt_advance(const adapt_pass *pass, int64_t first, int count, double *V_m
             empty_queue(pass, level);
     for (uint64_t left = stirred; left; left &= left - 1) {
         const int i = __builtin_ctzll(left);
-        adapt_queue *queue = &pass->queues->queues[stir[i] >= full_stir];
+        adapt_queue *queue = &pass->queues->queues[stir[i] >= FULL_STIR];
         const int place = queue->count++;
         queue->V_mV[place] = V_mV[i];
         queue->stimulus_A_per_F[place] = stimulus_A_per_F ? stimulus_A_per_F[i] : 0;

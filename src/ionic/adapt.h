@@ -17,7 +17,7 @@ enum { ADAPT_LEVELS = 2 };
 typedef struct {
     stepper levels[ADAPT_LEVELS];
     int substeps[ADAPT_LEVELS];
-    float weights[4];
+    stir_weights weights;
     float *last_mV, *stir; /* of each cell */
 } adapter;
 

@@ -29,14 +29,14 @@ typedef struct {
     text found;
 } ionic_batch;
 
-static population *population_of(const cells *batch)
+population *batch_population(const cells *batch)
 {
     return ((const ionic_batch *)batch)->all;
 }
 
 static void close_batch(cells *batch)
 {
-    population_close(population_of(batch));
+    population_close(batch_population(batch));
     text_free(&((ionic_batch *)batch)->found);
     free(batch);
 }
@@ -137,13 +137,13 @@ static myo_status configure(doc_node *cell, const cells_request *request, cells 
 
 static myo_status start(cells *batch, double *V_mV, myo_error *error)
 {
-    return population_start(population_of(batch), V_mV, error);
+    return population_start(batch_population(batch), V_mV, error);
 }
 
 static void advance(cells *batch, const team_member *self, int64_t step, int64_t first,
                     int64_t count, double *V_mV, const double *stimulus_A_per_F)
 {
-    population_advance(population_of(batch), self->rank, step, first, count, V_mV,
+    population_advance(batch_population(batch), self->rank, step, first, count, V_mV,
                        stimulus_A_per_F);
 }
 
@@ -151,7 +151,7 @@ static void copy_cell(cells *to, int64_t to_cell, const cells *from, int64_t fro
                       int64_t from_step, double V_mV)
 {
     (void)from_step, (void)V_mV;
-    population_copy_cell(population_of(to), to_cell, population_of(from), from_cell);
+    population_copy_cell(batch_population(to), to_cell, batch_population(from), from_cell);
 }
 
 /* A resolved study states what the first one left to the model, so the findings stay as they were
@@ -189,14 +189,14 @@ static void watch(cells *batch, int64_t cell)
 static void sample(const cells *batch, int64_t cell, int64_t step, double V_mV, int count,
                    double *values)
 {
-    population_observe(population_of(batch), cell, step, V_mV, count, values);
+    population_observe(batch_population(batch), cell, step, V_mV, count, values);
 }
 
 static bool find_fault(const cells *batch, int64_t cell, char *name, size_t size)
 {
     const membrane *found = &((const ionic_batch *)batch)->loaded->membrane;
     for (int i = 0; i < found->system.state_count; i++)
-        if (!isfinite(population_state(population_of(batch), cell, i))) {
+        if (!isfinite(population_state(batch_population(batch), cell, i))) {
             portable_snprintf(name, size, "%s",
                               found->model->variables[found->state_variables[i]].name);
             return true;
@@ -207,7 +207,7 @@ static bool find_fault(const cells *batch, int64_t cell, char *name, size_t size
 static uint64_t hash(const cells *batch, int64_t cell)
 {
     const cell_census *census = ((const ionic_batch *)batch)->fields.census;
-    return population_hash(population_of(batch), cell, census_index(census, cell));
+    return population_hash(batch_population(batch), cell, census_index(census, cell));
 }
 
 void batch_provide(cell_model *model)
@@ -222,5 +222,6 @@ void batch_provide(cell_model *model)
     model->sample = sample;
     model->find_fault = find_fault;
     model->hash = hash;
+    model->courier = &ionic_courier;
     model->close = close_batch;
 }

@@ -2,6 +2,7 @@
 #ifndef IONIC_EXCHANGE_H
 #define IONIC_EXCHANGE_H
 
+#include "ionic/around_step.h"
 #include "ionic/fit.h"
 
 /* So many cells go through each stage of a step together, and stay in the first cache. */
@@ -26,10 +27,8 @@ typedef struct {
     /* Updates each cell's last voltage and its stir (see adapt.h), and sets a bit for each cell
      * whose stir reaches 1. */
     uint64_t (*stir)(int count, const double *V_mV, const double *stimulus_A_per_F,
-                     const float weights[4], float *last_mV, float *stir);
+                     stir_weights weights, float *last_mV, float *stir);
 } exchange_code;
-
-enum { WEIGHT_OF_RISE, WEIGHT_OF_FALL, WEIGHT_OF_STIMULUS, WEIGHT_OF_PAST };
 
 ISA_DECLARE(const exchange_code, exchange_code);
 

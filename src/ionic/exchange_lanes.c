@@ -15,8 +15,7 @@ static bool bring(exchange to, int count, const double *V_mV, const double *stim
     vfloat lowest = last_row - (vfloat){0}, highest = {0};
     FOR_LANES (i, count, LANE_FLOATS) {
         const vfloat V = v_load_narrowed(V_mV + i);
-        vfloat place = v_fma(V, rows_per_mV, zero_row);
-        place = v_at_most(v_select(v_ge(place, 0.0f), place, 0.0f), last_row);
+        const vfloat place = place_in_fit(V, rows_per_mV, zero_row, last_row);
         lowest = v_at_most(lowest, place);
         highest = v_at_least(highest, place);
         const vint row = v_int_from_float(place);
@@ -37,20 +36,17 @@ static void take(exchange from, int count, double *V_mV)
 }
 
 static uint64_t stir_cells(int count, const double *V_mV, const double *stimulus_A_per_F,
-                           const float weights[4], float *last_mV, float *stir)
+                           stir_weights weights, float *last_mV, float *stir)
 {
-    const float of_rise = weights[WEIGHT_OF_RISE], of_fall = weights[WEIGHT_OF_FALL];
-    const float of_stimulus = weights[WEIGHT_OF_STIMULUS], of_past = weights[WEIGHT_OF_PAST];
     uint64_t stirred = 0;
     FOR_LANES (i, count, LANE_FLOATS) {
         const vfloat now_mV = v_load_narrowed(V_mV + i), rise_mV = now_mV - v_load(last_mV + i);
-        vfloat found = v_at_least(rise_mV * of_rise, rise_mV * -of_fall);
-        if (stimulus_A_per_F)
-            found = v_at_least(found, v_abs(v_load_narrowed(stimulus_A_per_F + i)) * of_stimulus);
-        found = v_at_least(found, v_load(stir + i) * of_past);
+        const vfloat found = stir_after(
+            v_load(stir + i), rise_mV,
+            stimulus_A_per_F ? v_load_narrowed(stimulus_A_per_F + i) : (vfloat){0}, weights);
         v_store(last_mV + i, now_mV);
         v_store(stir + i, found);
-        stirred |= (uint64_t)v_mask_bits(v_ge(found, 1.0f)) << i;
+        stirred |= (uint64_t)v_mask_bits(v_ge(found, DIVIDING_STIR)) << i;
     }
     return stirred;
 }

@@ -8,43 +8,11 @@
 #include "base/pages.h"
 #include "compiler/hold.h"
 #include "device/team.h"
-#include "ionic/adapt.h"
-#include "ionic/observer.h"
+#include "ionic/population_state.h"
 #include "lane/float_mode.h"
 
 /* What a batch can count on keeping in the caches, alone and beside resolved cells. */
 enum { CACHED_BYTES = 8 << 20, SHARED_CACHED_BYTES = 1 << 20 };
-
-typedef struct {
-    _Alignas(LANE_ALIGNMENT) adapt_room queues;
-    stepper_room room;
-    runner_room renewal;
-} thread_room;
-
-struct population {
-    const compiled_model *model;
-    population_request request;
-    double *initial, initial_mV;
-    const program *code;
-    kernel *kernel;
-    stepper whole;
-    adapter adapter;
-    observer *observer;
-
-    /* Of the held terms. It runs too seldom to be worth compiling. */
-    kernel *renewal_kernel;
-    runner renewal;
-    int64_t steps_per_renewal;
-
-    void *states;
-    size_t fetched_bytes; /* those of a strip, or 0 if all the states fit in a cache */
-    thread_room *threads;
-};
-
-static bool adapts(const population *all)
-{
-    return all->request.most_substeps > 1;
-}
 
 static myo_status prepare_renewal(population *all, myo_error *error)
 {

@@ -63,82 +63,105 @@ static const char *const PATTERNS[OP_COUNT] = {
     [OP_IF_LESS] = "v_select_#(v_lt_#($0, $1), $2, $3)",
 };
 
+/* On a device the exchange is a cell's own, so its slots lie side by side. */
+typedef struct {
+    const program *code;
+    bool is_for_device;
+    text *out;
+} writer;
+
 static const char *type_name(const program *code)
 {
     return code->is_double ? "double" : "float";
 }
 
-static void emit_value(const program *code, int value, text *out)
+static int offset_of(const writer *self, program_array array, int slot)
 {
+    return self->is_for_device && array == ARRAY_EXCHANGE ? slot : slot * LANE_GROUP;
+}
+
+static void emit_value(const writer *self, int value)
+{
+    const program *code = self->code;
     const instruction *source = &code->instructions[value];
     if (source->op != OP_LEAF)
-        text_printf(out, "v%d", value);
+        text_printf(self->out, "v%d", value);
     else if (array_is_uniform(source->array))
-        text_printf(out, "UNIFORM(%s[%d])", ARRAY_NAMES[source->array], source->slot);
+        text_printf(self->out, "UNIFORM(%s[%d])", ARRAY_NAMES[source->array], source->slot);
     else if (fitted_function(code, source) >= 0)
-        text_printf(out, "fitted[%d]", fitted_function(code, source));
+        text_printf(self->out, "fitted[%d]", fitted_function(code, source));
     else
-        text_printf(out, "v_load_%s(%s + %d)", type_name(code), ARRAY_NAMES[source->array],
-                    source->slot * LANE_GROUP);
+        text_printf(self->out, "v_load_%s(%s + %d)", type_name(code), ARRAY_NAMES[source->array],
+                    offset_of(self, source->array, source->slot));
 }
 
-static void emit_instruction(const program *code, int value, text *out)
+static void emit_instruction(const writer *self, int value)
 {
-    const instruction *now = &code->instructions[value];
-    text_printf(out, "        const vreal v%d = ", value);
+    const instruction *now = &self->code->instructions[value];
+    text_printf(self->out, "        const vreal v%d = ", value);
     for (const char *at = PATTERNS[now->op]; *at; at++) {
         if (*at == '#')
-            text_add(out, type_name(code));
+            text_add(self->out, type_name(self->code));
         else if (*at == '$')
-            emit_value(code, now->operands[*++at - '0'], out);
+            emit_value(self, now->operands[*++at - '0']);
         else
-            text_add_bytes(out, at, 1);
+            text_add_bytes(self->out, at, 1);
     }
-    text_add(out, ";\n");
+    text_add(self->out, ";\n");
 }
 
-static void emit_store(const program *code, program_store store, text *out)
+static void emit_store(const writer *self, program_store store)
 {
-    text_printf(out, "        v_store_%s(%s + %d, ", type_name(code), ARRAY_NAMES[store.array],
-                store.slot * LANE_GROUP);
-    text_printf(out, "v%d);\n", store.value);
+    text_printf(self->out, "        v_store_%s(%s + %d, v%d);\n", type_name(self->code),
+                ARRAY_NAMES[store.array], offset_of(self, store.array, store.slot), store.value);
 }
 
 /* Other loads are written where they are used, for their slots keep their values until then. */
-static void emit_load_if_stored(const program *code, int value, text *out)
+static void emit_load_if_stored(const writer *self, int value)
 {
-    for (int i = 0; i < code->store_count; i++)
-        if (code->stores[i].value == value) {
-            text_printf(out, "        const vreal v%d = ", value);
-            emit_value(code, value, out);
-            text_add(out, ";\n");
+    for (int i = 0; i < self->code->store_count; i++)
+        if (self->code->stores[i].value == value) {
+            text_printf(self->out, "        const vreal v%d = ", value);
+            emit_value(self, value);
+            text_add(self->out, ";\n");
             return;
         }
 }
 
-static myo_status emit_body(const program *code, text *out, myo_error *error)
+static myo_status emit_body(const writer *self, myo_error *error)
 {
+    const program *code = self->code;
     timed_store *stores = program_time_stores(code);
     if (!stores)
         return FAIL_NO_MEMORY(error);
     if (code->fitted_count > 0)
-        text_printf(out,
+        text_printf(self->out,
                     "        const row_places places = row_places_at(rows, exchange + %d);\n"
                     "        vfloat fitted[%d];\n",
-                    code->row_slot * LANE_GROUP,
+                    offset_of(self, ARRAY_EXCHANGE, code->row_slot),
                     code->slots[ARRAY_EXCHANGE] - code->first_fitted_slot);
     for (int i = 0, done = 0, read = 0; i < code->count; i++) {
         for (; read <= fitted_function(code, &code->instructions[i]); read += FITTED_BATCH)
-            text_printf(out, "        READ_FITTED(%d);\n", read);
+            text_printf(self->out, "        READ_FITTED(%d);\n", read);
         if (code->instructions[i].op == OP_LEAF)
-            emit_load_if_stored(code, i, out);
+            emit_load_if_stored(self, i);
         else
-            emit_instruction(code, i, out);
+            emit_instruction(self, i);
         for (; done < code->store_count && stores[done].after == i; done++)
-            emit_store(code, stores[done].store, out);
+            emit_store(self, stores[done].store);
     }
     free(stores);
     return MYO_OK;
+}
+
+/* A device hides waits behind other cells, and wants few values alive, so the order stays. */
+myo_status emit_device_function(const program *code, const char *name, text *out, myo_error *error)
+{
+    text_printf(out, "CELL_FUNCTION(%s, %s)\n{\n        typedef v%s vreal;\n", name,
+                type_name(code), type_name(code));
+    TRY(emit_body(&(writer){code, true, out}, error));
+    text_add(out, "}\n\n");
+    return text_status(out, error);
 }
 
 myo_status emit_kernel(const program *code, text *out, myo_error *error)
@@ -152,7 +175,7 @@ myo_status emit_kernel(const program *code, text *out, myo_error *error)
     program ordered;
     myo_status status = program_schedule(code, &ordered, error);
     if (status == MYO_OK)
-        status = emit_body(&ordered, out, error);
+        status = emit_body(&(writer){&ordered, false, out}, error);
     program_free(&ordered);
     text_add(out, "    }\n}\n");
     return status == MYO_OK ? text_status(out, error) : status;

@@ -16,4 +16,7 @@ digest program_digest(const program *code);
  * where HEX is the program's digest. */
 myo_status emit_kernel(const program *code, text *out, myo_error *error);
 
+/* Adds the same statements as a function of one cell, which lane/generated_gpu.h must precede. */
+myo_status emit_device_function(const program *code, const char *name, text *out, myo_error *error);
+
 #endif

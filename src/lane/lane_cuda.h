@@ -7,6 +7,9 @@
 #define GPU_LOCAL
 #define GPU_SHARED __shared__
 #define GPU_TABLE static __constant__ const
+#define GPU_OVERLOADED
+#define GPU_TYPE_OF decltype
+#define GPU_APART static __noinline__
 
 #define GPU_ALONG(triple, axis) ((int)((axis) == 0 ? triple.x : (axis) == 1 ? triple.y : triple.z))
 #define gpu_barrier() __syncthreads()
@@ -41,20 +44,5 @@ typedef unsigned long uint64_t;
 #define M_LN2 0x1.62e42fefa39efp-1
 #define M_LOG2E 0x1.71547652b82fep0
 #define M_PI 0x1.921fb54442d18p1
-
-/* In place of _Generic: the first of two functions for a float, and the second for a double. */
-template <typename type> struct lane_pick;
-template <> struct lane_pick<float> {
-    template <typename a, typename b> static constexpr a of(a first, b)
-    {
-        return first;
-    }
-};
-template <> struct lane_pick<double> {
-    template <typename a, typename b> static constexpr b of(a, b second)
-    {
-        return second;
-    }
-};
 
 #endif

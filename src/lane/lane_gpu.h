@@ -16,6 +16,7 @@
  * GPU_SHARED float tile[256];  memory of the group, in a kernel's outermost block; 32 kB at most
  * GPU_LOCAL                    qualifies a pointer to that
  * GPU_TABLE float t[] = {..};  constants, outside functions
+ * GPU_APART                    a function that is not inlined, to spare its callers' registers
  * gpu_barrier()                all items of the group meet, and see what each has written
  * gpu_local_id, gpu_group_size, gpu_group_id, gpu_group_count (axis), as int
  * gpu_global_id(axis), as int64_t
@@ -31,7 +32,8 @@
 #include "lane/lane_cuda.h"
 #endif
 
-#define gpu_global_id(axis) ((int64_t)gpu_group_id(axis) * gpu_group_size(axis) + gpu_local_id(axis))
+#define gpu_global_id(axis)                                                                        \
+    ((int64_t)gpu_group_id(axis) * gpu_group_size(axis) + gpu_local_id(axis))
 
 #define INT32_MAX 0x7fffffff
 #define INT32_MIN (-INT32_MAX - 1)
@@ -58,11 +60,33 @@
 #define v_add_widened(to, value) ((void)(*(to) += (value)))
 #define v_lookup8(table, index) ((table)[(index)&7])
 
-#ifdef __cplusplus
+/* Neither dialect can choose a function by _Generic, so the two are overloads of one name. */
 #undef LANE_PICK
 #undef v_like
-#define LANE_PICK(like, name) lane_pick<decltype(+(like))>::of(name##_float, name##_double)
-#define v_like(like, value) ((value) - decltype(+(like))(0))
-#endif
+#define LANE_PICK(like, name) name##_of_either
+#define v_like(like, value) ((GPU_TYPE_OF((like) + 0))(value))
+
+#define LANE_OVERLOAD(name, type, result, parameters, arguments)                                   \
+    LANE_INLINE GPU_OVERLOADED result name##_of_either parameters                                  \
+    {                                                                                              \
+        return name##_##type arguments;                                                            \
+    }
+#define LANE_OVERLOAD_UNARY(name)                                                                  \
+    LANE_OVERLOAD(name, float, float, (float a), (a))                                              \
+    LANE_OVERLOAD(name, double, double, (double a), (a))
+#define LANE_OVERLOAD_ALL(type)                                                                    \
+    LANE_OVERLOAD(v_min, type, type, (type a, type b), (a, b))                                     \
+    LANE_OVERLOAD(v_max, type, type, (type a, type b), (a, b))                                     \
+    LANE_OVERLOAD(v_lt, type, bool, (type a, type b), (a, b))                                      \
+    LANE_OVERLOAD(v_ge, type, bool, (type a, type b), (a, b))                                      \
+    LANE_OVERLOAD(v_select, type, type, (bool mask, type a, type b), (mask, a, b))                 \
+    LANE_OVERLOAD(v_fma, type, type, (type a, type b, type c), (a, b, c))
+
+LANE_OVERLOAD_ALL(float)
+LANE_OVERLOAD_ALL(double)
+LANE_OVERLOAD_UNARY(v_sqrt)
+LANE_OVERLOAD_UNARY(v_floor)
+LANE_OVERLOAD_UNARY(v_abs)
+LANE_OVERLOAD_UNARY(v_binade)
 
 #endif

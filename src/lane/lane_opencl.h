@@ -10,6 +10,9 @@
 #define GPU_LOCAL __local
 #define GPU_SHARED __local
 #define GPU_TABLE __constant
+#define GPU_OVERLOADED __attribute__((overloadable))
+#define GPU_TYPE_OF __typeof__
+#define GPU_APART static __attribute__((noinline))
 
 #define gpu_barrier() barrier(CLK_LOCAL_MEM_FENCE | CLK_GLOBAL_MEM_FENCE)
 #define gpu_local_id(axis) ((int)get_local_id(axis))

@@ -157,4 +157,12 @@ LANE_INLINE vdouble v_rough_log2_double(vdouble x)
     return v_log_double(x) * M_LOG2E;
 }
 
+#ifdef LANE_GPU
+LANE_OVERLOAD_UNARY(v_exp)
+LANE_OVERLOAD_UNARY(v_expm1)
+LANE_OVERLOAD_UNARY(v_log)
+LANE_OVERLOAD_UNARY(v_rough_exp2)
+LANE_OVERLOAD_UNARY(v_rough_log2)
+#endif
+
 #endif

@@ -12,8 +12,9 @@
 #include "lane/isa.h"
 
 enum {
-    PHILOX_ROUNDS = 7, /* the fewest that pass BigCrush */
-    RANDOM_BLOCK = 128 /* coarse parts are made for this many items at once */
+    PHILOX_ROUNDS = 7,  /* the fewest that pass BigCrush */
+    RANDOM_BLOCK = 128, /* coarse parts are made for this many items at once */
+    RANDOM_BLOCK_CALLS = 16
 };
 
 #define PHILOX_MULTIPLIER_0 0xd2511f53u
@@ -57,16 +58,35 @@ static inline philox_words random_counter(const random_stream *stream, random_pa
                            owner_high << 9 | (uint32_t)part << 8 | stream->draw}};
 }
 
+/* A block takes 16 calls. Their words 0 and 1 fill its first half, and words 2 and 3 its second:
+ * the order in which vectors of any width store them without a transposition. An item has the low
+ * or the high half of a word, as it is even or odd. */
+static inline uint32_t random_call_of(uint32_t item)
+{
+    return item / RANDOM_BLOCK * RANDOM_BLOCK_CALLS + item % 64 / 4;
+}
+
+static inline uint32_t random_word_of(uint32_t item)
+{
+    return item % RANDOM_BLOCK / 64 * 2 + 1 - item % 4 / 2;
+}
+
+/* The 64 bits that follow an item's coarse part. */
+static inline uint64_t random_fine(const random_stream *stream, uint32_t item)
+{
+    const philox_words words = philox(random_counter(stream, RANDOM_FINE, item), stream->seed);
+    return (uint64_t)words.word[0] << 32 | words.word[1];
+}
+
+#ifndef LANE_GPU
 /* One item's coarse part, for code that is not vectorised. */
 uint16_t random_coarse(const random_stream *stream, uint32_t item);
-
-/* The 64 bits that follow the coarse part. */
-uint64_t random_fine(const random_stream *stream, uint32_t item);
 
 /* Writes the coarse parts of `count` items from `first`, a multiple of RANDOM_BLOCK, and on to
  * the end of the last block. Returns the least that it wrote. */
 typedef uint16_t random_filler(const random_stream *stream, uint32_t first, int count,
                                uint16_t *out);
 ISA_DECLARE(random_filler, random_fill);
+#endif
 
 #endif

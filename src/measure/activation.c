@@ -2,8 +2,6 @@
 
 #include <math.h>
 
-#include "measure/crossing.h"
-
 double activation_map_bytes(int64_t count)
 {
     return (double)count * (double)(3 * sizeof(double) + 2 * sizeof(float) + sizeof(bool));
@@ -54,33 +52,23 @@ void activation_map_use(activation_map *map, activation_levels levels, lane_isa 
     map->kernel = kernels[isa];
 }
 
-static void activate(activation_map *map, int64_t node, double t_ms)
-{
-    if (isnan(map->activation_ms[node]))
-        map->activation_ms[node] = t_ms;
-    map->latest_ms[node] = t_ms;
-    map->activations[node]++;
-    map->is_active[node] = true;
-}
-
-static void repolarise(activation_map *map, int64_t node, double t_ms)
-{
-    if (isnan(map->APD_ms[node]))
-        map->APD_ms[node] = (float)(t_ms - map->activation_ms[node]);
-    map->is_active[node] = false;
-}
-
 void activation_map_update_each(activation_map *map, const double *V_mV, int64_t begin, int64_t end,
                                 double from_ms, double to_ms)
 {
-    const double up_mV = map->levels.activation_mV, down_mV = map->levels.repolarisation_mV;
+    const activation_levels levels = map->levels;
     for (int64_t i = begin; i < end; i++) {
         const double from = map->previous_mV[i], to = V_mV[i];
         map->previous_mV[i] = to;
-        if (from < up_mV && to >= up_mV && !map->is_active[i])
-            activate(map, i, crossing_ms(from_ms, from, to_ms, to, up_mV));
-        if (from > down_mV && to <= down_mV && map->is_active[i])
-            repolarise(map, i, crossing_ms(from_ms, from, to_ms, to, down_mV));
+        if (!activation_rises(levels, from, to) && !activation_falls(levels, from, to))
+            continue;
+        const node_beats before = {map->activation_ms[i], map->latest_ms[i], map->APD_ms[i],
+                                   map->activations[i], map->is_active[i]};
+        const node_beats after = activation_after(before, levels, from_ms, from, to_ms, to);
+        map->activation_ms[i] = after.activation_ms;
+        map->latest_ms[i] = after.latest_ms;
+        map->APD_ms[i] = after.APD_ms;
+        map->activations[i] = after.activations;
+        map->is_active[i] = after.is_active;
     }
 }
 

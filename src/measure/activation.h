@@ -7,10 +7,7 @@
 #include "base/error.h"
 #include "grid/partition.h"
 #include "lane/isa.h"
-
-typedef struct {
-    double activation_mV, repolarisation_mV;
-} activation_levels;
+#include "measure/activation_node.h"
 
 #define ACTIVATION_USUAL_LEVELS ((activation_levels){0, -70})
 

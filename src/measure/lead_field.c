@@ -19,7 +19,8 @@ myo_status lead_field_start(lead_field *self, const coupling *links, const lead_
         {groups_of(own.begin, LEAD_BLOCK_NODES), groups_of(own.end, LEAD_BLOCK_NODES)}};
     self->sums = malloc(sizeof *self->sums * (size_t)(range_length(self->blocks) * count + 1));
     self->totals = malloc(sizeof *self->totals * ((size_t)count + 1));
-    if (!self->sums || !self->totals)
+    self->is_given = calloc((size_t)range_length(self->blocks) + 1, sizeof *self->is_given);
+    if (!self->sums || !self->totals || !self->is_given)
         return FAIL_NO_MEMORY(error);
     const partition *part = links->request.part;
     if (!part || !part->ranks)
@@ -63,16 +64,11 @@ static void add_nodes(lead_block *block, const grid *box, grid_node origin, grid
 }
 
 /* Returns the place of the block's first node. */
-static grid_node fill_block(lead_block *block, const lead_field *self, int64_t turn, int64_t begin)
+static grid_node fill_block(lead_block *block, const body *nodes, int64_t begin,
+                            const double *rates)
 {
-    const body *nodes = self->links->request.nodes;
-    const int64_t end = lesser(begin + LEAD_BLOCK_NODES, nodes->count),
-                  own_end = self->links->own.end;
+    const int64_t end = lesser(begin + LEAD_BLOCK_NODES, nodes->count);
     const grid_node origin = body_place_of(nodes, begin);
-    double rates[LEAD_BLOCK_NODES];
-    coupling_rates(self->links, turn, begin, lesser(end, own_end), rates);
-    for (int64_t node = own_end; node < end; node++)
-        rates[node - begin] = self->lent_rates[node];
     block->count = 0;
     for (int64_t index = body_run_of(nodes, begin); begin + block->count < end; index++) {
         const body_run run = body_run_within(nodes, index, begin, end);
@@ -95,19 +91,43 @@ static myo_status lend_rates(const lead_field *self, int64_t turn, myo_error *er
     return halo_fill(&self->around, self->lent_rates, sizeof(double), error);
 }
 
-static void sum_block(const lead_field *self, int64_t turn, int64_t index, double *sums)
+static void place_point(const lead_field *self, int point, grid_node origin, float place[3])
 {
     const grid *box = &self->links->request.nodes->grid;
+    for (int axis = 0; axis < 3; axis++)
+        place[axis] =
+            (float)((self->points[point].mm[axis] - grid_position_mm(box, origin.at[axis])) /
+                    box->spacing_mm);
+}
+
+static void sum_block(const lead_field *self, int64_t turn, int64_t index, double *sums)
+{
+    const body *nodes = self->links->request.nodes;
+    const int64_t begin = index * LEAD_BLOCK_NODES, own_end = self->links->own.end;
+    const int64_t end = lesser(begin + LEAD_BLOCK_NODES, nodes->count);
+    double rates[LEAD_BLOCK_NODES];
+    coupling_rates(self->links, turn, begin, lesser(end, own_end), rates);
+    for (int64_t node = own_end; node < end; node++)
+        rates[node - begin] = self->lent_rates[node];
     lead_block block;
-    const grid_node origin = fill_block(&block, self, turn, index * LEAD_BLOCK_NODES);
+    const grid_node origin = fill_block(&block, nodes, begin, rates);
     for (int i = 0; i < self->count; i++) {
         float place[3];
-        for (int axis = 0; axis < 3; axis++)
-            place[axis] =
-                (float)((self->points[i].mm[axis] - grid_position_mm(box, origin.at[axis])) /
-                        box->spacing_mm);
+        place_point(self, i, origin, place);
         sums[i] = self->kernel(&block, place);
     }
+}
+
+void lead_field_describe(const lead_field *self, int64_t index, lead_block *block,
+                         float (*places)[3])
+{
+    double ones[LEAD_BLOCK_NODES];
+    for (int i = 0; i < LEAD_BLOCK_NODES; i++)
+        ones[i] = 1;
+    const grid_node origin =
+        fill_block(block, self->links->request.nodes, index * LEAD_BLOCK_NODES, ones);
+    for (int i = 0; i < self->count; i++)
+        place_point(self, i, origin, places[i]);
 }
 
 static myo_status add_blocks(lead_field *self, double *integrals, myo_error *error)
@@ -133,7 +153,8 @@ myo_status lead_field_integrate(lead_field *self, const team_member *member, int
     }
     const team_range mine = team_share(member, range_length(self->blocks));
     for (int64_t index = mine.begin; index < mine.end; index++)
-        sum_block(self, turn, self->blocks.begin + index, self->sums + index * self->count);
+        if (!self->is_given[index])
+            sum_block(self, turn, self->blocks.begin + index, self->sums + index * self->count);
     team_barrier(member);
     return member->rank == 0 ? add_blocks(self, integrals, error) : MYO_OK;
 }
@@ -142,6 +163,7 @@ void lead_field_free(lead_field *self)
 {
     free(self->sums);
     free(self->totals);
+    free(self->is_given);
     halo_close(&self->around);
     partial_free(self->lent_rates);
     *self = (lead_field){0};

@@ -8,20 +8,11 @@
 #include "grid/coupling.h"
 #include "grid/halo.h"
 #include "lane/isa.h"
-
-enum { LEAD_BLOCK_NODES = 1024 };
+#include "measure/lead_block.h"
 
 typedef struct {
     double mm[3];
 } lead_point;
-
-/* Consecutive nodes, padded with empty sources to whole groups. Places are in spacings from the
- * first node, so that floats hold them exactly. */
-typedef struct {
-    _Alignas(64) float place[3][LEAD_BLOCK_NODES];
-    float source[LEAD_BLOCK_NODES];
-    int count;
-} lead_block;
 
 /* The sum of source / distance, at a place in the block's own terms. */
 typedef double lead_kernel(const lead_block *block, const float place[3]);
@@ -35,6 +26,7 @@ typedef struct {
     lead_kernel *kernel;
     team_range blocks;
     double *sums;      /* for each of those, at each point */
+    bool *is_given;    /* for each of them: a device writes its sums, before they are integrated */
     exact_sum *totals; /* at each point */
     halo around;
     double *lent_rates; /* partial, by node: those of blocks that reach into another rank */
@@ -49,6 +41,11 @@ static inline double lead_field_node_bytes(int count)
 /* Collective. The coupling and the points outlive it. */
 myo_status lead_field_start(lead_field *self, const coupling *links, const lead_point *points,
                             int count, myo_error *error);
+
+/* For a device: a block whose sources are for rates of 1, and each point in the block's own terms.
+ */
+void lead_field_describe(const lead_field *self, int64_t index, lead_block *block,
+                         float (*places)[3]);
 
 /* Collective. The whole team calls it, and its member 0 receives the status, and the integral at
  * each point in mV mm^2/ms. */

@@ -69,10 +69,21 @@ static void summarise_sections(const myo_run *run, summary_map out)
     }
 }
 
-/* NULL for the processor. */
-static const device_facts *device_of(const myo_run *run)
+static void report_devices(const myo_run *run, report *page)
 {
-    return run->devices ? device_facts_of(run->devices->workers[0].device) : NULL;
+    const device_set *set = run->devices;
+    text names = {0};
+    for (const device_worker *each = set->workers; each < set->workers + set->count; each++) {
+        text_printf(&names, "%s%s", each > set->workers ? " and " : "", device_worker_label(each));
+        if (each->device)
+            text_printf(&names, " (%s)", device_facts_of(each->device)->name);
+    }
+    if (ranks_count(run->ranks) > 1)
+        text_printf(&names, " in the first of %d ranks", ranks_count(run->ranks));
+    report_paragraph(page, "myoscale %s took %s steps on %s, in %s precision.", myo_version(),
+                     number_grouped(run->solver->step).text, text_string(&names),
+                     run->solver->precision);
+    text_free(&names);
 }
 
 static void summarise_run(const myo_run *run, summary_map out)
@@ -89,7 +100,7 @@ static void summarise_run(const myo_run *run, summary_map out)
     summary_number(out, "time_ms", run->solver->counts_steps ? NAN : myo_run_time_ms(run));
     summary_integer(out, "threads", run->solver->threads);
     summary_integer(out, "ranks", ranks_count(run->ranks));
-    summary_text(out, "device", device_of(run) ? device_of(run)->label : "cpu");
+    summary_text(out, "device", run->devices ? text_string(&run->devices->label) : "cpu");
     summary_text(out, "isa", isa_name(run->isa));
     summary_text(out, "precision", run->solver->precision);
     summary_number(out, "wall_seconds", wall_seconds(run));
@@ -186,10 +197,8 @@ static void report_run(const myo_run *run, report *page)
     char ranks[32] = "";
     if (ranks_count(run->ranks) > 1)
         portable_snprintf(ranks, sizeof ranks, "%d ranks of ", ranks_count(run->ranks));
-    if (device_of(run))
-        report_paragraph(page, "myoscale %s took %s steps on the device %s (%s).", myo_version(),
-                         number_grouped(done->step).text, device_of(run)->label,
-                         device_of(run)->name);
+    if (run->devices)
+        report_devices(run, page);
     else
         report_paragraph(
             page, "myoscale %s took %s step%s on %s%d thread%s, with %s kernels in %s precision.",

@@ -73,8 +73,7 @@ static myo_status read_study(myo_run *run, const myo_study *study, myo_error *er
     TRY(check_can_divide(run, error));
     TRY(run->kind->open(&request, &run->solver, error));
     if (run->devices && !run->devices->is_accepted)
-        return FAIL(error, MYO_UNAVAILABLE,
-                    "kind: %s does not run on a device in this version; use --device cpu",
+        return FAIL(error, MYO_UNAVAILABLE, "kind: %s does not run on a device; use --device cpu",
                     run->kind->name);
     TRY(checkpoint_read_keys(run, error));
     run->warnings.of_study = count_warnings(run);

@@ -25,40 +25,30 @@ void borders_close(borders *self)
     halo_close(&self->around);
 }
 
-static char *field_of(const borders *self, int64_t turn)
-{
-    return self->links->kernels ? self->links->copies[turn & 1] : (char *)self->links->V[turn & 1];
-}
-
-static size_t value_bytes(const borders *self)
-{
-    return self->links->kernels ? web_real_bytes(&self->links->web) : sizeof(double);
-}
-
 void borders_post(borders *self, int64_t turn)
 {
     if (!borders_exist(self) || turn < self->next_turn)
         return;
-    halo_post(&self->around, field_of(self, turn), value_bytes(self));
+    halo_post(&self->around, coupling_field(self->links, turn), coupling_value_bytes(self->links));
     self->next_turn = turn + 1;
 }
 
 void borders_refresh(const borders *self, int64_t turn)
 {
-    halo_post(&self->around, field_of(self, turn), value_bytes(self));
+    halo_post(&self->around, coupling_field(self->links, turn), coupling_value_bytes(self->links));
     borders_wait(self);
 }
 
 void borders_catch_up(borders *self, int64_t end_turn)
 {
     enum { NAN_BYTE = 0xff }; /* in either precision */
-    const size_t size = value_bytes(self);
+    const size_t size = coupling_value_bytes(self->links);
     for (borders_wait(self); borders_exist(self) && self->next_turn < end_turn;
          borders_wait(self)) {
         for (int i = 0; i < self->around.count; i++) {
             const team_range sent = self->around.partners[i].sent;
-            memset(field_of(self, self->next_turn) + size * (size_t)sent.begin, NAN_BYTE,
-                   size * (size_t)(sent.end - sent.begin));
+            memset(coupling_field(self->links, self->next_turn) + size * (size_t)sent.begin,
+                   NAN_BYTE, size * (size_t)(sent.end - sent.begin));
         }
         borders_post(self, self->next_turn);
     }

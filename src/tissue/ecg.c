@@ -143,6 +143,11 @@ myo_status ecg_record_to(ecg *self, const char *folder, myo_error *error)
     return status;
 }
 
+lead_field *ecg_lead_field(ecg *self)
+{
+    return self ? &self->field : NULL;
+}
+
 int64_t ecg_next_look(const ecg *self, int64_t step)
 {
     return timeline_next_multiple(step, self ? self->plan.every : 0);

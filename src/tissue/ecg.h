@@ -6,6 +6,7 @@
 #include "device/machine.h"
 #include "device/team.h"
 #include "grid/coupling.h"
+#include "measure/lead_field.h"
 #include "report/report.h"
 #include "solver/summary.h"
 #include "solver/timeline.h"
@@ -35,6 +36,9 @@ int64_t ecg_next_write(const ecg *self, int64_t step);
  * member 0 receives the status. It writes no file. `turn` is the next one of the coupling. */
 myo_status ecg_look(ecg *self, const team_member *member, int64_t step, int64_t turn,
                     myo_error *error);
+
+/* Of a started ECG; NULL if there is none. */
+lead_field *ecg_lead_field(ecg *self);
 
 /* Writes the rows that wait. */
 myo_status ecg_flush(ecg *self, myo_error *error);

@@ -2,10 +2,12 @@
 
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/file.h"
 #include "measure/tips_file.h"
 #include "measure/velocity.h"
+#include "tissue/crew.h"
 #include "tissue/makeup.h"
 #include "tissue/state.h"
 #include "tissue/tissue_maps.h"
@@ -13,25 +15,35 @@
 
 static const double cm_per_s_in_mm_per_ms = 100;
 
+/* The time of the steps, divided as in a sample of them. */
+static void find_phase_seconds(const tissue_state *run, double seconds[PHASE_COUNT])
+{
+    double sampled_seconds = 0;
+    memcpy(seconds, run->phase_seconds, sizeof run->phase_seconds);
+    crew_phase_seconds(run->crew, seconds);
+    for (int phase = 0; phase < PHASE_COUNT; phase++)
+        sampled_seconds += seconds[phase];
+    for (int phase = 0; sampled_seconds > 0 && phase < PHASE_COUNT; phase++)
+        seconds[phase] *= run->sweep_seconds / sampled_seconds;
+}
+
 void outcome_sections(const solver *self, solver_sections *out)
 {
     static const char *const names[PHASE_COUNT] = {"cells", "diffusion", "measurement", "exchange"};
     const tissue_state *run = (const tissue_state *)self;
     const cells *batch = run->plan.kinds[0].cells;
-    double sampled_seconds = 0, shares[CELLS_MAX_SECTIONS] = {0};
-    for (int phase = 0; phase < PHASE_COUNT; phase++)
-        sampled_seconds += run->phase_seconds[phase];
-    const bool has_exchanged = run_ranks(run) || run->phase_seconds[PHASE_EXCHANGE] > 0;
-    const double scale = sampled_seconds > 0 ? run->sweep_seconds / sampled_seconds : 0;
+    double seconds[PHASE_COUNT], shares[CELLS_MAX_SECTIONS] = {0};
+    find_phase_seconds(run, seconds);
+    const bool has_exchanged = run_ranks(run) || seconds[PHASE_EXCHANGE] > 0;
     for (int phase = 0; phase < (has_exchanged ? PHASE_COUNT : PHASE_EXCHANGE); phase++)
-        solver_add_section(out, names[phase], NULL, scale * run->phase_seconds[phase]);
-    if (run->plan.kind_count > 1)
+        solver_add_section(out, names[phase], NULL, seconds[phase]);
+    if (run->plan.kind_count > 1 || run->crew)
         return;
     if (self->step > 0 && batch->section_count > 0)
         batch->model->section_shares(batch, shares);
     for (int i = 0; i < batch->section_count; i++)
         solver_add_section(out, batch->sections[i], names[PHASE_CELLS],
-                           shares[i] * scale * run->phase_seconds[PHASE_CELLS]);
+                           shares[i] * seconds[PHASE_CELLS]);
 }
 
 static bool was_stimulated(const void *context, int64_t node, double t_ms)
@@ -247,6 +259,9 @@ static myo_status summarise(const tissue_state *run, const tissue_results *resul
         summary_integer(out, "dyads_per_cell", dyads);
         summary_number(out, "dyad_steps_per_second", dyad_steps(results) / stepping_seconds);
     }
+    double phase_seconds[PHASE_COUNT];
+    find_phase_seconds(run, phase_seconds);
+    crew_summarise(run->crew, phase_seconds[PHASE_DIFFUSION], out);
     const summary_map probes = summary_add_map(out, "probes");
     for (int i = 0; i < results->probe_count; i++)
         summarise_probe(&results->probes[i], results->kind_count > 1,
@@ -258,6 +273,9 @@ myo_status outcome_summarise(const solver *self, double stepping_seconds, summar
                              myo_error *error)
 {
     const tissue_state *run = (const tissue_state *)self;
+    (void)crew_fetch(run->crew, NULL);
+    if (!run->has_diverged)
+        TRY(crew_status(run->crew, error));
     findings *all;
     myo_status status = find_results(run, &all, error);
     if (status == MYO_OK && ranks_is_first(run_ranks(run)))

@@ -1,13 +1,17 @@
 #include "tissue/pauses.h"
 
 #include "base/bounds.h"
+#include "tissue/crew_state.h"
 
 static void switch_stimuli(tissue_state *run)
 {
     const int64_t step = run->head.step;
+    const bool sets_voltages = stimuli_any_sets_voltage(&run->plan.stimuli, step);
+    crew_before_stimuli(run->crew, sets_voltages);
     run->stimulated =
         stimuli_fill(&run->plan.stimuli, &run->plan.tissue, step, run->stimulus_A_per_F);
     stimuli_set_voltages(&run->plan.stimuli, &run->plan.tissue, step, run->V_mV);
+    crew_after_stimuli(run->crew, sets_voltages);
     for (int i = 0; i < run->plan.record.probe_count; i++)
         probe_note_stimuli(&run->probes[i], step);
     run->next_edge = stimuli_next_edge(&run->plan.stimuli, step);
@@ -61,7 +65,11 @@ void pause_observe(sweep *job, const team_member *self, int64_t step, const doub
     myo_status status = self->rank == 0 && timeline_is_due(step, checks_every(run))
                             ? check_triggers(run, step, &cause)
                             : MYO_OK;
-    if (run_ranks(run) && ecg_next_look(run->plan.ecg, step - 1) == step) {
+    if (crew_has_slabs(run->crew)) {
+        if (self->rank == 0)
+            crew_observe(run->crew, step);
+        team_barrier(self);
+    } else if (run_ranks(run) && ecg_next_look(run->plan.ecg, step - 1) == step) {
         if (self->rank == 0)
             borders_refresh(&run->borders, turn);
         team_barrier(self);

@@ -36,6 +36,12 @@ void plan_free(tissue_plan *plan);
 /* NULL for a node that is not muscle. */
 const cell_kind *plan_kind_at(const tissue_plan *plan, int64_t node);
 
+/* The nodes may be cut for their cells on multiples of this, from the origin of the rosters. */
+static inline int64_t plan_grain(const tissue_plan *plan)
+{
+    return plan->kinds->roster.spans ? plan->kinds->roster.block : plan->kinds->cells->grain;
+}
+
 /* Writes all the keys but the cell model's as Markdown. */
 void plan_describe(text *out);
 

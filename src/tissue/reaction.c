@@ -1,10 +1,15 @@
 #include "tissue/reaction.h"
 
+#include <string.h>
+
 #include "base/pages.h"
+#include "tissue/crew_state.h"
 #include "tissue/schedule.h"
 
 /* What is gathered at a time. */
 enum { BUFFER_CELLS = 2 * ROSTER_MAX_BLOCK, DEALT_BUFFER_CELLS = 64 };
+
+enum { PARTS_PER_THREAD = 8 };
 
 static double *voltages_before(const tissue_state *run, int64_t step)
 {
@@ -83,6 +88,21 @@ void react_at_nodes(const tissue_state *run, const team_member *self, int64_t st
     }
 }
 
+void react_in_parts(sweep *job, const team_member *self, int64_t step, team_range nodes)
+{
+    const tissue_state *run = job->run;
+    const int64_t block = plan_grain(&run->plan), origin = run->plan.kinds[0].roster.origin;
+    const int64_t blocks = nodes.begin < nodes.end ? groups_of(nodes.end - origin, block) : 0;
+    team_deal deal = {self, lesser(blocks, (int64_t)PARTS_PER_THREAD * self->size)};
+    for (int64_t i = team_deal_next(&deal); i >= 0; i = team_deal_next(&deal)) {
+        const team_range part =
+            range_overlap(nodes, (team_range){origin + blocks * i / deal.count * block,
+                                              origin + blocks * (i + 1) / deal.count * block});
+        react_at_nodes(run, self, step, part);
+        stage_hand_over_checked(job, step, part);
+    }
+}
+
 int64_t react_next_deal(const tissue_state *run, int64_t step)
 {
     if (run_has_one_batch(run))
@@ -108,26 +128,51 @@ static void owe(const dealt_kind *dealt, int64_t step, int64_t cell, double chan
     dealt->owed_mV[cell] = (change_mV - stimulus_A_per_F * dealt->kind->dt_ms) / parts;
 }
 
+static void gather_field(const cell_kind *kind, team_range range, const double *field,
+                         double *values)
+{
+    if (kind->roster.spans)
+        roster_gather(roster_span_of(&kind->roster, range.begin), range, field, values);
+    else
+        memcpy(values, field + kind->roster.origin + range.begin,
+               sizeof *values * (size_t)range_length(range));
+}
+
+void react_gather(const tissue_state *run, const cell_kind *kind, int64_t step, team_range range,
+                  double *V_mV, double *stimulus_A_per_F)
+{
+    const double factor = stimulus_factor(kind, step);
+    gather_field(kind, range, voltages_before(run, step), V_mV);
+    gather_field(kind, range, run->stimulus_A_per_F, stimulus_A_per_F);
+    for (int64_t i = 0; i < range_length(range); i++)
+        stimulus_A_per_F[i] *= factor;
+}
+
+void react_scatter(const tissue_state *run, const dealt_kind *dealt, int64_t step, team_range range,
+                   const double *V_mV, const double *stimulus_A_per_F)
+{
+    const cell_kind *kind = dealt->kind;
+    double *field_mV = voltages_before(run, step);
+    if (!kind->roster.spans) {
+        memcpy(field_mV + kind->roster.origin + range.begin, V_mV,
+               sizeof *V_mV * (size_t)range_length(range));
+    } else if (!kind_is_slow(kind)) {
+        roster_scatter(roster_span_of(&kind->roster, range.begin), range, V_mV, field_mV);
+    } else {
+        const double *before_mV = dealt->owed_mV + range.begin;
+        gather_field(kind, range, field_mV, dealt->owed_mV + range.begin);
+        for (int64_t i = 0; i < range_length(range); i++)
+            owe(dealt, step, range.begin + i, V_mV[i] - before_mV[i], stimulus_A_per_F[i]);
+    }
+}
+
 static void advance_gathered(const tissue_state *run, const dealt_kind *dealt,
                              const team_member *self, int64_t step, team_range own)
 {
-    const cell_kind *kind = dealt->kind;
-    const roster_span *span = roster_span_of(&kind->roster, own.begin);
-    const double factor = stimulus_factor(kind, step);
-    double before_mV[DEALT_BUFFER_CELLS], V_mV[DEALT_BUFFER_CELLS],
-        stimulus_A_per_F[DEALT_BUFFER_CELLS];
-    roster_gather(span, own, voltages_before(run, step), before_mV);
-    roster_gather(span, own, run->stimulus_A_per_F, stimulus_A_per_F);
-    for (int64_t i = 0; i < own.end - own.begin; i++) {
-        V_mV[i] = before_mV[i];
-        stimulus_A_per_F[i] *= factor;
-    }
-    take_own_steps(kind, self, step, own, V_mV, stimulus_A_per_F);
-    if (!kind_is_slow(kind))
-        roster_scatter(span, own, V_mV, voltages_before(run, step));
-    else
-        for (int64_t i = 0; i < own.end - own.begin; i++)
-            owe(dealt, step, own.begin + i, V_mV[i] - before_mV[i], stimulus_A_per_F[i]);
+    double V_mV[DEALT_BUFFER_CELLS], stimulus_A_per_F[DEALT_BUFFER_CELLS];
+    react_gather(run, dealt->kind, step, own, V_mV, stimulus_A_per_F);
+    take_own_steps(dealt->kind, self, step, own, V_mV, stimulus_A_per_F);
+    react_scatter(run, dealt, step, own, V_mV, stimulus_A_per_F);
 }
 
 static void advance_tile(sweep *job, const dealt_kind *dealt, const team_member *self, int64_t step,
@@ -215,18 +260,22 @@ void react_in_deal(sweep *job, const team_member *self, int64_t step)
 {
     const tissue_state *run = job->run;
     team_deal deal = {self};
+    if (self->rank == 0)
+        crew_begin_errands(run->crew, step);
     for (const dealt_kind *dealt = run->dealt; dealt < run->dealt + run->dealt_count; dealt++) {
         if (!is_due(run, dealt, step))
             continue;
-        for (int64_t cell = dealt->work.alone; cell < dealt->kind->roster.cell_count; cell++)
+        for (int64_t cell = dealt->work.alone; cell < dealt->host_cells; cell++)
             advance_shared(job, dealt, self, step, cell);
         deal.count += dealt->work.tiles;
     }
-    if (run_has_one_batch(run) && borders_exist(&run->borders))
+    if (run_has_one_batch(run) && borders_exist(&run->borders) && !run->crew)
         deal_faces_first(job, self, step);
     else if (deal.count > self->size)
         for (int64_t tile = team_deal_next(&deal); tile >= 0; tile = team_deal_next(&deal))
             advance_numbered_tile(job, self, step, tile);
     else if (self->rank < deal.count)
         advance_numbered_tile(job, self, step, self->rank);
+    if (self->rank == 0)
+        crew_end_errands(run->crew, job, step);
 }

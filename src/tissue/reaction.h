@@ -21,6 +21,16 @@ static inline void react_directly(const tissue_state *run, cells *batch, const t
 void react_at_nodes(const tissue_state *run, const team_member *self, int64_t step,
                     team_range nodes);
 
+/* The same, for the whole team between barriers. It also hands the voltages over, and checks them.
+ */
+void react_in_parts(sweep *job, const team_member *self, int64_t step, team_range nodes);
+
+/* What some dealt cells take into a step that is due, and what they make of it. */
+void react_gather(const tissue_state *run, const cell_kind *kind, int64_t step, team_range range,
+                  double *V_mV, double *stimulus_A_per_F);
+void react_scatter(const tissue_state *run, const dealt_kind *dealt, int64_t step, team_range range,
+                   const double *V_mV, const double *stimulus_A_per_F);
+
 /* The first step, from `step` on, that has a deal; INT64_MAX if there is none. */
 int64_t react_next_deal(const tissue_state *run, int64_t step);
 

@@ -58,6 +58,17 @@ static inline team_range roster_spans_at(const roster *self, team_range nodes)
                         self->block_spans[(nodes.end - 1 - self->origin) / self->block + 1]};
 }
 
+/* The cells of those nodes, whether or not there are spans. */
+static inline team_range roster_cells_at(const roster *self, team_range nodes)
+{
+    if (nodes.begin == nodes.end)
+        return (team_range){0};
+    if (!self->spans)
+        return (team_range){nodes.begin - self->origin, nodes.end - self->origin};
+    const team_range spans = roster_spans_at(self, nodes);
+    return (team_range){self->spans[spans.begin].cell, self->spans[spans.end].cell};
+}
+
 /* The span that holds a cell, or that a spare one follows. */
 const roster_span *roster_span_of(const roster *self, int64_t cell);
 

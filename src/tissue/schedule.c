@@ -2,6 +2,8 @@
 
 #include <stdlib.h>
 
+#include "device/device_set.h"
+
 /* Of one node, besides its cell and its coupling. */
 static const double previous_voltage_bytes = sizeof(double);
 static const double web_sweep_seconds = 1e-9;
@@ -9,7 +11,7 @@ static const double web_sweep_seconds = 1e-9;
 static void deal_out(tissue_state *run, const cell_kind *kind, const machine *use)
 {
     const division work = division_for(kind->cells, kind->roster.cell_count, use);
-    run->dealt[run->dealt_count++] = (dealt_kind){kind, work};
+    run->dealt[run->dealt_count++] = (dealt_kind){kind, work, kind->roster.cell_count};
     run->head.threads = (int)greater(run->head.threads, work.threads);
 }
 
@@ -29,7 +31,7 @@ static tiling_request swept_work(const tissue_plan *plan, const machine *use)
     const cell_kind *first = plan->kinds;
     return (tiling_request){plan->tissue.part.own,
                             first->roster.origin,
-                            first->roster.spans ? first->roster.block : first->cells->grain,
+                            plan_grain(plan),
                             plan->coupling.reach,
                             plan->diffusion_substeps,
                             bytes / (double)count + previous_voltage_bytes,
@@ -52,14 +54,30 @@ static void choose_for_one_batch(tissue_state *run, const machine *use)
     run->dealt_count = run->tiling.depth == 0;
 }
 
+/* With devices the processor takes each step over all its nodes, and without a share of the cells
+ * it only diffuses between resolved ones. */
+static void choose_for_crew(tissue_state *run, const machine *use)
+{
+    const tissue_plan *plan = &run->plan;
+    run->head.threads = swept_work(plan, use).threads;
+    for (int i = 0; i < plan->kind_count; i++)
+        if (plan->kinds[i].model->is_resolved)
+            deal_out(run, &plan->kinds[i], use);
+    const double seconds =
+        web_sweep_seconds * (double)(range_length(run_nodes(run)) * plan->diffusion_substeps);
+    if (!device_set_has_cpu(use->devices))
+        run->head.threads =
+            run->dealt_count < plan->kind_count ? 1 : division_threads(seconds, use);
+}
+
 myo_status schedule_choose(tissue_state *run, const machine *use, myo_error *error)
 {
     const tissue_plan *plan = &run->plan;
     run->dealt = calloc((size_t)plan->kind_count, sizeof *run->dealt);
     if (!run->dealt)
         return FAIL_NO_MEMORY(error);
-    if (run_has_one_batch(run)) {
-        choose_for_one_batch(run, use);
+    if (use->devices || run_has_one_batch(run)) {
+        (use->devices ? choose_for_crew : choose_for_one_batch)(run, use);
         return MYO_OK;
     }
     const tiling_request work = swept_work(plan, use);

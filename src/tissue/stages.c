@@ -50,8 +50,7 @@ void stage_check(sweep *job, int64_t step, const double *V_mV, team_range nodes)
         }
 }
 
-/* The first entry of `probe_order` that is not below the node. */
-static int first_probe_from(const tissue_state *run, int64_t node)
+int stage_first_probe_from(const tissue_state *run, int64_t node)
 {
     int low = 0, high = run->plan.record.probe_count;
     while (low < high) {
@@ -71,7 +70,7 @@ void stage_measure(sweep *job, int64_t step, const double *V_mV, team_range node
     activation_map_update(&run->map, V_mV, nodes.begin, nodes.end, timeline_ms(time, step),
                           timeline_ms(time, step + 1));
     const probe_place *end = run->probe_order + run->plan.record.probe_count;
-    for (const probe_place *each = run->probe_order + first_probe_from(run, nodes.begin);
+    for (const probe_place *each = run->probe_order + stage_first_probe_from(run, nodes.begin);
          each < end && each->node < nodes.end; each++) {
         if (!probe_sample(each->probe, step + 1, V_mV[each->node]))
             sweep_note_fault(job, step, FAULT_IN_SAMPLE, each->node);

@@ -65,6 +65,9 @@ static inline void stage_hand_over_checked(sweep *job, int64_t step, team_range 
         stage_check(job, step, run_voltages(job->run, step * run_sweeps_per_step(job->run)), nodes);
 }
 
+/* The first entry of `probe_order` that is not below the node. */
+int stage_first_probe_from(const tissue_state *run, int64_t node);
+
 /* Updates the map, and samples the probes among the nodes. With `at_once` they also take their
  * samples in; without it, that is left to probe_catch_up. */
 void stage_measure(sweep *job, int64_t step, const double *V_mV, team_range nodes, bool at_once);

@@ -26,9 +26,12 @@ typedef struct {
 typedef struct {
     const cell_kind *kind;
     division work;
+    int64_t host_cells;     /* the first so many; devices have the rest */
     team_range inner_tiles; /* the others have cells whose voltages another rank waits for */
     double *owed_mV; /* for a slow kind: what each cell adds in each step until its own next one */
 } dealt_kind;
+
+typedef struct crew crew;
 
 typedef struct {
     solver head;
@@ -38,6 +41,7 @@ typedef struct {
     borders borders;
     dealt_kind *dealt; /* resolved cells, and any that are the only kind and have no tiling */
     int dealt_count;
+    crew *crew; /* NULL unless devices take part */
 
     double *V_mV;             /* whichever of the coupling's fields is the latest */
     double *stimulus_A_per_F; /* right until the step `next_edge` */

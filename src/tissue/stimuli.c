@@ -312,6 +312,14 @@ team_range stimuli_fill(const stimuli *all, const geometry *tissue, int64_t step
     return on;
 }
 
+bool stimuli_any_sets_voltage(const stimuli *all, int64_t step)
+{
+    for (const stimulus *train = all->list; train < all->list + all->count; train++)
+        if (train->sets_voltage && stimulus_begins(train, step))
+            return true;
+    return false;
+}
+
 void stimuli_set_voltages(const stimuli *all, const geometry *tissue, int64_t step, double *V_mV)
 {
     for (const stimulus *train = all->list; train < all->list + all->count; train++)

@@ -63,6 +63,9 @@ team_range stimuli_fill(const stimuli *all, const geometry *tissue, int64_t step
 /* Applies the pulses that begin at `step` and set a voltage. */
 void stimuli_set_voltages(const stimuli *all, const geometry *tissue, int64_t step, double *V_mV);
 
+/* Whether there is such a pulse. */
+bool stimuli_any_sets_voltage(const stimuli *all, int64_t step);
+
 /* Whether a pulse of the stimulus begins at `step`. */
 bool stimulus_begins(const stimulus *train, int64_t step);
 

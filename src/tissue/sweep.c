@@ -7,11 +7,10 @@
 #include "base/bounds.h"
 #include "base/hash.h"
 #include "base/number.h"
+#include "tissue/crew_state.h"
 #include "tissue/passes.h"
 #include "tissue/pauses.h"
 #include "tissue/reaction.h"
-
-enum { PARTS_PER_THREAD = 8 };
 
 /* With one batch, the deal of cells does it all. Otherwise a deal of whole blocks follows. */
 static void advance_cells(sweep *job, const team_member *self, int64_t step)
@@ -24,17 +23,7 @@ static void advance_cells(sweep *job, const team_member *self, int64_t step)
         return;
     if (deals)
         team_barrier(self);
-    const int64_t block = run->plan.kinds[0].roster.block,
-                  origin = run->plan.kinds[0].roster.origin;
-    const int64_t blocks = groups_of(run_nodes(run).end - origin, block);
-    team_deal deal = {self, lesser(blocks, (int64_t)PARTS_PER_THREAD * self->size)};
-    for (int64_t i = team_deal_next(&deal); i >= 0; i = team_deal_next(&deal)) {
-        const team_range part = {origin + blocks * i / deal.count * block,
-                                 origin + blocks * (i + 1) / deal.count * block};
-        const team_range nodes = range_overlap(part, run_nodes(run));
-        react_at_nodes(run, self, step, nodes);
-        stage_hand_over_checked(job, step, nodes);
-    }
+    react_in_parts(job, self, step, run_nodes(run));
 }
 
 /* The nodes that a member diffuses and measures. Rank 0 has the voltages of shared cells. */
@@ -190,10 +179,12 @@ static void take_stretches(const team_member *self, void *context)
         if (job->status != MYO_OK)
             return;
         is_last = job->end == job->last_end;
-        if (run->tiling.depth > 0)
+        if (crew_has_slabs(run->crew))
+            crew_take_steps(self, job);
+        else if (run->tiling.depth > 0)
             passes_take_steps(self, job);
         else if (run->plan.tissue.body.count == 1 && run_has_one_batch(run) &&
-                 run->dealt[0].work.alone == 1)
+                 run->dealt[0].work.alone == 1 && !run->crew)
             take_steps_of_one_cell(self, job);
         else
             take_steps_together(self, job);
@@ -209,14 +200,19 @@ static void take_stretches(const team_member *self, void *context)
 myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error)
 {
     sweep job;
+    if (run->crew)
+        TRY(ranks_agree(run_ranks(run), crew_prepare(run->crew, error), error));
     run_team(run, take_stretches, end, &job);
     if (job.fault_moment != INT64_MAX) {
+        (void)crew_fetch(run->crew, NULL);
         run->head.step = job.fault_moment / FAULT_KINDS;
         run->fault_hash = hash_bits((uint64_t)job.fault_moment, (uint64_t)job.fault_node);
         run->has_diverged = true;
         const int64_t measured_steps = groups_of(job.fault_moment, FAULT_KINDS);
         activation_map_rewind(&run->map, timeline_ms(&run->plan.time, measured_steps));
     }
+    /* A device that fails stops the steps as a fault does. */
+    TRY(crew_status(run->crew, error));
     return outcome_of(&job, error);
 }
 
@@ -238,6 +234,8 @@ static void look_for_faults(const team_member *self, void *context)
 myo_status sweep_check_cells(tissue_state *run, myo_error *error)
 {
     sweep job;
+    (void)crew_fetch(run->crew, NULL);
+    TRY(crew_status(run->crew, error));
     run_team(run, look_for_faults, run->head.step, &job);
     sweep_agree_on_fault(&job);
     return outcome_of(&job, error);

@@ -6,6 +6,7 @@
 #include "base/bounds.h"
 #include "base/hash.h"
 #include "base/nearest.h"
+#include "tissue/crew.h"
 #include "tissue/estimate.h"
 #include "tissue/outcome.h"
 #include "tissue/overview.h"
@@ -21,6 +22,7 @@ _Static_assert(2 * TILING_MAX_DEPTH < PROBE_HELD_SAMPLES, "a probe holds too lit
 static void close_run(solver *self)
 {
     tissue_state *run = (tissue_state *)self;
+    crew_close(run->crew);
     for (int i = 0; run->probes && i < run->plan.record.probe_count; i++)
         probe_close(&run->probes[i]);
     free(run->probes);
@@ -48,6 +50,8 @@ static myo_status open_run(const solver_request *request, bool single_cell, solv
         (solver){.time = plan->time, .precision = plan->precision, .size_key = plan->size_key};
     if (status == MYO_OK)
         status = schedule_choose(run, &request->machine, error);
+    if (status == MYO_OK)
+        status = crew_open(run, &request->machine, error);
     if (status == MYO_OK)
         status = overview_write(run, error);
     if (status != MYO_OK) {
@@ -136,7 +140,8 @@ static myo_status start(solver *self, myo_error *error)
     double rest_mV;
     TRY(start_cells(run, true, error));
     TRY(find_first_muscle_mV(run, &rest_mV, error));
-    return start_measures(run, rest_mV, error);
+    TRY(start_measures(run, rest_mV, error));
+    return crew_prepare(run->crew, error);
 }
 
 static myo_status save(solver *self, archive *to, myo_error *error)
@@ -167,6 +172,8 @@ static myo_status resume(solver *self, archive *from, const char *folder, myo_er
     run->next_edge = self->step;
     if (self->step == self->time.steps)
         stimuli_warn_of_idle_triggers(&run->plan.stimuli, &run->plan.time);
+    if (run->crew && self->step < self->time.steps)
+        TRY(ranks_agree(run_ranks(run), crew_prepare(run->crew, error), error));
     return saving_cut_files(run, error);
 }
 
@@ -193,7 +200,7 @@ static myo_status start_from(solver *self, archive *from, myo_error *error)
                                   run->V_mV[each->plan->index]);
     for (int64_t node = run_nodes(run).begin; node < run_nodes(run).end; node++)
         run->map.is_active[node] = run->V_mV[node] >= run->map.levels.activation_mV;
-    return MYO_OK;
+    return crew_prepare(run->crew, error);
 }
 
 static myo_status write_dyads_due(tissue_state *run, myo_error *error)
@@ -265,6 +272,7 @@ static myo_status finish(solver *self, const char *folder, myo_error *error)
     for (int i = 0; i < run->plan.record.probe_count; i++)
         TRY(frames_flush(run->probes[i].dyads, error));
     TRY(sights_flush(&run->sights, error));
+    (void)crew_fetch(run->crew, NULL); /* after a failure, the maps of the last fetch are kept */
     return outcome_write_maps(self, folder, error);
 }
 
@@ -311,6 +319,7 @@ static uint64_t hash_state(const solver *self)
     hash_job job = {(const tissue_state *)self, 0};
     if (job.run->has_diverged)
         return job.run->fault_hash;
+    (void)crew_fetch(job.run->crew, NULL); /* the summary gives its failure */
     team_run(self->threads, hash_share, &job);
     int64_t sum = (int64_t)job.sum;
     /* If a rank has failed, the caller's next collective call says so. */

@@ -14,7 +14,7 @@ enum { FEWEST_NODES = 40, MOST_NODES = 20000, FEW_DYADS = 4 };
 
 /* The cable is so long that the wanted wave takes this time, and spans so many widths of a front,
  * D / v. Its ends then change the velocity in the middle by under 0.1 %. */
-static const double crossing_ms = 20, front_widths = 60;
+static const double transit_ms = 20, front_widths = 60;
 
 /* Parts of the cable. */
 static const double stimulated_part = 0.125, first_measured = 0.45, last_measured = 0.8;
@@ -114,6 +114,7 @@ static cells_request request_for(trial_cable *cable, int64_t count, int64_t step
     request.first_stimulus_step = 0;
     request.dt_key = doc_find(document_root(cable->scratch), "dt");
     request.machine.threads = 1;
+    request.machine.devices = NULL;
     request.machine.ranks = NULL; /* each rank makes the same trials alone */
     request.fields = request.fields ? &cable->fields.head : NULL;
     request.census = NULL;
@@ -258,7 +259,7 @@ myo_status trial_cable_run(trial_cable *cable, double D_mm2_per_ms, double *cm_p
 {
     const tuning_request *request = cable->request;
     const double mm_per_ms = request->cm_per_s / 100;
-    const double length_mm = fmax(crossing_ms * mm_per_ms, front_widths * D_mm2_per_ms / mm_per_ms);
+    const double length_mm = fmax(transit_ms * mm_per_ms, front_widths * D_mm2_per_ms / mm_per_ms);
     cable->nodes = (int64_t)fmin(fmax(length_mm / request->spacing_mm, FEWEST_NODES), MOST_NODES);
     text yaml = {0};
     document *study = NULL;

@@ -106,6 +106,7 @@ STUDIES = {
 
 # What follows from the clock or the machine.
 SPEEDS = {"ranks", "threads", "wall_seconds", "section_seconds", "subsection_seconds"}
+SPEEDS |= {"device", "devices", "deals"}
 TIMED_FILES = {"report.html", "time.svg"}
 
 

@@ -1,4 +1,7 @@
 /* The whole-cell currents of O'Hara, Virag, Varro and Rudy (2011), in A/F, and what they move. */
+#ifndef DYAD_MEMBRANE_CURRENTS_H
+#define DYAD_MEMBRANE_CURRENTS_H
+
 #include "dyad/membrane_terms.h"
 
 typedef struct {
@@ -7,33 +10,35 @@ typedef struct {
     vdouble y[MEMBRANE_STATES];
 } cell_lanes;
 
-LANE_INLINE vdouble reversal_mV(const dyad_parameters *p, double outside, vdouble inside)
+LANE_INLINE vdouble reversal_mV(GPU_GLOBAL const dyad_parameters *p, double outside, vdouble inside)
 {
     return GAS_CONSTANT * p->T / FARADAY * v_log_double(outside / inside);
 }
 
-static void sodium_currents(const dyad_parameters *p, const cell_lanes *c, vdouble *current)
+static void sodium_currents(GPU_GLOBAL const dyad_parameters *p, const cell_lanes *c,
+                            vdouble *current)
 {
     const vdouble *y = c->y, force = c->V - reversal_mV(p, p->Na_o, y[ION_NA]);
     const vdouble fast = v_like(force, p->h_fast_share);
     const vdouble available =
-        mix(c->phosphorylated, mix(fast, y[GATE_HF], y[GATE_HSP]) * y[GATE_JP],
-            mix(fast, y[GATE_HF], y[GATE_HS]) * y[GATE_J]);
+        blend(c->phosphorylated, blend(fast, y[GATE_HF], y[GATE_HSP]) * y[GATE_JP],
+              blend(fast, y[GATE_HF], y[GATE_HS]) * y[GATE_J]);
     current[I_NA] = p->g_Na * force * y[GATE_M] * y[GATE_M] * y[GATE_M] * available;
     current[I_NAL] =
-        p->g_NaL * force * y[GATE_ML] * mix(c->phosphorylated, y[GATE_HLP], y[GATE_HL]);
+        p->g_NaL * force * y[GATE_ML] * blend(c->phosphorylated, y[GATE_HLP], y[GATE_HL]);
 }
 
-static void potassium_currents(const dyad_parameters *p, const cell_lanes *c, vdouble *current)
+static void potassium_currents(GPU_GLOBAL const dyad_parameters *p, const cell_lanes *c,
+                               vdouble *current)
 {
     const vdouble *y = c->y, V = c->V, force = V - reversal_mV(p, p->K_o, y[ION_K]);
     const vdouble E_Ks = reversal_mV(p, p->K_o + p->Ks_sodium_ratio * p->Na_o,
                                      y[ION_K] + p->Ks_sodium_ratio * y[ION_NA]);
     const vdouble fast_to = sigmoid(V, -213.6, 151.2), fast_Kr = sigmoid(V, 54.81, 38.21);
     current[I_TO] = p->g_to * force *
-                    mix(c->phosphorylated, y[GATE_AP] * mix(fast_to, y[GATE_IFP], y[GATE_ISP]),
-                        y[GATE_A] * mix(fast_to, y[GATE_IF], y[GATE_IS]));
-    current[I_KR] = p->g_Kr * sqrt(p->K_o / 5.4) * mix(fast_Kr, y[GATE_XRF], y[GATE_XRS]) *
+                    blend(c->phosphorylated, y[GATE_AP] * blend(fast_to, y[GATE_IFP], y[GATE_ISP]),
+                          y[GATE_A] * blend(fast_to, y[GATE_IF], y[GATE_IS]));
+    current[I_KR] = p->g_Kr * sqrt(p->K_o / 5.4) * blend(fast_Kr, y[GATE_XRF], y[GATE_XRS]) *
                     sigmoid(V, 55, 75) * sigmoid(V, -10, 30) * force;
     current[I_KS] = p->g_Ks * p->Ks_calcium_factor * y[GATE_XS1] * y[GATE_XS2] * (V - E_Ks);
     current[I_K1] =
@@ -42,7 +47,7 @@ static void potassium_currents(const dyad_parameters *p, const cell_lanes *c, vd
 }
 
 /* Sodium and potassium through the background and L-type channels. */
-static void constant_field_currents(const dyad_parameters *p, const cell_lanes *c,
+static void constant_field_currents(GPU_GLOBAL const dyad_parameters *p, const cell_lanes *c,
                                     vdouble ltype_open, vdouble *current)
 {
     const constant_field field = constant_field_at(1, c->u);
@@ -62,7 +67,7 @@ LANE_INLINE vdouble binding_sum(vdouble sodium, vdouble potassium)
 }
 
 /* A four-state cycle with forward rates a and backward rates b, per second. */
-static vdouble pump_current(const dyad_parameters *p, const cell_lanes *c)
+static vdouble pump_current(GPU_GLOBAL const dyad_parameters *p, const cell_lanes *c)
 {
     const vdouble Na_i = c->y[ION_NA], K_i = c->y[ION_K];
     const vdouble n_i =
@@ -88,39 +93,31 @@ static vdouble pump_current(const dyad_parameters *p, const cell_lanes *c)
     return p->P_NaK * (3.0 * (y1 * a3 - y2 * b3) + 2.0 * (y4 * b1 - y3 * a1)) / (y1 + y2 + y3 + y4);
 }
 
-void LANE_NAME(membrane_advance_ions)(const dyad_setup *setup, membrane_group *group)
+/* Fills the currents `I` from the dyads' means, and advances c->V and the two ions in c->y. */
+LANE_INLINE void advance_ions(GPU_GLOBAL const dyad_setup *setup, const vdouble *mean,
+                              vdouble stimulus, cell_lanes *c, vdouble *I)
 {
-    const dyad_parameters *p = &setup->p;
-    FOR_LANES (cell, group->count, LANE_DOUBLES) {
-        cell_lanes c;
-        c.V = v_load(group->V + cell);
-        c.u = reduced_voltage(p, c.V);
-        const vdouble active = v_load(group->mean[MEAN_CAMK] + cell);
-        c.phosphorylated = active / (active + p->K_CaMK);
-        for (int i = 0; i < MEMBRANE_STATES; i++)
-            c.y[i] = v_load(group->state[i] + cell);
+    GPU_GLOBAL const dyad_parameters *p = &setup->p;
+    c->u = reduced_voltage(p, c->V);
+    c->phosphorylated = mean[MEAN_CAMK] / (mean[MEAN_CAMK] + p->K_CaMK);
+    sodium_currents(p, c, I);
+    potassium_currents(p, c, I);
+    constant_field_currents(p, c, mean[MEAN_L_OPEN], I);
+    I[I_NAK] = pump_current(p, c);
+    I[I_CAL] = mean[MEAN_ICAL];
+    I[I_NACA] = mean[MEAN_INACA];
+    I[I_CAB] = mean[MEAN_ICAB];
+    I[I_PCA] = mean[MEAN_IPCA];
 
-        vdouble I[CURRENT_COUNT];
-        sodium_currents(p, &c, I);
-        potassium_currents(p, &c, I);
-        constant_field_currents(p, &c, v_load(group->mean[MEAN_L_OPEN] + cell), I);
-        I[I_NAK] = pump_current(p, &c);
-        I[I_CAL] = v_load(group->mean[MEAN_ICAL] + cell);
-        I[I_NACA] = v_load(group->mean[MEAN_INACA] + cell);
-        I[I_CAB] = v_load(group->mean[MEAN_ICAB] + cell);
-        I[I_PCA] = v_load(group->mean[MEAN_IPCA] + cell);
-        for (int i = 0; i < CURRENT_COUNT; i++)
-            v_store(group->current[i] + cell, I[i]);
-
-        /* Potassium carries the stimulus. */
-        const vdouble sodium =
-            I[I_NA] + I[I_NAL] + I[I_NAB] + I[I_CANA] + 3.0 * (I[I_NAK] + I[I_NACA]);
-        const vdouble potassium = I[I_TO] + I[I_KR] + I[I_KS] + I[I_K1] + I[I_KB] + I[I_CAK] -
-                                  2.0 * I[I_NAK] - v_load(group->stimulus + cell);
-        const vdouble calcium = I[I_CAL] + I[I_CAB] + I[I_PCA] - 2.0 * I[I_NACA];
-        const double to_mM = setup->dt * setup->charge_to_monovalent;
-        v_store(group->V + cell, c.V - setup->dt * (sodium + potassium + calcium));
-        v_store(group->state[ION_NA] + cell, c.y[ION_NA] - to_mM * sodium);
-        v_store(group->state[ION_K] + cell, c.y[ION_K] - to_mM * potassium);
-    }
+    /* Potassium carries the stimulus. */
+    const vdouble sodium = I[I_NA] + I[I_NAL] + I[I_NAB] + I[I_CANA] + 3.0 * (I[I_NAK] + I[I_NACA]);
+    const vdouble potassium =
+        I[I_TO] + I[I_KR] + I[I_KS] + I[I_K1] + I[I_KB] + I[I_CAK] - 2.0 * I[I_NAK] - stimulus;
+    const vdouble calcium = I[I_CAL] + I[I_CAB] + I[I_PCA] - 2.0 * I[I_NACA];
+    const double to_mM = setup->dt * setup->charge_to_monovalent;
+    c->V -= setup->dt * (sodium + potassium + calcium);
+    c->y[ION_NA] -= to_mM * sodium;
+    c->y[ION_K] -= to_mM * potassium;
 }
+
+#endif

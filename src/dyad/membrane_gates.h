@@ -1,4 +1,7 @@
 /* The gates of O'Hara, Virag, Varro and Rudy (2011), and what they give to the dyads. */
+#ifndef DYAD_MEMBRANE_GATES_H
+#define DYAD_MEMBRANE_GATES_H
+
 #include "dyad/membrane_terms.h"
 
 /* Each gate's steady state, and its rate 1 / tau per ms. */
@@ -18,7 +21,7 @@ LANE_INLINE vdouble rate_above(double floor, vdouble sum)
     return sum / v_fma(sum, floor, 1.0);
 }
 
-static void sodium_kinetics(const dyad_parameters *p, vdouble V, kinetics *k)
+static void sodium_kinetics(GPU_GLOBAL const dyad_parameters *p, vdouble V, kinetics *k)
 {
     const vdouble m_rate = 6.765 * rise(V, 11.64, 34.77) + 8.552 * rise(V, 77.42, -5.955);
     const vdouble h_steady = sigmoid(V, 82.9 + p->h_shift, 6.086);
@@ -56,7 +59,7 @@ static void transient_outward_kinetics(vdouble V, kinetics *k)
     set(k, GATE_ISP, i_steady, slow * per_delta);
 }
 
-static void ltype_kinetics(const dyad_parameters *p, vdouble V, kinetics *k)
+static void ltype_kinetics(GPU_GLOBAL const dyad_parameters *p, vdouble V, kinetics *k)
 {
     const vdouble f_steady = sigmoid(V, 19.58 + p->f_shift, 3.696);
     const vdouble ff_rate = rate_above(7, 0.0045 * (rise(V, 20, -10) + rise(V, 20, 10)));
@@ -72,7 +75,7 @@ static void ltype_kinetics(const dyad_parameters *p, vdouble V, kinetics *k)
     set(k, GATE_JCA, f_steady, v_like(V, 1 / p->tau_jca));
 }
 
-static void rectifier_kinetics(const dyad_parameters *p, vdouble V, kinetics *k)
+static void rectifier_kinetics(GPU_GLOBAL const dyad_parameters *p, vdouble V, kinetics *k)
 {
     const vdouble xr_steady = sigmoid(V, 8.337, -6.789), xs_steady = sigmoid(V, 11.6, -8.932);
     set(k, GATE_XRF, xr_steady,
@@ -86,14 +89,15 @@ static void rectifier_kinetics(const dyad_parameters *p, vdouble V, kinetics *k)
         (rise(V, 127.2, -20.36) + rise(V, 236.8, 69.33)) * (1 / 122.2));
 }
 
-static void ltype_drive(const dyad_setup *setup, vdouble V, const vdouble *y, vdouble *drive)
+static void ltype_drive(GPU_GLOBAL const dyad_setup *setup, vdouble V, const vdouble *y,
+                        vdouble *drive)
 {
-    const dyad_parameters *p = &setup->p;
+    GPU_GLOBAL const dyad_parameters *p = &setup->p;
     const vdouble fast = v_like(V, p->f_fast_share), fast_ca = 0.3 + 0.6 * sigmoid(V, -10, 10);
-    drive[OPEN_V] = y[GATE_D] * mix(fast, y[GATE_FF], y[GATE_FS]);
-    drive[OPEN_VP] = y[GATE_D] * mix(fast, y[GATE_FFP], y[GATE_FS]);
-    drive[OPEN_C] = y[GATE_D] * y[GATE_JCA] * mix(fast_ca, y[GATE_FCAF], y[GATE_FCAS]);
-    drive[OPEN_CP] = y[GATE_D] * y[GATE_JCA] * mix(fast_ca, y[GATE_FCAFP], y[GATE_FCAS]);
+    drive[OPEN_V] = y[GATE_D] * blend(fast, y[GATE_FF], y[GATE_FS]);
+    drive[OPEN_VP] = y[GATE_D] * blend(fast, y[GATE_FFP], y[GATE_FS]);
+    drive[OPEN_C] = y[GATE_D] * y[GATE_JCA] * blend(fast_ca, y[GATE_FCAF], y[GATE_FCAS]);
+    drive[OPEN_CP] = y[GATE_D] * y[GATE_JCA] * blend(fast_ca, y[GATE_FCAFP], y[GATE_FCAS]);
     drive[NCA_RATIO] = y[GATE_JCA] * (1 / p->k_nca);
     drive[NCA_RELAXATION] = -v_expm1_double(y[GATE_JCA] * -setup->dt);
 
@@ -104,7 +108,8 @@ static void ltype_drive(const dyad_setup *setup, vdouble V, const vdouble *y, vd
 
 /* The exchanger's cycle. Only the rate r6 depends on calcium, and in proportion, so the state
  * occupancies z are each `rest` + c `slope`, and the turnover is a ratio of linear functions. */
-static void exchanger_drive(const dyad_parameters *p, vdouble V, vdouble Na_i, vdouble *drive)
+static void exchanger_drive(GPU_GLOBAL const dyad_parameters *p, vdouble V, vdouble Na_i,
+                            vdouble *drive)
 {
     const vdouble u = reduced_voltage(p, V);
     const vdouble e_n = v_exp_double(p->NaCa_q_Na * u), e_c = v_exp_double(p->NaCa_q_Ca * u);
@@ -142,28 +147,22 @@ static void exchanger_drive(const dyad_parameters *p, vdouble V, vdouble Na_i, v
     drive[NACA_D] = D * r6_per_c * per_C;
 }
 
-void LANE_NAME(membrane_advance_gates)(const dyad_setup *setup, membrane_group *group)
+/* Advances the gates among the membrane's states `y`, and fills `drive`. */
+LANE_INLINE void advance_gates(GPU_GLOBAL const dyad_setup *setup, vdouble V, vdouble *y,
+                               vdouble *drive)
 {
-    FOR_LANES (cell, group->count, LANE_DOUBLES) {
-        const vdouble V = v_load(group->V + cell);
-        kinetics k;
-        sodium_kinetics(&setup->p, V, &k);
-        transient_outward_kinetics(V, &k);
-        ltype_kinetics(&setup->p, V, &k);
-        rectifier_kinetics(&setup->p, V, &k);
+    kinetics k;
+    sodium_kinetics(&setup->p, V, &k);
+    transient_outward_kinetics(V, &k);
+    ltype_kinetics(&setup->p, V, &k);
+    rectifier_kinetics(&setup->p, V, &k);
 
-        /* Rush and Larsen (1978): exact for a constant voltage, so a gate stays within 0 and 1. */
-        vdouble y[ION_NA];
-        for (int gate = 0; gate < ION_NA; gate++) {
-            const vdouble distance = v_load(group->state[gate] + cell) - k.steady[gate];
-            y[gate] = v_fma(distance, v_exp_double(k.rate[gate] * -setup->dt), k.steady[gate]);
-            v_store(group->state[gate] + cell, y[gate]);
-        }
-
-        vdouble drive[DRIVE_COUNT];
-        ltype_drive(setup, V, y, drive);
-        exchanger_drive(&setup->p, V, v_load(group->state[ION_NA] + cell), drive);
-        for (int i = 0; i < DRIVE_COUNT; i++)
-            v_store(group->drive[i] + cell, drive[i]);
-    }
+    /* Rush and Larsen (1978): exact for a constant voltage, so a gate stays within 0 and 1. */
+    for (int gate = 0; gate < ION_NA; gate++)
+        y[gate] = v_fma(y[gate] - k.steady[gate], v_exp_double(k.rate[gate] * -setup->dt),
+                        k.steady[gate]);
+    ltype_drive(setup, V, y, drive);
+    exchanger_drive(&setup->p, V, y[ION_NA], drive);
 }
+
+#endif
