@@ -34,7 +34,19 @@ typedef struct {
     /* In place of that, for one that needs an MPI job. It is collective. */
     myo_status (*measure_ranks)(myo_ranks *ranks, int threads, bench_results *out,
                                 myo_error *error);
+
+    /* The same on one device; NULL if the benchmark has no such form. */
+    myo_status (*measure_device)(const char *name, int threads, bench_results *out,
+                                 myo_error *error);
 } benchmark;
+
+myo_status device_measure_dyads(const char *name, int threads, bench_results *out,
+                                myo_error *error);
+myo_status device_measure_sheet(const char *name, int threads, bench_results *out,
+                                myo_error *error);
+myo_status device_measure_slab(const char *name, int threads, bench_results *out, myo_error *error);
+myo_status device_measure_heart(const char *name, int threads, bench_results *out,
+                                myo_error *error);
 
 extern const benchmark bench_dyad, bench_dyad_tissue, bench_sheet, bench_slab, bench_heart,
     bench_mixed, bench_markov, bench_scaling;

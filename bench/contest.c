@@ -10,6 +10,7 @@
 #include "base/number.h"
 #include "dyad/dyad.h"
 #include "study/study.h"
+#include "tissue/crew.h"
 
 static bool takes_part(const contestant *entry)
 {
@@ -23,6 +24,8 @@ static myo_status open_study(contestant *entry, myo_study *study, myo_error *err
     TRY(myo_study_set(study, "precision", entry->precision ? entry->precision : "mixed", error));
     TRY(myo_study_use_threads(study, entry->machine.threads, error));
     *study_machine(study) = entry->machine;
+    if (entry->device)
+        TRY(myo_study_use_device(study, entry->device, error));
     return myo_run_open_study(study, &entry->run, error);
 }
 
@@ -38,6 +41,8 @@ myo_status contestant_start(contestant *entry, const myo_run *origin, myo_error 
     TRY(myo_run_start(entry->run, NULL, error));
 
     const tissue_state *to = tissue_of(entry->run);
+    if (origin)
+        TRY(crew_recall(to->crew, error));
     for (int64_t cell = 0; origin && cell < to->map.count; cell++) {
         const tissue_state *from = tissue_of(origin);
         dyad_model.copy_cell(to->plan.kinds[0].cells, cell, from->plan.kinds[0].cells, 0,

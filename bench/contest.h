@@ -21,6 +21,7 @@ typedef struct {
     double lead_ms;                /* taken before the window, and not timed */
     double window_ms;              /* 0 for that of the contest */
     plain_tissue *plain;           /* in place of a study; its owner opens and closes it */
+    const char *device;            /* NULL for the processor */
 
     /* Filled by contest_hold. The run is the latest, and has reached the end of the window. */
     myo_run *run;

@@ -78,4 +78,5 @@ static myo_status measure(int threads, bench_results *out, myo_error *error)
     return status;
 }
 
-const benchmark bench_dyad_tissue = {"dyad-tissue", measure};
+const benchmark bench_dyad_tissue = {"dyad-tissue", measure,
+                                     .measure_device = device_measure_dyads};

@@ -99,4 +99,4 @@ static myo_status measure(int threads, bench_results *out, myo_error *error)
     return status;
 }
 
-const benchmark bench_heart = {"heart", measure};
+const benchmark bench_heart = {"heart", measure, .measure_device = device_measure_heart};

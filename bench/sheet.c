@@ -97,4 +97,4 @@ static myo_status measure(int threads, bench_results *out, myo_error *error)
     return wave_measure(&wave, threads, out, error);
 }
 
-const benchmark bench_sheet = {"sheet", measure};
+const benchmark bench_sheet = {"sheet", measure, .measure_device = device_measure_sheet};

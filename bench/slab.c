@@ -43,4 +43,4 @@ static myo_status measure(int threads, bench_results *out, myo_error *error)
     return wave_measure(&wave, threads, out, error);
 }
 
-const benchmark bench_slab = {"slab", measure};
+const benchmark bench_slab = {"slab", measure, .measure_device = device_measure_slab};

@@ -2,6 +2,7 @@
 #include <jansson.h>
 #include <stdio.h>
 #include <string.h>
+#include <strings.h>
 
 #include "base/nearest.h"
 #include "bench/bench.h"
@@ -15,23 +16,37 @@ static const benchmark *const benchmarks[] = {&bench_dyad,   &bench_dyad_tissue,
 
 enum { BENCHMARKS = COUNT_OF(benchmarks) };
 
-static bool suits(const benchmark *which, const myo_ranks *ranks)
+/* NULL for the processor. */
+static const char *device_of(const arguments *given)
 {
-    return ranks ? which->measure_ranks != NULL : which->measure != NULL;
+    const char *name = given->values[FLAG_DEVICE];
+    return name && strcasecmp(name, "cpu") != 0 ? name : NULL;
 }
 
-static myo_status choose(const char *name, const myo_ranks *ranks, bool *chosen, myo_error *error)
+static bool suits(const benchmark *which, const arguments *given)
+{
+    if (device_of(given))
+        return which->measure_device != NULL;
+    return given->ranks ? which->measure_ranks != NULL : which->measure != NULL;
+}
+
+static myo_status choose(const char *name, const arguments *given, bool *chosen, myo_error *error)
 {
     nearest search = {name};
     for (int i = 0; i < BENCHMARKS; i++) {
         if (strcmp(name, benchmarks[i]->name) == 0) {
             chosen[i] = true;
-            if (suits(benchmarks[i], ranks))
+            if (suits(benchmarks[i], given))
                 return MYO_OK;
-            return ranks ? FAIL(error, MYO_BAD_INPUT, "%s measures one process; leave out mpirun",
-                                name)
-                         : FAIL(error, MYO_BAD_INPUT,
-                                "%s needs MPI ranks: mpirun -n 2 myoscale bench %s", name, name);
+            if (device_of(given))
+                return FAIL(
+                    error, MYO_BAD_INPUT,
+                    "%s is not measured on a device; dyad-tissue, sheet, slab and heart are", name);
+            return given->ranks
+                       ? FAIL(error, MYO_BAD_INPUT, "%s measures one process; leave out mpirun",
+                              name)
+                       : FAIL(error, MYO_BAD_INPUT,
+                              "%s needs MPI ranks: mpirun -n 2 myoscale bench %s", name, name);
         }
         nearest_offer(&search, benchmarks[i]->name);
     }
@@ -45,14 +60,18 @@ static myo_status measure(const arguments *given, bench_results *results, myo_er
     int threads;
     bool chosen[BENCHMARKS] = {false};
     TRY(arguments_threads(given, &threads, error));
+    if (device_of(given) && given->ranks)
+        return FAIL(error, MYO_BAD_INPUT, "a device is measured by one process; leave out mpirun");
     for (int i = 0; i < given->operand_count; i++)
-        TRY(choose(given->operands[i], given->ranks, chosen, error));
+        TRY(choose(given->operands[i], given, chosen, error));
     for (int i = 0; i < BENCHMARKS; i++) {
-        if (given->operand_count > 0 ? !chosen[i] : !suits(benchmarks[i], given->ranks))
+        if (given->operand_count > 0 ? !chosen[i] : !suits(benchmarks[i], given))
             continue;
         say("measuring %s, which takes up to a minute", benchmarks[i]->name);
-        TRY(given->ranks ? benchmarks[i]->measure_ranks(given->ranks, threads, results, error)
-                         : benchmarks[i]->measure(threads, results, error));
+        TRY(device_of(given)
+                ? benchmarks[i]->measure_device(device_of(given), threads, results, error)
+            : given->ranks ? benchmarks[i]->measure_ranks(given->ranks, threads, results, error)
+                           : benchmarks[i]->measure(threads, results, error));
     }
     return MYO_OK;
 }

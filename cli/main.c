@@ -44,12 +44,14 @@ static const command commands[] = {
      "list the cell models, or one's parameters, currents and states",
      "MODEL is a built-in name, a CellML file or a Myokit .mmt file.\n"
      "A study changes parameters under cell.set and scales currents under cell.scale."},
-    {{"bench", "NAME", false, FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_JSON), true},
+    {{"bench", "NAME", false, FLAG_BIT(FLAG_THREADS) | FLAG_BIT(FLAG_DEVICE) | FLAG_BIT(FLAG_JSON),
+      true},
      command_bench,
      "measure the speed of this machine",
      "NAME is dyad (one full cell), dyad-tissue (a thousand), sheet (Luo-Rudy cells), slab (ten\n"
      "Tusscher cells), heart, mixed or markov; without one, all. Under mpirun it is scaling.\n"
-     "Unless told otherwise, dyad-tissue uses all threads for its first row, and the others one."},
+     "Unless told otherwise, dyad-tissue uses all threads for its first row, and the others one.\n"
+     "With --device, the four kinds of tissue are measured there, against its memory's bandwidth."},
     {{"info"},
      command_info,
      "print the version, and what this machine offers",

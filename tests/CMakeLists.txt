@@ -24,7 +24,10 @@ include_directories(.)
 myo_add_tests(unit quick)
 myo_add_tests(validate slow)
 
-add_library(mock_cuda MODULE support/mock_cuda.c)
-target_include_directories(mock_cuda PRIVATE ../src)
-set_target_properties(mock_cuda PROPERTIES
-    OUTPUT_NAME cuda SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock)
+foreach(driver cuda OpenCL)
+    string(TOLOWER mock_${driver} mock)
+    add_library(${mock} MODULE support/${mock}.c)
+    target_include_directories(${mock} PRIVATE ../src)
+    set_target_properties(${mock} PROPERTIES
+        OUTPUT_NAME ${driver} SUFFIX .so.1 LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/mock)
+endforeach()

@@ -3,6 +3,13 @@
 #include <dlfcn.h>
 #include <string.h>
 
+/* A tool that is preloaded, such as Oclgrind or a profiler, stands before the library. */
+static void *find_symbol(void *library, const char *name)
+{
+    void *preloaded = dlsym(RTLD_DEFAULT, name);
+    return preloaded ? preloaded : dlsym(library, name);
+}
+
 myo_status driver_load(const char *const *files, const driver_symbol *symbols, int count,
                        myo_error *error)
 {
@@ -13,7 +20,7 @@ myo_status driver_load(const char *const *files, const driver_symbol *symbols, i
     if (!library)
         return FAIL(error, MYO_UNAVAILABLE, "%s cannot be loaded", files[0]);
     for (int i = 0; i < count; i++) {
-        void *found = dlsym(library, symbols[i].name);
+        void *found = find_symbol(library, symbols[i].name);
         if (!found)
             return FAIL(error, MYO_UNAVAILABLE, "%s is too old: it lacks %s", *file,
                         symbols[i].name);

@@ -1,7 +1,9 @@
 #include "device/nvrtc.h"
 
+#include <ctype.h>
 #include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/number.h"
 #include "device/driver.h"
@@ -90,6 +92,18 @@ static myo_status build(void *program, int capability, bool is_verbose, text *cu
     return take(program, rtc.cubin_size, rtc.cubin, cubin, error);
 }
 
+/* C writes a value of a type as (type){...}, and C++ as type{...}. */
+static void unwrap_literals(char *source)
+{
+    for (char *close = source; (close = strstr(close, "){")); close++) {
+        char *open = close;
+        while (open > source && (isalnum((unsigned char)open[-1]) || open[-1] == '_'))
+            open--;
+        if (open > source && open < close && open[-1] == '(')
+            open[-1] = *close = ' ';
+    }
+}
+
 myo_status nvrtc_compile(const char *source, int capability, text *cubin, text *log,
                          myo_error *error)
 {
@@ -97,7 +111,13 @@ myo_status nvrtc_compile(const char *source, int capability, text *cubin, text *
     void *program;
     text unwanted = {0};
     TRY(nvrtc_load(&version, error));
-    TRY(checked(rtc.create(&program, source, "kernels.cu", 0, NULL, NULL), error));
+    char *in_cuda = strdup(source);
+    if (!in_cuda)
+        return FAIL_NO_MEMORY(error);
+    unwrap_literals(in_cuda);
+    const int code = rtc.create(&program, in_cuda, "kernels.cu", 0, NULL, NULL);
+    free(in_cuda);
+    TRY(checked(code, error));
     const myo_status status =
         build(program, capability, log != NULL, cubin, log ? log : &unwanted, error);
     (void)rtc.destroy(&program);

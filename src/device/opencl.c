@@ -8,22 +8,10 @@
 
 #include "base/number.h"
 #include "device/driver.h"
+#include "device/opencl_calls.h"
 
 enum { MOST_PLATFORMS = 16, MOST_DEVICES = 64 };
 
-/* clang-format off */
-#define OPENCL_CALLS(each)                                                                         \
-    each(clGetPlatformIDs) each(clGetDeviceIDs) each(clGetDeviceInfo) each(clCreateContext)        \
-    each(clReleaseContext) each(clCreateCommandQueue) each(clReleaseCommandQueue)                  \
-    each(clCreateProgramWithSource) each(clCreateProgramWithBinary) each(clBuildProgram)           \
-    each(clGetProgramInfo) each(clGetProgramBuildInfo) each(clReleaseProgram) each(clCreateKernel) \
-    each(clGetKernelWorkGroupInfo) each(clSetKernelArg) each(clReleaseKernel) each(clCreateBuffer) \
-    each(clReleaseMemObject) each(clEnqueueMapBuffer) each(clEnqueueUnmapMemObject)                \
-    each(clEnqueueWriteBuffer) each(clEnqueueReadBuffer) each(clEnqueueCopyBuffer)                 \
-    each(clEnqueueFillBuffer) each(clEnqueueNDRangeKernel) each(clEnqueueMarkerWithWaitList)       \
-    each(clEnqueueBarrierWithWaitList) each(clFlush) each(clFinish) each(clGetEventInfo)           \
-    each(clGetEventProfilingInfo) each(clReleaseEvent)
-/* clang-format on */
 #define AS_POINTER(name) __typeof__(name) *(name);
 #define AS_SYMBOL(name) {#name, (void *)&cl.name},
 

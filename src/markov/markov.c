@@ -164,8 +164,9 @@ static void fill_with_label(const markov_state *run, int vector, int label)
 
 static void fill_with_values(const markov_state *run, int vector, const double *values)
 {
-    for (int64_t state = 0; state < run->plan.chain.count; state++)
-        run->vectors[vector][markov_place(run, state)] = values[state];
+    double *to = run->vectors[vector];
+    for (int64_t state = 0; to && state < run->plan.chain.count; state++)
+        to[markov_place(run, state)] = values[state];
 }
 
 static myo_status allocate(markov_state *run, myo_error *error)

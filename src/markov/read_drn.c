@@ -52,6 +52,8 @@ static myo_status read_placeholder(drn_reader *self)
     double value;
     split_at_colon(self->file, &name, &word);
     TRY(scanner_number(self->file, word, "a colon and a number", &value));
+    if (!name)
+        return INPUT_FAIL(&self->file->in, "must be like $name : value");
     placeholder *added = malloc(sizeof *added + strlen(name) + 1);
     if (!added)
         return FAIL_NO_MEMORY(self->file->in.error);

@@ -32,7 +32,7 @@ typedef struct {
 myo_status chain_read_matrix_market(chain_reading *self);
 myo_status chain_read_triplets(chain_reading *self);
 myo_status chain_read_transitions(chain_reading *self);
-myo_status chain_read_drn(chain_reading *self);
+myo_status chain_read_drn(chain_reading *reading);
 
 /* Turns the entries of a matrix into moves, and refuses a chain in discrete time. */
 myo_status chain_interpret(chain_reading *self);

@@ -254,7 +254,7 @@ static int by_index(const void *first, const void *second)
 static void list_nodes(const casting *job, int64_t *table, int32_t *entries, size_t size)
 {
     scene *out = job->out;
-    const int64_t *seen = (const int64_t *)job->seen.bytes;
+    const int64_t *seen = (const int64_t *)text_string(&job->seen);
     memset(table, -1, sizeof *table * size);
     for (size_t i = 0; i < job->seen.length / sizeof *seen; i++) {
         int64_t *slot = &table[slot_of(table, size, seen[i])];

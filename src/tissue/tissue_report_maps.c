@@ -207,7 +207,7 @@ static myo_status draw_profile(const map_view *view, const report_figure *figure
 /* The time along the longest axis, or through the wall, with the probes that lie on that line. */
 static myo_status add_profile(const map_view *view, const report_figure *figure, myo_error *error)
 {
-    profile *taken = malloc(sizeof *taken);
+    profile *taken = calloc(1, sizeof *taken);
     const myo_status status =
         taken ? draw_profile(view, figure, taken, error) : FAIL_NO_MEMORY(error);
     free(taken);

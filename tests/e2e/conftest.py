@@ -18,6 +18,12 @@ COMMAND = Path(os.environ.get("MYOSCALE", ROOT / "build" / "myoscale")).resolve(
 # Compiled kernels stay beside the command, and out of the home folder.
 os.environ["MYOSCALE_CACHE"] = str(COMMAND.parent / "cache")
 
+os.environ["POCL_CACHE_DIR"] = str(COMMAND.parent / "cache" / "pocl")
+
+# The tests that need a device take this one. PoCL is OpenCL on the processor.
+DEVICE = os.environ.get("MYOSCALE_TEST_DEVICE", "opencl")
+os.environ.setdefault("POCL_MAX_PTHREAD_COUNT", "1")
+
 # Many ranks on one small machine, perhaps as root. Looking for a network would slow each start.
 MPI_ENVIRONMENT = {
     "OMPI_ALLOW_RUN_AS_ROOT": "1",
@@ -30,6 +36,7 @@ MPI_ENVIRONMENT = {
     "OMPI_MCA_odls_base_sigkill_timeout": "0",
     "HWLOC_COMPONENTS": "-opencl,-gl,-pci,-levelzero",
 }
+os.environ.update(MPI_ENVIRONMENT)
 
 
 def launcher(ranks):
@@ -38,7 +45,7 @@ def launcher(ranks):
         return []
     if not shutil.which("mpirun") or not (COMMAND.parent / "libmyoscale_mpi.so").exists():
         pytest.skip("this build has no MPI")
-    os.environ.update(MPI_ENVIRONMENT)
+
     # Open MPI does not free all that it allocates.
     return ["mpirun", "--quiet", "-x", "ASAN_OPTIONS=detect_leaks=0", "-n", str(ranks)]
 
@@ -71,8 +78,9 @@ class Myoscale:
 
     command = COMMAND
 
-    def __init__(self, folder):
+    def __init__(self, folder, device=None):
         self.folder = folder
+        self._device_flags = ("--device", device) if device else ()
         self._runs = 0
 
     def __call__(self, *words, status=0, ranks=1, **options):
@@ -103,7 +111,7 @@ class Myoscale:
         """Runs a study into a new folder."""
         self._runs += 1
         folder = self.folder / f"run-{self._runs}"
-        words = ("run", self.write(study), "--out", folder, *flags)
+        words = ("run", self.write(study), "--out", folder, *self._device_flags, *flags)
         return Results(folder, self(*words, status=status, **options))
 
     def check(self, study, *flags):
@@ -117,9 +125,19 @@ class Myoscale:
         return results.process.stderr
 
 
+def pytest_generate_tests(metafunc):
+    if marker := metafunc.definition.get_closest_marker("also_on_device"):
+        marks = [
+            pytest.mark.unsanitized,
+            *([pytest.mark.slow] if marker.kwargs.get("slow") else []),
+        ]
+        places = [pytest.param(None, id="cpu"), pytest.param(DEVICE, id="device", marks=marks)]
+        metafunc.parametrize("myoscale", places, indirect=True)
+
+
 @pytest.fixture
-def myoscale(tmp_path):
-    return Myoscale(tmp_path)
+def myoscale(tmp_path, request):
+    return Myoscale(tmp_path, getattr(request, "param", None))
 
 
 @pytest.fixture(scope="module")

@@ -1,4 +1,4 @@
-"""Studies for the tests of MPI, and what must not depend on how a run was divided."""
+"""Studies for the tests of MPI and devices, and what must not depend on how a run was divided."""
 
 import json
 import re
@@ -125,6 +125,45 @@ def write_cup(folder):
 def study_of(myoscale, name, **changes):
     write_cup(myoscale.folder)
     return {"kind": "tissue", "record": {"fields_every": "4 ms"}} | STUDIES[name] | changes
+
+
+def random_study(draw):
+    size = [draw.choice([1, 2, 3, 7, 19, 40]) for _ in range(3)]
+    size[draw.randrange(3)] = draw.randint(9, 70)
+
+    def place():
+        ends = (sorted(draw.choices(range(count), k=2)) for count in size)
+        return {"nodes": dict(zip("xyz", ends, strict=True))}
+
+    regions = [
+        {"cell": {"model": "dyad", "dyads": [3, 2, 1]}, "nodes": {"x": 0, "z": size[2] // 2}},
+        {"cell": {"scale": {"IK1": {"gradient": "depth", "from": 1, "to": 0.5}}}} | place(),
+        {"fibrosis": {"fraction": draw.choice([0.1, 0.45])}},
+        {"diffusion": draw.choice(["0.05 mm^2/ms", {"scale": 0.001}])} | place(),
+    ]
+    fibres = draw.choice([[1, 0, 0], [1, 2, 3], {"endo": "60 deg", "epi": "-60 deg"}])
+    return {
+        "kind": "tissue",
+        "duration": "5 ms",
+        "dt": "0.02 ms",
+        "precision": draw.choice(["mixed", "double"]),
+        "diffusion_substeps": draw.choice([1, 1, 3]),
+        "cell": LUO_RUDY,
+        "tissue": {
+            "nodes": size,
+            "spacing": "0.25 mm",
+            "walls": draw.choice(["faces", "nodes"]),
+            "diffusion": {"along": "0.2 mm^2/ms", "across": "0.1 mm^2/ms"},
+            "fibres": fibres,
+        },
+        "regions": [region for region in regions if draw.random() < 0.4],
+        "stimuli": [
+            {"sphere": {"centre": ["0 mm"] * 3, "radius": "1.5 mm"}, "voltage": "20 mV"},
+            {"start": "3 ms", "voltage": "-20 mV"},
+        ],
+        "record": {"fields_every": "2 ms", "fields_format": draw.choice(["vti", "vtkhdf"])},
+        "ecg": {"electrodes": {"far": ["-3 mm", "-2 mm", "-1 mm"]}},
+    }
 
 
 def values_in(group, prefix=""):

@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from conftest import DEVICE
 
 KEYS = {"name", "workload", "threads", "rate", "unit", "baseline", "baseline_rate", "ratio"}
 
@@ -92,3 +93,21 @@ def test_markov_has_four_chains_against_the_method_of_the_paper(myoscale):
     names = [row["workload"].split(",")[0] for row in rows]
     assert names == ["cc2", "wf2", "ryr4_n100", "cc2 shuffled"]
     assert all(set(row) >= KEYS for row in rows)
+
+
+@pytest.mark.slow
+def test_a_device_is_measured_against_its_memory_and_the_processor(myoscale):
+    rows = json.loads(myoscale("bench", "--device", DEVICE, "--json").stdout)
+    assert [row["name"] for row in rows[::2]] == ["dyad-tissue", "sheet", "slab", "heart"]
+    for limit, processor in zip(rows[::2], rows[1::2], strict=True):
+        assert limit["baseline"].startswith("its memory")
+        assert processor["baseline"].startswith("the processor")
+        assert limit["rate"] == processor["rate"] > 0
+    shared = json.loads(myoscale("bench", "heart", "--device", f"cpu+{DEVICE}", "--json").stdout)
+    assert "busiest" in shared[0]["workload"]
+
+
+def test_a_benchmark_that_has_no_form_for_a_device_is_refused(myoscale):
+    assert (
+        "not measured on a device" in myoscale("bench", "dyad", "--device", DEVICE, status=2).stderr
+    )

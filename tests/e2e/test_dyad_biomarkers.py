@@ -78,6 +78,7 @@ def test_every_biomarker_is_within_its_tolerance(myoscale, shared, precision, na
     assert {key: found[key] for key, miss in misses.items() if not miss <= 1} == {}
 
 
+@pytest.mark.also_on_device(slow=True)
 def test_a_full_cell_beats_and_then_fires_by_itself(myoscale, precision):
     study = {"kind": "cell", "duration": "700 ms", "stimuli": [{"start": "50 ms"}]}
     results = myoscale.run(study | {"precision": precision})

@@ -126,6 +126,7 @@ def test_a_plane_front_gives_its_solid_angle(myoscale, nodes, walls, size, middl
 
 
 @pytest.mark.unsanitized
+@pytest.mark.also_on_device
 def test_a_front_across_oblique_fibres_gives_a_tilted_layer_of_dipoles(myoscale):
     # No current leaves the strip's sides if the front is the plane x - y Dxy / Dyy = constant. Its
     # current then runs along x, with the diffusivity Dxx - Dxy^2 / Dyy.

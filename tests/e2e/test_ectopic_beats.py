@@ -23,6 +23,7 @@ def arrival_ms(results, probe="far"):
 
 
 @pytest.mark.unsanitized
+@pytest.mark.also_on_device(slow=True)
 def test_a_large_patch_fires_a_beat_after_its_calcium_release(myoscale):
     results = run_cable(myoscale, 60)
     assert results.summary["nodes_activated"] == 200

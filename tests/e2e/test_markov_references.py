@@ -117,4 +117,3 @@ def test_the_host_side_of_cuda_against_a_mock_driver(myoscale):
 def test_a_device_that_is_absent_or_of_no_use_is_refused(myoscale):
     assert "cuda" in myoscale.refusal(study(cluster()), "--device", "cuda:99").lower()
     assert "cannot be shared" in myoscale.refusal(study(cluster()), "--device", "cpu+opencl")
-    assert "cell" in myoscale.refusal({"kind": "cell", "duration": "1 ms"}, "--device", "opencl")

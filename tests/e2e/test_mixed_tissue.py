@@ -20,6 +20,7 @@ def cable(**changes):
     return study | changes
 
 
+@pytest.mark.also_on_device
 def test_a_wave_crosses_dyad_cells_and_each_probe_has_its_own_columns(myoscale):
     results = myoscale.run(cable())
     times = [probe["activation_ms"] for probe in results.summary["probes"].values()]
@@ -39,6 +40,7 @@ def test_each_model_keeps_its_own_step_and_the_resolved_study_says_so(myoscale):
 
 
 @pytest.mark.parametrize("steps", [{}, {"dt": "0.025 ms"}, {"adaptive": True}])
+@pytest.mark.also_on_device
 def test_uncoupled_cells_of_each_kind_are_single_cells(myoscale, steps):
     pulse = {"start": "1 ms", "duration": "0.5 ms"}
     study = cable(stimuli=[pulse], probes={"dyads": {"node": [0]}, "plain": {"node": [3]}}, **steps)
@@ -60,6 +62,7 @@ def test_the_steps_of_the_kinds_hardly_show_in_a_wave(myoscale, dt):
 
 
 @pytest.mark.parametrize(("dt_ms", "steps"), [(0.02, 49), (0.06, 5), (0.06, 6)])
+@pytest.mark.also_on_device
 def test_a_pulse_keeps_its_charge_wherever_it_falls_in_a_cells_step(myoscale, dt_ms, steps):
     def voltage(stimuli):
         study = cable(dt=f"{dt_ms} ms", duration=f"{(steps + 1) * dt_ms:.2f} ms", stimuli=stimuli)

@@ -31,6 +31,7 @@ def passive_rabbit(shared):
     }
 
 
+@pytest.mark.also_on_device
 def test_with_no_currents_the_rabbit_stays_uniform(myoscale, passive_rabbit):
     results = myoscale.run(passive_rabbit)
     assert "32.25 x 29.25 x 27 mm in 1 piece: 17,456 nodes" in results.process.stderr
@@ -38,6 +39,7 @@ def test_with_no_currents_the_rabbit_stays_uniform(myoscale, passive_rabbit):
 
 
 @pytest.mark.parametrize("precision", ["mixed", "double"])
+@pytest.mark.also_on_device
 def test_and_keeps_its_sum_and_loses_variance(myoscale, passive_rabbit, precision):
     stripes = [{"nodes": {"x": [x, x + 1]}, "voltage": "20 mV"} for x in range(0, 40, 5)]
     study = passive_rabbit | {"stimuli": stripes, "precision": precision}
@@ -87,6 +89,7 @@ def plane_wave_cm_per_s(myoscale, spacing_mm, degrees, is_across, radius_mm):
 @pytest.mark.parametrize(
     ("is_across", "spacing_mm", "radius_mm"), [(False, 0.1, 6), (True, 0.05, 4)]
 )
+@pytest.mark.also_on_device(slow=True)
 def test_a_plane_wave_is_as_fast_at_any_angle_to_the_grid(
     myoscale, is_across, spacing_mm, radius_mm
 ):

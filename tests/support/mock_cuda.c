@@ -1,5 +1,7 @@
-/* A MOCK of NVIDIA's driver, with no GPU behind it. It runs plain C in place of the Markov kernels,
- * so it tests the host's side alone. MOCK_CUDA_FAIL names a call that is to fail. */
+/* A MOCK of NVIDIA's driver, with no GPU behind it. It tests the host's side alone: plain C stands
+ * for the Markov kernels, and the others do nothing. MOCK_CUDA_FAIL names a call that is to fail,
+ * and MOCK_CUDA_FAIL_AFTER how many of it succeed first. MOCK_CUDA_MAJOR is the GPU's generation.
+ */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -14,10 +16,19 @@
 #define DECLARE(name, ...) __attribute__((visibility("default"))) int name(__VA_ARGS__);
 CUDA_CALLS(DECLARE)
 
+static long setting(const char *name, long usual)
+{
+    const char *given = getenv(name);
+    return given ? strtol(given, NULL, 10) : usual;
+}
+
 static int outcome(const char *call)
 {
+    static long calls;
     const char *failing = getenv("MOCK_CUDA_FAIL");
-    return failing && strcmp(failing, call) == 0 ? 999 : 0;
+    return failing && strcmp(failing, call) == 0 && calls++ >= setting("MOCK_CUDA_FAIL_AFTER", 0)
+               ? 999
+               : 0;
 }
 
 static char handle;
@@ -36,7 +47,7 @@ MOCK(cuDeviceGetCount, *count = 1, int *count)
 MOCK(cuDeviceGet, *id = index, int *id, int index)
 MOCK(cuDeviceGetName, (void)snprintf(name, (size_t)size, "a mock"), char *name, int size, int id)
 MOCK(cuDeviceGetAttribute,
-     *value = which == CUDA_MAJOR                                  ? 8
+     *value = which == CUDA_MAJOR ? (int)setting("MOCK_CUDA_MAJOR", 8)
               : which == CUDA_MINOR || which == CUDA_IS_INTEGRATED ? 0
                                                                    : 1024,
      int *value, cuda_attribute which, int id)
@@ -56,7 +67,7 @@ MOCK(cuModuleLoadData, *module = &handle, void **module, const void *image)
 MOCK(cuModuleUnload, , void *module)
 MOCK(cuModuleGetFunction, *kernel = (void *)name, void **kernel, void *module, const char *name)
 MOCK(cuFuncGetAttribute, *value = 1024, int *value, int which, void *kernel)
-MOCK(cuMemAlloc_v2, *address = malloc(bytes), void **address, size_t bytes)
+MOCK(cuMemAlloc_v2, *address = calloc(bytes, 1), void **address, size_t bytes)
 MOCK(cuMemFree_v2, free(address), void *address)
 MOCK(cuMemAllocHost_v2, *host = malloc(bytes), void **host, size_t bytes)
 MOCK(cuMemFreeHost, free(host), void *host)
@@ -85,9 +96,12 @@ int cuLaunchKernel(void *kernel, unsigned groups_x, unsigned groups_y, unsigned 
                    unsigned size_x, unsigned size_y, unsigned size_z, unsigned shared_bytes,
                    void *stream, void **arguments, void **extra)
 {
-    const int64_t count = VALUE(int64_t, 0), items = (int64_t)groups_x * size_x;
-    if (items == 0 || groups_y * groups_z * size_y * size_z != 1)
+    const int64_t items = (int64_t)groups_x * size_x;
+    if (items == 0 || size_x > 1024 || groups_y * groups_z * size_y * size_z != 1)
         return 1;
+    if (!strstr("multiply add_weighted dot_parts", kernel))
+        return outcome("cuLaunchKernel");
+    const int64_t count = VALUE(int64_t, 0);
     if (strcmp(kernel, "dot_parts") == 0) {
         double *parts = memset(VALUE(double *, 3) + VALUE(int32_t, 4), 0, groups_x * sizeof *parts);
         for (int64_t row = 0; row < count; row++)

@@ -1,0 +1,86 @@
+"""CUDA without a GPU: NVRTC compiles the kernels, and the host's side runs against a MOCK driver.
+The mock's tissue kernels do nothing, so no result of theirs is looked at."""
+
+import os
+import re
+
+import pytest
+from rank_studies import study_of
+
+pytestmark = pytest.mark.unsanitized
+
+
+@pytest.fixture
+def mock(myoscale):
+    """The environment in which the mock is the driver."""
+    folders = [
+        str(myoscale.command.parent / "mock"),
+        *os.environ.get("LD_LIBRARY_PATH", "").split(),
+    ]
+    found = os.environ | {"LD_LIBRARY_PATH": ":".join(folders)}
+    if "cuda:0: a mock" not in myoscale("info", env=found).stdout:
+        pytest.skip("there is no NVRTC")
+    return found
+
+
+def silent(myoscale, name, **changes):
+    """A study that samples nothing which the mock would have had to compute."""
+    study = study_of(myoscale, name, duration="0.2 ms", probes={}, **changes)
+    return study | {"stimuli": study["stimuli"][:1]}
+
+
+@pytest.mark.parametrize("major", [pytest.param(8, marks=pytest.mark.slow), 9])
+@pytest.mark.parametrize("precision", ["mixed", pytest.param("double", marks=pytest.mark.slow)])
+def test_every_kernel_compiles_and_the_dyads_do_not_spill(myoscale, mock, major, precision):
+    log = myoscale.folder / "nvrtc.log"
+    mock |= {"MYOSCALE_CUDA_LOG": str(log), "MOCK_CUDA_MAJOR": str(major)}
+    mock |= {"MYOSCALE_CACHE": str(myoscale.folder / "cache")}
+    for name in ("mixed tissue", "ventricles", "spiral"):
+        study = silent(myoscale, name, precision=precision)
+        results = myoscale.run(study, "--device", "cuda+cuda", env=mock)
+        assert results.summary["device"] == "cuda:0+cuda:0"
+    pattern = rf"'(\w+)' for 'sm_{major}0'.*?(\d+) bytes spill stores.*?Used (\d+) registers"
+    kernels = re.findall(pattern, log.read_text(encoding="utf-8"), re.DOTALL)
+    print(
+        *(f"{name}: {used} registers, {spilled} bytes spilled" for name, spilled, used in kernels),
+        sep="\n",
+    )
+    names = {
+        "step_gates",
+        "step_dyads",
+        "step_ions",
+        "sum_dyads",
+        "step_cells",
+        "diffuse",
+        "settle",
+    }
+    assert {name for name, _, _ in kernels} >= names | {"sum_leads", "gather"}
+    assert {spilled for name, spilled, _ in kernels if name == "step_dyads"} == {"0"}
+
+
+@pytest.mark.parametrize(
+    ("call", "successes"),
+    [
+        ("cuMemAlloc_v2", 9),
+        ("cuMemAllocHost_v2", 1),
+        ("cuModuleGetFunction", 2),
+        ("cuLaunchKernel", 1),
+        ("cuLaunchKernel", 40),
+        ("cuMemcpyDtoHAsync_v2", 3),
+        ("cuStreamWaitEvent", 5),
+    ],
+)
+def test_a_failed_call_ends_the_run_with_its_name(myoscale, mock, call, successes):
+    mock |= {"MOCK_CUDA_FAIL": call, "MOCK_CUDA_FAIL_AFTER": str(successes)}
+    study = silent(myoscale, "mixed tissue")
+    results = myoscale.run(study, "--device", "cpu=0.2+cuda", env=mock, status=None)
+    assert results.process.returncode in (1, 2)
+    assert f"{call} failed" in results.process.stderr
+    assert not (results.folder / "checkpoint.h5").exists()
+
+
+def test_a_failure_on_one_rank_ends_all(myoscale, mock):
+    mock |= {"MOCK_CUDA_FAIL": "cuLaunchKernel", "MOCK_CUDA_FAIL_AFTER": "25"}
+    study = silent(myoscale, "mixed tissue")
+    results = myoscale.run(study, "--device", "cuda", env=mock, ranks=2, status=1, timeout=60)
+    assert results.process.stderr.count("cuLaunchKernel failed") == 1
