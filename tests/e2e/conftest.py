@@ -140,6 +140,12 @@ def myoscale(tmp_path, request):
     return Myoscale(tmp_path, getattr(request, "param", None))
 
 
+@pytest.fixture
+def on_device(tmp_path):
+    """The same, with every run on the device."""
+    return Myoscale(tmp_path, DEVICE)
+
+
 @pytest.fixture(scope="module")
 def module_myoscale(tmp_path_factory):
     """The same, for a fixture that makes one run for all the tests of a file."""

@@ -78,6 +78,11 @@ def test_every_biomarker_is_within_its_tolerance(myoscale, shared, precision, na
     assert {key: found[key] for key, miss in misses.items() if not miss <= 1} == {}
 
 
+@pytest.mark.parametrize("name", ["line_iso_on", pytest.param("ead", marks=pytest.mark.slow)])
+def test_and_so_it_is_on_a_device(on_device, shared, precision, name):
+    test_every_biomarker_is_within_its_tolerance(on_device, shared, precision, name)
+
+
 @pytest.mark.also_on_device(slow=True)
 def test_a_full_cell_beats_and_then_fires_by_itself(myoscale, precision):
     study = {"kind": "cell", "duration": "700 ms", "stimuli": [{"start": "50 ms"}]}

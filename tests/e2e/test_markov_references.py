@@ -7,8 +7,9 @@ import numpy as np
 import pytest
 
 from chains import cluster, probabilities, study, table
+from conftest import DEVICE
 
-DEVICES = ["cpu", pytest.param("opencl", marks=pytest.mark.unsanitized)]
+DEVICES = ["cpu", pytest.param(DEVICE, id="device", marks=pytest.mark.unsanitized)]
 FILES = {
     "poll2": ["poll2.tra", "poll2_triplets.txt"],
     "badge": ["badge.tra", "badge_qt.mtx"],
@@ -59,7 +60,7 @@ def test_small_families(myoscale, shared, name, device):
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    ("name", "device"), [*((name, "cpu") for name in LARGE), ("cc1", "opencl"), ("wf1", "opencl")]
+    ("name", "device"), [*((name, "cpu") for name in LARGE), ("cc1", DEVICE), ("wf1", DEVICE)]
 )
 def test_large_families(myoscale, shared, name, device):
     path = shared / "reference" / "markov" / "large.json"
@@ -94,8 +95,8 @@ def same_as_the_processor(myoscale, device, **options):
 
 
 @pytest.mark.unsanitized
-def test_opencl_has_the_steps_curves_and_passages_of_the_processor(myoscale):
-    same_as_the_processor(myoscale, "opencl")
+def test_a_device_has_the_steps_curves_and_passages_of_the_processor(myoscale):
+    same_as_the_processor(myoscale, DEVICE)
 
 
 @pytest.mark.unsanitized
@@ -116,4 +117,4 @@ def test_the_host_side_of_cuda_against_a_mock_driver(myoscale):
 @pytest.mark.unsanitized
 def test_a_device_that_is_absent_or_of_no_use_is_refused(myoscale):
     assert "cuda" in myoscale.refusal(study(cluster()), "--device", "cuda:99").lower()
-    assert "cannot be shared" in myoscale.refusal(study(cluster()), "--device", "cpu+opencl")
+    assert "cannot be shared" in myoscale.refusal(study(cluster()), "--device", f"cpu+{DEVICE}")

@@ -68,6 +68,11 @@ def test_the_niederer_slab_is_within_five_percent_of_beatbox(myoscale, spacing_m
     assert_within(f"{spacing_mm} mm, against BeatBox", found, BEATBOX[spacing_mm], 0.05)
 
 
+@pytest.mark.unsanitized
+def test_and_so_it_is_on_a_device(on_device):
+    test_the_niederer_slab_is_within_five_percent_of_beatbox(on_device, 0.5)
+
+
 @pytest.mark.slow
 @pytest.mark.parametrize("spacing_mm", [0.5, 0.2])
 def test_mixed_precision_activates_the_slab_within_one_percent_of_double(myoscale, spacing_mm):
