@@ -279,14 +279,16 @@ myo_status ranks_funnel(myo_ranks *self, const void *items, size_t count, size_t
 
 void ranks_post_send(myo_ranks *self, int to, const void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size && self->known.status == MYO_OK; done += TRANSPORT_MOST_BYTES)
+    for (size_t done = 0; self && done < size && self->known.status == MYO_OK;
+         done += TRANSPORT_MOST_BYTES)
         self->mpi->send(self->job, to, (const char *)bytes + done,
                         (int)at_most(size - done, TRANSPORT_MOST_BYTES));
 }
 
 void ranks_post_receive(myo_ranks *self, int from, void *bytes, size_t size)
 {
-    for (size_t done = 0; done < size && self->known.status == MYO_OK; done += TRANSPORT_MOST_BYTES)
+    for (size_t done = 0; self && done < size && self->known.status == MYO_OK;
+         done += TRANSPORT_MOST_BYTES)
         self->mpi->receive(self->job, from, (char *)bytes + done,
                            (int)at_most(size - done, TRANSPORT_MOST_BYTES));
 }

@@ -48,7 +48,11 @@ static bool program_has_started_mpi(void)
 static myo_status share_processors(myo_ranks *self, myo_error *error)
 {
     cpu_set_t mine, *all = calloc((size_t)self->place.host_count, sizeof mine);
-    TRY(ranks_settle(self, all ? MYO_OK : FAIL_NO_MEMORY(error), error));
+    const myo_status status = ranks_settle(self, all ? MYO_OK : FAIL_NO_MEMORY(error), error);
+    if (status != MYO_OK) {
+        free(all);
+        return status;
+    }
     if (sched_getaffinity(0, sizeof mine, &mine) != 0)
         CPU_ZERO(&mine);
     self->mpi->share_on_host(self->job, &mine, sizeof mine, all);

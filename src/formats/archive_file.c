@@ -145,7 +145,7 @@ static void check_seal(archive *self, int64_t place)
     const int count = ranks_count(self->ranks);
     const hdf_seal_share own =
         hdf_seal_read_share(&self->file, place, ranks_index(self->ranks), count);
-    hdf_seal_share *all = malloc(sizeof own * (size_t)count);
+    hdf_seal_share *all = calloc((size_t)count, sizeof own);
     if (archive_note(self, true, ""))
         self->status = all ? ranks_share(self->ranks, &own, sizeof own, all, &self->cause)
                            : FAIL_NO_MEMORY(&self->cause);

@@ -54,7 +54,9 @@ static myo_status pool_runs(body *self, myo_ranks *ranks, myo_error *error)
     TRY(ranks_pool(ranks, self->runs, sizeof *self->runs * (size_t)self->run_count, &all, &bytes,
                    error));
     free(self->runs);
-    *self = (body){self->grid, 0, (int64_t)(bytes / sizeof *self->runs), all};
+    self->runs = all;
+    self->count = 0;
+    self->run_count = (int64_t)(bytes / sizeof *self->runs);
     for (body_run *run = self->runs; run < self->runs + self->run_count; run++) {
         run->first = self->count;
         self->count += run->length;

@@ -107,7 +107,7 @@ static void sum_block(const lead_field *self, int64_t turn, int64_t index, doubl
     const int64_t end = lesser(begin + LEAD_BLOCK_NODES, nodes->count);
     double rates[LEAD_BLOCK_NODES];
     coupling_rates(self->links, turn, begin, lesser(end, own_end), rates);
-    for (int64_t node = own_end; node < end; node++)
+    for (int64_t node = own_end; self->lent_rates && node < end; node++)
         rates[node - begin] = self->lent_rates[node];
     lead_block block;
     const grid_node origin = fill_block(&block, nodes, begin, rates);

@@ -5,9 +5,9 @@ import os
 
 import numpy as np
 import pytest
+from conftest import DEVICE
 
 from chains import cluster, probabilities, study, table
-from conftest import DEVICE
 
 DEVICES = ["cpu", pytest.param(DEVICE, id="device", marks=pytest.mark.unsanitized)]
 FILES = {
