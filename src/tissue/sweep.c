@@ -197,11 +197,30 @@ static void take_stretches(const team_member *self, void *context)
     }
 }
 
+/* Collective. A device that has failed takes the state with it, as a divergence does. All ranks
+ * must note that or none, so it is told apart from any other failure of a rank. */
+static myo_status check_devices(tissue_state *run, myo_error *error)
+{
+    if (!run->crew)
+        return MYO_OK;
+    bool has_failed = device_set_wait(run->crew->set, NULL) != MYO_OK;
+    TRY(ranks_any(run_ranks(run), &has_failed, error));
+    if (!has_failed)
+        return MYO_OK;
+    if (!run->has_diverged)
+        run->fault_hash = hash_mix((uint64_t)run->head.step);
+    run->has_diverged = true;
+    return crew_status(run->crew, error);
+}
+
 myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error)
 {
     sweep job;
-    if (run->crew)
-        TRY(ranks_agree(run_ranks(run), crew_prepare(run->crew, error), error));
+    if (run->crew) {
+        const myo_status prepared = crew_prepare(run->crew, error);
+        TRY(check_devices(run, error));
+        TRY(ranks_agree(run_ranks(run), prepared, error));
+    }
     run_team(run, take_stretches, end, &job);
     if (job.fault_moment != INT64_MAX) {
         (void)crew_fetch(run->crew, NULL);
@@ -212,7 +231,7 @@ myo_status sweep_until(tissue_state *run, int64_t end, myo_error *error)
         activation_map_rewind(&run->map, timeline_ms(&run->plan.time, measured_steps));
     }
     /* A device that fails stops the steps as a fault does. */
-    TRY(crew_status(run->crew, error));
+    TRY(check_devices(run, error));
     return outcome_of(&job, error);
 }
 
@@ -235,7 +254,7 @@ myo_status sweep_check_cells(tissue_state *run, myo_error *error)
 {
     sweep job;
     (void)crew_fetch(run->crew, NULL);
-    TRY(crew_status(run->crew, error));
+    TRY(check_devices(run, error));
     run_team(run, look_for_faults, run->head.step, &job);
     sweep_agree_on_fault(&job);
     return outcome_of(&job, error);

@@ -84,3 +84,12 @@ def test_a_failure_on_one_rank_ends_all(myoscale, mock):
     study = silent(myoscale, "mixed tissue")
     results = myoscale.run(study, "--device", "cuda", env=mock, ranks=2, status=1, timeout=60)
     assert results.process.stderr.count("cuLaunchKernel failed") == 1
+
+
+def test_a_failure_in_the_last_fetch_is_told_once_and_leaves_a_summary(myoscale, mock):
+    """Each of the four steps brings the voltages back, and the fifth copy is of the state."""
+    mock |= {"MOCK_CUDA_FAIL": "cuMemcpyDtoHAsync_v2", "MOCK_CUDA_FAIL_AFTER": "4"}
+    results = myoscale.run(silent(myoscale, "dyad tissue"), "--device", "cuda", env=mock, status=1)
+    assert results.process.stderr.count("cuMemcpyDtoHAsync_v2 failed") == 1
+    assert (results.summary["status"], results.summary["steps"]) == ("failed", 4)
+    assert not (results.folder / "checkpoint.h5").exists()
