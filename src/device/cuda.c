@@ -96,7 +96,8 @@ static myo_status describe(int index, device_facts *out, myo_error *error)
     return MYO_OK;
 }
 
-static myo_status open_session(int index, driver_session **out, myo_error *error)
+static myo_status open_session(int index, driver_session **out, uint64_t *taken_bytes,
+                               myo_error *error)
 {
     driver_session *self = *out = calloc(1, sizeof *self);
     if (!self)
@@ -108,6 +109,9 @@ static myo_status open_session(int index, driver_session **out, myo_error *error
     self->capability = 10 * major + minor;
     TRY(CALL(cuDevicePrimaryCtxRetain, &self->context, self->id));
     TRY(enter(self, error));
+    size_t free_bytes, all_bytes;
+    TRY(CALL(cuMemGetInfo_v2, &free_bytes, &all_bytes));
+    *taken_bytes = all_bytes - free_bytes;
     for (int i = 0; i < DEVICE_QUEUES; i++)
         TRY(CALL(cuStreamCreate, &self->streams[i], CUDA_STREAM_NON_BLOCKING));
     return CALL(cuEventCreate, &self->reached, CUDA_EVENT_WITHOUT_TIMING);

@@ -46,6 +46,7 @@ typedef enum {
     each(cuModuleUnload, void *module)                                                             \
     each(cuModuleGetFunction, void **kernel, void *module, const char *name)                       \
     each(cuFuncGetAttribute, int *value, int which, void *kernel)                                  \
+    each(cuMemGetInfo_v2, size_t *free_bytes, size_t *all_bytes)                                   \
     each(cuMemAlloc_v2, void **address, size_t bytes)                                              \
     each(cuMemFree_v2, void *address)                                                              \
     each(cuMemAllocHost_v2, void **host, size_t bytes)                                             \

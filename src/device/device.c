@@ -40,7 +40,11 @@ static myo_status open_session(device *self, device_kind kind, int index, myo_er
                     facts->label, facts->name,
                     facts->has_double ? "correctly rounded division" : "double precision");
     myo_error cause;
-    return device_blame(self, self->driver->open(index, &self->session, &cause), &cause, error);
+    uint64_t taken_bytes = 0;
+    const myo_status status = self->driver->open(index, &self->session, &taken_bytes, &cause);
+    /* Of the host's memory, a driver would count the cache of files as taken. */
+    self->used_bytes = facts->shares_host_memory ? 0 : taken_bytes;
+    return device_blame(self, status, &cause, error);
 }
 
 myo_status device_open(device_kind kind, int index, device **out, myo_error *error)

@@ -1,9 +1,11 @@
 #include "device/device_set.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 #include <strings.h>
 
+#include "base/memory.h"
 #include "base/number.h"
 #include "base/ranks.h"
 #include "device/driver.h"
@@ -171,6 +173,23 @@ myo_status device_set_wait(const device_set *self, myo_error *error)
         first = first == MYO_OK ? status : first;
     }
     return first;
+}
+
+double device_set_free_bytes(const device_set *self, int worker, double host_bytes)
+{
+    const device *on = self->workers[worker].device;
+    if (!on)
+        return 0;
+    int on_device = 0, on_host = 0;
+    for (int i = device_set_has_cpu(self); i < self->count; i++) {
+        const device_facts *other = device_facts_of(self->workers[i].device);
+        on_device += strcmp(other->label, device_facts_of(on)->label) == 0;
+        on_host += other->shares_host_memory;
+    }
+    const double bytes = (double)device_free_bytes(on) / on_device;
+    return device_facts_of(on)->shares_host_memory
+               ? fmin(bytes, fmax(0, (double)memory_available_bytes() - host_bytes) / on_host)
+               : bytes;
 }
 
 myo_status device_set_accept_one(device_set *self, const char *what, device **out, myo_error *error)

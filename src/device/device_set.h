@@ -38,6 +38,10 @@ static inline const char *device_worker_label(const device_worker *self)
 /* The first failure that a device of the set remembers, once all have finished their work. */
 myo_status device_set_wait(const device_set *self, myo_error *error);
 
+/* What a worker may take of its device's memory, once the host has taken `host_bytes` more of its
+ * own. Workers that draw on the same memory have equal parts. It is 0 for the processor. */
+double device_set_free_bytes(const device_set *self, int worker, double host_bytes);
+
 /* Checks only the form of the names. */
 myo_status device_set_check_names(const char *names, myo_error *error);
 

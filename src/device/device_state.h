@@ -43,7 +43,7 @@ struct device {
     device_program *programs;
     device_kernel *kernels;
     device_buffer *buffers;
-    uint64_t used_bytes;
+    uint64_t used_bytes; /* by its buffers, and by others when it was opened */
     device_mark marks[DEVICE_QUEUES][DEVICE_MOST_MARKS];
     int mark_counts[DEVICE_QUEUES];
     double seconds[DEVICE_ACTIVITIES];

@@ -29,8 +29,9 @@ typedef struct {
     myo_status (*count)(int *count, myo_error *error);
     myo_status (*describe)(int index, device_facts *out, myo_error *error);
 
-    /* A session that is not NULL needs `close`, also after a failure. */
-    myo_status (*open)(int index, driver_session **out, myo_error *error);
+    /* A session that is not NULL needs `close`, also after a failure. `taken_bytes` is the memory
+     * that is in use already, or 0 if the driver cannot tell. */
+    myo_status (*open)(int index, driver_session **out, uint64_t *taken_bytes, myo_error *error);
     void (*close)(driver_session *self);
 
     myo_status (*compile)(driver_session *self, const char *source, text *binary, myo_error *error);

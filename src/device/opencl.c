@@ -111,12 +111,14 @@ static myo_status describe(int index, device_facts *out, myo_error *error)
     return MYO_OK;
 }
 
-static myo_status open_session(int index, driver_session **out, myo_error *error)
+static myo_status open_session(int index, driver_session **out, uint64_t *taken_bytes,
+                               myo_error *error)
 {
     driver_session *self = *out = calloc(1, sizeof *self);
     if (!self)
         return FAIL_NO_MEMORY(error);
     cl_int code;
+    *taken_bytes = 0;
     self->id = cl.devices[index];
     self->context = cl.clCreateContext(NULL, 1, &self->id, NULL, NULL, &code);
     TRY(checked(code, "clCreateContext", error));

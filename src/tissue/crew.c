@@ -49,6 +49,11 @@ static device_need need_of(const crew *self)
     return need;
 }
 
+static double free_bytes_of(const crew *self, int worker)
+{
+    return device_set_free_bytes(self->set, worker, self->run->head.memory_bytes);
+}
+
 /* A slab's arrays are each in one piece, and its places have 31 bits. */
 static void find_room(crew *self, int worker, device_need need)
 {
@@ -56,7 +61,7 @@ static void find_room(crew *self, int worker, device_need need)
     double *of_resolved = &self->works[WORK_OF_RESOLVED].room[worker],
            *of_slabs = &self->works[WORK_OF_SLABS].room[worker];
     *of_resolved = *of_slabs =
-        on ? fmax(0, ((double)device_free_bytes(on) - need.extra_bytes) / fmax(need.whole_bytes, 1))
+        on ? fmax(0, (free_bytes_of(self, worker) - need.extra_bytes) / fmax(need.whole_bytes, 1))
            : 1;
     if (!on)
         return;
@@ -77,9 +82,7 @@ static myo_status check_room(const crew *self, device_need need, myo_error *erro
 {
     double free_bytes = 0, room[CREW_WORKS] = {0};
     for (int i = 0; i < self->set->count; i++) {
-        free_bytes += self->set->workers[i].device
-                          ? (double)device_free_bytes(self->set->workers[i].device)
-                          : 0;
+        free_bytes += free_bytes_of(self, i);
         for (int work = 0; work < CREW_WORKS; work++)
             room[work] += self->works[work].room[i];
     }

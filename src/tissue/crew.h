@@ -9,8 +9,8 @@
 
 #include "tissue/state.h"
 
-/* Checks that the tissue fits, and allocates nothing large. It needs crew_close also after a
- * failure. Without devices, the run has no crew. */
+/* Checks that the tissue fits beside the run's `memory_bytes`, and allocates nothing large. It
+ * needs crew_close also after a failure. Without devices, the run has no crew. */
 myo_status crew_open(tissue_state *run, const machine *use, myo_error *error);
 void crew_close(crew *self);
 

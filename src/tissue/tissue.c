@@ -51,9 +51,9 @@ static myo_status open_run(const solver_request *request, bool single_cell, solv
     if (status == MYO_OK)
         status = schedule_choose(run, &request->machine, error);
     if (status == MYO_OK)
-        status = crew_open(run, &request->machine, error);
-    if (status == MYO_OK)
         status = overview_write(run, error);
+    if (status == MYO_OK)
+        status = crew_open(run, &request->machine, error);
     if (status != MYO_OK) {
         close_run(&run->head);
         return status;

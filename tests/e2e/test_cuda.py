@@ -3,6 +3,7 @@ The mock's tissue kernels do nothing, so no result of theirs is looked at."""
 
 import os
 import re
+import resource
 
 import pytest
 from rank_studies import study_of
@@ -34,7 +35,7 @@ def silent(myoscale, name, **changes):
 def test_every_kernel_compiles_and_the_dyads_do_not_spill(myoscale, mock, major, precision):
     log = myoscale.folder / "nvrtc.log"
     mock |= {"MYOSCALE_CUDA_LOG": str(log), "MOCK_CUDA_MAJOR": str(major)}
-    mock |= {"MYOSCALE_CACHE": str(myoscale.folder / "cache")}
+    mock |= {"MOCK_CUDA_MIB": "64", "MYOSCALE_CACHE": str(myoscale.folder / "cache")}
     for name in ("mixed tissue", "ventricles", "spiral"):
         study = silent(myoscale, name, precision=precision)
         results = myoscale.run(study, "--device", "cuda+cuda", env=mock)
@@ -93,3 +94,27 @@ def test_a_failure_in_the_last_fetch_is_told_once_and_leaves_a_summary(myoscale,
     assert results.process.stderr.count("cuMemcpyDtoHAsync_v2 failed") == 1
     assert (results.summary["status"], results.summary["steps"]) == ("failed", 4)
     assert not (results.folder / "checkpoint.h5").exists()
+
+
+def full_cells(count):
+    """Each takes 0.4 MB."""
+    study = {"kind": "tissue", "duration": "0.1 ms", "cell": {"start": "standard"}}
+    return study | {"tissue": {"nodes": [count]}, "probes": {}, "checkpoint": False}
+
+
+def test_memory_is_not_counted_twice(myoscale, mock):
+    mock |= {"MOCK_CUDA_MIB": "64"}
+    busy = mock | {"MOCK_CUDA_TAKEN_MIB": "40"}
+    myoscale.run(full_cells(100), "--device", "cuda", env=mock)
+    assert "the tissue needs" in myoscale.refusal(full_cells(100), "--device", "cuda", env=busy)
+    twice = myoscale.refusal(full_cells(200), "--device", "cuda+cuda", env=mock)
+    assert "the tissue needs" in twice
+
+
+def test_a_device_in_the_memory_of_the_host_leaves_room_for_its_state(myoscale, mock):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (10**9, 10**9))
+
+    mock |= {"MOCK_CUDA_MIB": "4096", "MOCK_CUDA_INTEGRATED": "1"}
+    refusal = myoscale.refusal(full_cells(1600), "--device", "cuda", env=mock, preexec_fn=limit)
+    assert "the tissue needs" in refusal

@@ -1,7 +1,8 @@
 /* A MOCK of NVIDIA's driver, with no GPU behind it. It tests the host's side alone: plain C stands
  * for the Markov kernels, and the others do nothing. MOCK_CUDA_FAIL names a call that is to fail,
- * and MOCK_CUDA_FAIL_AFTER how many of it succeed first. MOCK_CUDA_MAJOR is the GPU's generation.
- */
+ * and MOCK_CUDA_FAIL_AFTER how many of it succeed first. MOCK_CUDA_MAJOR is the GPU's generation,
+ * MOCK_CUDA_MIB its memory, MOCK_CUDA_TAKEN_MIB what other programs hold of that, and
+ * MOCK_CUDA_INTEGRATED whether it is the host's. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -31,6 +32,16 @@ static int outcome(const char *call)
                : 0;
 }
 
+static size_t memory_bytes(void)
+{
+    return (size_t)setting("MOCK_CUDA_MIB", 16) << 20;
+}
+
+static size_t taken_bytes(void)
+{
+    return (size_t)setting("MOCK_CUDA_TAKEN_MIB", 0) << 20;
+}
+
 static char handle;
 
 #define MOCK(name, work, ...)                                                                      \
@@ -47,11 +58,14 @@ MOCK(cuDeviceGetCount, *count = 1, int *count)
 MOCK(cuDeviceGet, *id = index, int *id, int index)
 MOCK(cuDeviceGetName, (void)snprintf(name, (size_t)size, "a mock"), char *name, int size, int id)
 MOCK(cuDeviceGetAttribute,
-     *value = which == CUDA_MAJOR ? (int)setting("MOCK_CUDA_MAJOR", 8)
-              : which == CUDA_MINOR || which == CUDA_IS_INTEGRATED ? 0
-                                                                   : 1024,
+     *value = which == CUDA_MAJOR           ? (int)setting("MOCK_CUDA_MAJOR", 8)
+              : which == CUDA_IS_INTEGRATED ? (int)setting("MOCK_CUDA_INTEGRATED", 0)
+              : which == CUDA_MINOR         ? 0
+                                            : 1024,
      int *value, cuda_attribute which, int id)
-MOCK(cuDeviceTotalMem_v2, *bytes = 16 << 20, size_t *bytes, int id)
+MOCK(cuDeviceTotalMem_v2, *bytes = memory_bytes(), size_t *bytes, int id)
+MOCK(cuMemGetInfo_v2, *free_bytes = (*all_bytes = memory_bytes()) - taken_bytes(),
+     size_t *free_bytes, size_t *all_bytes)
 MOCK(cuDevicePrimaryCtxRetain, *context = &handle, void **context, int id)
 MOCK(cuDevicePrimaryCtxRelease_v2, , int id)
 MOCK(cuCtxSetCurrent, , void *context)
