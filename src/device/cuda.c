@@ -15,7 +15,7 @@ static struct {
     CUDA_CALLS(AS_POINTER)
     myo_status status;
     myo_error reason;
-    int count, compiler_version;
+    int count, driver_version, compiler_version;
 } cu;
 
 /* The events before and after some work. They are used again, as to make them is slow. */
@@ -48,6 +48,28 @@ static myo_status enter(const driver_session *self, myo_error *error)
     return CALL(cuCtxSetCurrent, self->context);
 }
 
+static myo_status find_capability(int id, int *capability, myo_error *error)
+{
+    int major, minor;
+    TRY(CALL(cuDeviceGetAttribute, &major, CUDA_MAJOR, id));
+    TRY(CALL(cuDeviceGetAttribute, &minor, CUDA_MINOR, id));
+    *capability = 10 * major + minor;
+    return MYO_OK;
+}
+
+/* CUDA 13 needs a driver of its own, and has dropped the GPUs before sm_75. */
+static myo_status load_compiler(myo_error *error)
+{
+    TRY(CALL(cuDriverGetVersion, &cu.driver_version));
+    for (int index = 0, id, capability; index < cu.count; index++) {
+        TRY(CALL(cuDeviceGet, &id, index));
+        TRY(find_capability(id, &capability, error));
+        if (cu.driver_version < 13000 || capability < 75)
+            nvrtc_prefer_older();
+    }
+    return nvrtc_load(&cu.compiler_version, error);
+}
+
 static myo_status list_devices(myo_error *error)
 {
     const driver_symbol symbols[] = {CUDA_CALLS(AS_SYMBOL)};
@@ -59,7 +81,7 @@ static myo_status list_devices(myo_error *error)
     TRY(CALL(cuDeviceGetCount, &cu.count));
     if (cu.count == 0)
         return FAIL(error, MYO_UNAVAILABLE, "NVIDIA's driver finds no GPU");
-    return nvrtc_load(&cu.compiler_version, error);
+    return load_compiler(error);
 }
 
 static void load_once(void)
@@ -77,11 +99,11 @@ static myo_status count_devices(int *count, myo_error *error)
 
 static myo_status describe(int index, device_facts *out, myo_error *error)
 {
-    int id, version, is_integrated, shared_bytes;
+    const int version = cu.driver_version;
+    int id, is_integrated, shared_bytes;
     size_t bytes;
     TRY(CALL(cuDeviceGet, &id, index));
     TRY(CALL(cuDeviceGetName, out->name, sizeof out->name - 1, id));
-    TRY(CALL(cuDriverGetVersion, &version));
     TRY(CALL(cuDeviceTotalMem_v2, &bytes, id));
     TRY(CALL(cuDeviceGetAttribute, &out->units, CUDA_MULTIPROCESSORS, id));
     TRY(CALL(cuDeviceGetAttribute, &out->max_group_size, CUDA_MAX_THREADS, id));
@@ -102,11 +124,8 @@ static myo_status open_session(int index, driver_session **out, uint64_t *taken_
     driver_session *self = *out = calloc(1, sizeof *self);
     if (!self)
         return FAIL_NO_MEMORY(error);
-    int major, minor;
     TRY(CALL(cuDeviceGet, &self->id, index));
-    TRY(CALL(cuDeviceGetAttribute, &major, CUDA_MAJOR, self->id));
-    TRY(CALL(cuDeviceGetAttribute, &minor, CUDA_MINOR, self->id));
-    self->capability = 10 * major + minor;
+    TRY(find_capability(self->id, &self->capability, error));
     TRY(CALL(cuDevicePrimaryCtxRetain, &self->context, self->id));
     TRY(enter(self, error));
     size_t free_bytes, all_bytes;
@@ -159,7 +178,15 @@ static myo_status compile(driver_session *self, const char *source, text *binary
 static myo_status load(driver_session *self, const text *binary, void **program, myo_error *error)
 {
     TRY(enter(self, error));
-    return CALL(cuModuleLoadData, program, binary->bytes);
+    myo_error cause;
+    const myo_status status =
+        checked(cu.cuModuleLoadData(program, binary->bytes), "cuModuleLoadData", &cause);
+    if (status == MYO_OK)
+        return MYO_OK;
+    return FAIL(error, status, "%.300s%s", cause.message,
+                cu.compiler_version / 10 > cu.driver_version / 1000
+                    ? "; NVRTC is newer than the driver, so use an older one or update the driver"
+                    : "");
 }
 
 static void unload(driver_session *self, void *program)

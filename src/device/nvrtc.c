@@ -17,14 +17,22 @@ static struct {
     int (*compile)(void *program, int count, const char *const *options);
     int (*log_size)(void *program, size_t *size), (*log)(void *program, char *bytes);
     int (*cubin_size)(void *program, size_t *size), (*cubin)(void *program, char *bytes);
+    bool prefers_older;
     myo_status status;
     myo_error reason;
 } rtc;
 
+void nvrtc_prefer_older(void)
+{
+    rtc.prefers_older = true;
+}
+
 static void load_once(void)
 {
-    static const char *const files[] = {"libnvrtc.so.13", "libnvrtc.so.12",
-                                        "/usr/local/cuda/lib64/libnvrtc.so", NULL};
+    const char *newer = "libnvrtc.so.13", *older = "libnvrtc.so.12";
+    const char *const files[] = {rtc.prefers_older ? older : newer,
+                                 rtc.prefers_older ? newer : older,
+                                 "/usr/local/cuda/lib64/libnvrtc.so", NULL};
     const driver_symbol symbols[] = {{"nvrtcVersion", (void *)&rtc.version},
                                      {"nvrtcGetErrorString", (void *)&rtc.explain},
                                      {"nvrtcCreateProgram", (void *)&rtc.create},

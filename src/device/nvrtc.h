@@ -5,6 +5,9 @@
 
 #include "base/text.h"
 
+/* Before the first load: where both are installed, takes 12. */
+void nvrtc_prefer_older(void);
+
 /* MYO_UNAVAILABLE, with the reason, if it is missing. The version is such as 130 for 13.0. */
 myo_status nvrtc_load(int *version, myo_error *error);
 

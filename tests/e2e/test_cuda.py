@@ -118,3 +118,14 @@ def test_a_device_in_the_memory_of_the_host_leaves_room_for_its_state(myoscale, 
     mock |= {"MOCK_CUDA_MIB": "4096", "MOCK_CUDA_INTEGRATED": "1"}
     refusal = myoscale.refusal(full_cells(1600), "--device", "cuda", env=mock, preexec_fn=limit)
     assert "the tissue needs" in refusal
+
+
+def test_an_older_driver_or_gpu_gets_the_older_compiler(myoscale, mock):
+    """Another library stands for NVRTC 12, so the choice shows as a complaint about it."""
+    if "NVRTC 13" not in myoscale("info", env=mock).stdout:
+        pytest.skip("there is no NVRTC 13")
+    (myoscale.folder / "libnvrtc.so.12").symlink_to(myoscale.command.parent / "mock/libcuda.so.1")
+    mock["LD_LIBRARY_PATH"] = f"{myoscale.folder}:{mock['LD_LIBRARY_PATH']}"
+    assert "NVRTC 13" in myoscale("info", env=mock).stdout
+    for older in ({"MOCK_CUDA_VERSION": "12040"}, {"MOCK_CUDA_MAJOR": "7"}):
+        assert "libnvrtc.so.12 is too old" in myoscale("info", env=mock | older).stdout

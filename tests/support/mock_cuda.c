@@ -2,7 +2,7 @@
  * for the Markov kernels, and the others do nothing. MOCK_CUDA_FAIL names a call that is to fail,
  * and MOCK_CUDA_FAIL_AFTER how many of it succeed first. MOCK_CUDA_MAJOR is the GPU's generation,
  * MOCK_CUDA_MIB its memory, MOCK_CUDA_TAKEN_MIB what other programs hold of that, and
- * MOCK_CUDA_INTEGRATED whether it is the host's. */
+ * MOCK_CUDA_INTEGRATED whether it is the host's. MOCK_CUDA_VERSION is the driver's. */
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -52,7 +52,7 @@ static char handle;
     }
 
 MOCK(cuInit, , unsigned flags)
-MOCK(cuDriverGetVersion, *version = 12000, int *version)
+MOCK(cuDriverGetVersion, *version = (int)setting("MOCK_CUDA_VERSION", 13000), int *version)
 MOCK(cuGetErrorString, *words = "as the mock was told", int code, const char **words)
 MOCK(cuDeviceGetCount, *count = 1, int *count)
 MOCK(cuDeviceGet, *id = index, int *id, int index)
