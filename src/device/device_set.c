@@ -58,7 +58,10 @@ static myo_status parse_names(const char *names, device_names *out, myo_error *e
 {
     out->count = 0;
     for (const char *at = names;; at++) {
-        if (out->count == DEVICE_MAX_WORKERS || !(at = parse_name(at, &out->list[out->count++])))
+        if (out->count == DEVICE_MAX_WORKERS)
+            return FAIL(error, MYO_BAD_INPUT, "too many devices are named; a rank has at most %d",
+                        DEVICE_MAX_WORKERS);
+        if (!(at = parse_name(at, &out->list[out->count++])))
             return FAIL(error, MYO_BAD_INPUT,
                         "the device %.80s is unknown; use cpu, gpu, cuda, opencl, or one that "
                         "`myoscale info` lists, such as opencl:0",

@@ -140,6 +140,7 @@ def test_a_divergence_is_named_as_on_the_processor(myoscale, name):
         ("cpu+cuda:99", "cuda"),
         ("cpu+tpu", "is unknown"),
         ("cpu+", "is unknown"),
+        pytest.param("cpu" + "+opencl" * 17, "at most 17", id="too many"),
         ("cpu+opencl=0", "speed"),
         ("cpu+opencl=fast", "speed"),
     ],
