@@ -7,6 +7,9 @@
 /* Files often have six digits. */
 static const double sum_tolerance = 2e-5;
 
+/* Probabilities that are typed in may have three. */
+static const double typed_tolerance = 2e-3;
+
 enum { ROWS, COLUMNS };
 
 typedef struct {
@@ -36,11 +39,14 @@ static myo_status survey(const chain_reading *self, matrix_survey *out)
             sums[entry->to].others[COLUMNS] += entry->rate;
         }
     }
+    /* No generator has such a diagonal, so it takes less to show a chain in discrete time. */
+    const bool has_stays = self->is_matrix && out->trace > 0;
     for (const state_sums *each = sums; each < sums + self->chain->count; each++)
         for (int way = ROWS; way <= COLUMNS; way++) {
             const double total = each->diagonal + each->others[way];
             out->balanced[way] += fabs(total) <= sum_tolerance * fabs(each->diagonal);
-            out->stochastic[way] += fabs(total - 1) <= sum_tolerance;
+            out->stochastic[way] += has_stays ? total == 0 || fabs(total - 1) <= typed_tolerance
+                                              : fabs(total - 1) <= sum_tolerance;
         }
     free(sums);
     return MYO_OK;
@@ -60,8 +66,6 @@ static myo_status refuse_discrete_time(chain_reading *self, const matrix_survey 
                       by_rows ? "row" : "column", by_rows ? "Q" : "Q^T");
 }
 
-#define OTHERWISE "chain.matrix can say Q or Q^T"
-
 /* Returns why, for the findings. */
 static const char *guess_meaning(chain_reading *self, const matrix_survey *found)
 {
@@ -69,27 +73,28 @@ static const char *guess_meaning(chain_reading *self, const matrix_survey *found
     const bool is_negative = self->first_negative_line > 0 && found->trace > 0;
     const bool has_diagonal = is_negative || found->trace < 0;
     const bool is_transposed = has_diagonal && balanced[COLUMNS] > balanced[ROWS];
+    const char *sign = is_negative ? "-" : "";
     self->meaning = (matrix_meaning)(2 * is_negative + is_transposed);
     if (!has_diagonal) {
         doc_warn(self->key,
                  "has no diagonal that tells Q from its transpose, so a row is taken to be the "
                  "state that a move leaves; if it is the column, set chain.matrix to Q^T");
-        return "by default, as it has only rates; " OTHERWISE;
+        return "by default, as it has only rates; chain.matrix can say Q or Q^T";
     }
     if (balanced[is_transposed] < count) {
         doc_warn(self->key,
                  "has a diagonal that balances only %lld rows and %lld columns of %lld. It is "
-                 "taken as %s, with the diagonal made anew; " OTHERWISE,
-                 (long long)balanced[ROWS], (long long)balanced[COLUMNS], (long long)count,
-                 is_transposed ? "Q^T" : "Q");
+                 "taken as %s%s, with the diagonal made anew; chain.matrix can say %sQ or %sQ^T",
+                 (long long)balanced[ROWS], (long long)balanced[COLUMNS], (long long)count, sign,
+                 is_transposed ? "Q^T" : "Q", sign, sign);
         return "by default, as neither all rows nor all columns sum to 0";
     }
     if (balanced[!is_transposed] == count) {
         doc_warn(
             self->key,
-            "sums to 0 in its rows and in its columns, so Q cannot be told from its transpose. Q "
+            "sums to 0 in its rows and in its columns, so Q cannot be told from its transpose. %sQ "
             "is assumed; if a column is the state that a move leaves, set chain.matrix to %sQ^T",
-            is_negative ? "-" : "");
+            sign, sign);
         return "by default, as both its rows and its columns sum to 0";
     }
     return is_transposed ? "as its columns sum to 0" : "as its rows sum to 0";

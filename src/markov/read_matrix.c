@@ -89,8 +89,16 @@ myo_status chain_read_matrix_market(chain_reading *self)
                 header.is_dense ? ", dense" : "", header.is_symmetric ? ", symmetric" : "");
     const int64_t header_line = file->in.line;
     int64_t found = 0, at[2] = {0};
+    bool has_upper = false, has_lower = false;
     while ((*file->rest || scanner_line(file, "%")) && found++ < header.entries) {
+        const int64_t before = self->moves.count;
         TRY(read_market_entry(self, &header, at));
+        if (!header.is_dense && self->moves.count == before + 2)
+            *(at[0] < at[1] ? &has_upper : &has_lower) = true;
+        if (has_upper && has_lower)
+            return INPUT_FAIL(
+                &file->in, "is across the diagonal from an earlier entry; a symmetric matrix lists "
+                           "one triangle, so if this has both, write general in its banner");
         file->rest += header.is_dense ? 0 : strlen(file->rest);
     }
     return scanner_check_count(file, header_line, header.entries, found, "entries");

@@ -132,6 +132,8 @@ def test_a_matrix_that_could_be_either_says_what_was_assumed_and_can_be_told(myo
         ("a.tra", "2 1\n0 1 [1,2]\n", 2, "intervals"),
         ("a.tra", "STATES 2\nTRANSITIONS 1\n0 1 2\n", 3, "run from 1 to 2"),
         ("a.tra", "9000000000 1\n0 1 2\n", 1, "GB of memory"),
+        ("a.mtx", market(MOVES).replace("general", "symmetric"), 4, "one triangle"),
+        ("a.mtx", market([(0, 0, 0.333), (0, 1, 0.666), (1, 2, 1)]), 3, "discrete-time"),
         ("a.drn", DRN.replace("CTMC", "DTMC"), 2, "continuous-time"),
         ("a.drn", DRN.replace("2 : 3", "3 : 3"), 16, "run from 0 to 2"),
         ("a.drn", DRN.replace("\n3\n", "\n4\n"), 8, "promises 4 states"),
@@ -142,6 +144,13 @@ def test_a_bad_file_is_refused_with_its_line(myoscale, name, text, line, cause):
     message = myoscale.refusal(myoscale.write(text, name))
     assert f"{name}:{line}:" in message
     assert cause in message
+
+
+def test_a_negative_matrix_out_of_balance_is_named_with_its_sign(myoscale):
+    entries = [(0, 0, 1), (0, 1, -1), (1, 0, -3), (1, 1, 5)]
+    warning = myoscale.run(myoscale.write(market(entries, 2), "a.mtx")).process.stderr
+    assert "taken as -Q," in warning
+    assert "can say -Q or -Q^T" in warning
 
 
 def test_a_cut_gzip_file_is_refused(myoscale):
