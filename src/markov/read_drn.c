@@ -1,4 +1,5 @@
 /* Storm's .drn files. */
+#include <math.h>
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
@@ -19,6 +20,8 @@ typedef struct {
     int reward_count;
     void *placeholders; /* a tree of their names */
     int64_t count_line, state, actions;
+    int64_t total_line; /* that gives the state's total rate, or 0 */
+    double total, loops, others;
 } drn_reader;
 
 static int by_name(const void *first, const void *second)
@@ -173,6 +176,19 @@ static myo_status read_rewards(drn_reader *self)
     return MYO_OK;
 }
 
+/* Nothing else shows that moves are missing. The total may be rounded, or leave out the loops. */
+static myo_status check_total(drn_reader *self)
+{
+    const double slack = 0.01 * self->total, sum = self->loops + self->others;
+    if (self->total_line == 0 || fabs(sum - self->total) <= slack ||
+        fabs(self->others - self->total) <= slack)
+        return MYO_OK;
+    self->file->in.line = self->total_line;
+    return INPUT_FAIL(&self->file->in,
+                      "gives the state a total rate of %g, and the rates of its moves sum to %g",
+                      self->total, sum);
+}
+
 static myo_status read_state(drn_reader *self)
 {
     scanner *file = self->file;
@@ -182,9 +198,14 @@ static myo_status read_state(drn_reader *self)
     if (state != ++self->state)
         return INPUT_FAIL(&file->in, "has the state %lld, where %lld comes next", (long long)state,
                           (long long)self->state);
+    TRY(check_total(self));
     self->actions = 0;
-    if (*file->rest == '!') /* the total rate, which may be rounded */
-        (void)scanner_word(file);
+    self->loops = self->others = 0;
+    self->total_line = *file->rest == '!' ? file->in.line : 0;
+    if (self->total_line > 0) {
+        file->rest += strspn(file->rest, "! \t");
+        TRY(read_value(self, scanner_word(file), "the total rate", &self->total));
+    }
     if (*file->rest == '[')
         TRY(read_rewards(self));
     for (const char *name; (name = scanner_name(file));) {
@@ -216,6 +237,7 @@ static myo_status read_move(drn_reader *self)
                           number_exact(rate).text);
     if (self->reading->first_positive_line == 0)
         self->reading->first_positive_line = file->in.line;
+    *(to == self->state ? &self->loops : &self->others) += rate;
     moves_add(&self->reading->moves, self->state, to, rate);
     return scanner_end_of_line(file);
 }
@@ -235,8 +257,9 @@ static myo_status read_model(drn_reader *self)
             return INPUT_FAIL(&file->in, "has a second action for a state; a chain has no choices");
         }
     }
-    return scanner_check_count(file, self->count_line, self->reading->chain->count, self->state + 1,
-                               "states");
+    TRY(scanner_check_count(file, self->count_line, self->reading->chain->count, self->state + 1,
+                            "states"));
+    return check_total(self);
 }
 
 myo_status chain_read_drn(chain_reading *reading)

@@ -1,4 +1,5 @@
 /* The files that say something about each state: its labels, its variables, or its probability. */
+#include <stdlib.h>
 #include <string.h>
 
 #include "markov/readers.h"
@@ -14,9 +15,12 @@ static myo_status need_label(scanner *file, markov_chain *chain, const char *nam
 static myo_status read_named_labels(scanner *file, int base, markov_chain *chain)
 {
     uint64_t *states;
-    while (scanner_line(file, "") && strncasecmp(file->rest, "#END", 4) != 0)
+    bool has_line;
+    while ((has_line = scanner_line(file, "")) && strncasecmp(file->rest, "#END", 4) != 0)
         for (const char *name; (name = scanner_name(file));)
             TRY(need_label(file, chain, name, &states));
+    if (!has_line)
+        return INPUT_FAIL(&file->in, "ends without the #END that follows the names of the labels");
     while (scanner_line(file, "#")) {
         int64_t state;
         TRY(scanner_state(file, scanner_word(file), base, chain->count, &state));
@@ -84,11 +88,14 @@ static char *next_part(scanner *file)
 }
 
 static myo_status read_values(scanner *file, int64_t count, double *const *variables,
-                              int variable_count)
+                              int variable_count, uint64_t *seen)
 {
     int64_t state;
     blank_out(file->rest, ":(,)");
     TRY(scanner_state(file, next_part(file), 0, count, &state));
+    if (states_hold(seen, state))
+        return INPUT_FAIL(&file->in, "has the state %lld again", (long long)state);
+    states_add(seen, state);
     for (int i = 0; i < variable_count; i++) {
         char *word = next_part(file);
         if (word && (strcasecmp(word, "true") == 0 || strcasecmp(word, "false") == 0))
@@ -115,8 +122,12 @@ myo_status chain_read_variables(scanner *file, markov_chain *chain)
                             &cause));
     }
     int64_t found = 0;
-    for (; scanner_line(file, "#"); found++)
-        TRY(read_values(file, chain->count, variables, count));
+    uint64_t *seen = calloc((size_t)chain->count / 64 + 1, sizeof *seen);
+    myo_status status = seen ? MYO_OK : FAIL_NO_MEMORY(file->in.error);
+    for (; status == MYO_OK && scanner_line(file, "#"); found++)
+        status = read_values(file, chain->count, variables, count, seen);
+    free(seen);
+    TRY(status);
     TRY(file->in.status);
     return found == chain->count
                ? MYO_OK

@@ -36,7 +36,7 @@ static myo_status read_header(chain_reading *self, transitions_header *out)
     if (strcasecmp(first, "ctmc") == 0) {
         *out = (transitions_header){"Storm's .tra", -1, -1};
         self->says_continuous = true;
-        return MYO_OK;
+        return scanner_end_of_line(file);
     }
     *out = (transitions_header){"PRISM's .tra"};
     TRY(scanner_whole(file, first, "the number of states", &out->states));
@@ -63,7 +63,9 @@ static myo_status read_moves(chain_reading *self, int64_t most_states, bool *has
     double rate;
     TRY(scanner_state(file, scanner_word(file), self->base, most_states, &from));
     char *word = scanner_word(file);
-    if (word && !strchr(word, ':')) {
+    /* PRISM's row of an absorbing state is its number alone. Storm has no rows, and no count that
+     * would show a cut file. */
+    if (word ? !strchr(word, ':') : most_states == CHAIN_MAX_STATES) {
         TRY(scanner_state(file, word, self->base, most_states, &to));
         TRY(scanner_rate(file, scanner_word(file), &rate));
         add_move(self, from, to, rate);

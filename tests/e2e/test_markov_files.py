@@ -134,6 +134,10 @@ def test_a_matrix_that_could_be_either_says_what_was_assumed_and_can_be_told(myo
         ("a.tra", "9000000000 1\n0 1 2\n", 1, "GB of memory"),
         ("a.mtx", market(MOVES).replace("general", "symmetric"), 4, "one triangle"),
         ("a.mtx", market([(0, 0, 0.333), (0, 1, 0.666), (1, 2, 1)]), 3, "discrete-time"),
+        ("a.tra", "ctmc\n0 1 2\n1", 3, "ends where it needs"),
+        ("a.tra", "ctmc 0 1 2\n1 0 3\n", 1, "where it should end"),
+        ("a.drn", DRN.replace("\t\t2 : 3\n", ""), 13, "total rate of 3.25"),
+        ("a.drn", DRN.replace("!1 ", "!7 "), 17, "total rate of 7"),
         ("a.drn", DRN.replace("CTMC", "DTMC"), 2, "continuous-time"),
         ("a.drn", DRN.replace("2 : 3", "3 : 3"), 16, "run from 0 to 2"),
         ("a.drn", DRN.replace("\n3\n", "\n4\n"), 8, "promises 4 states"),
@@ -151,6 +155,20 @@ def test_a_negative_matrix_out_of_balance_is_named_with_its_sign(myoscale):
     warning = myoscale.run(myoscale.write(market(entries, 2), "a.mtx")).process.stderr
     assert "taken as -Q," in warning
     assert "can say -Q or -Q^T" in warning
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "cause"),
+    [
+        ("a.lab", "#DECLARATION\ninit up\n1 init\n", "without the #END"),
+        ("a.sta", "(n)\n0:(5)\n0:(7)\n2:(9)\n", "state 0 again"),
+    ],
+)
+def test_a_bad_file_beside_a_chain_is_refused_with_its_line(myoscale, name, text, cause):
+    myoscale.write(text, name)
+    message = myoscale.refusal(myoscale.write(FORMS["storm.tra"], "a.tra"))
+    assert f"{name}:3:" in message
+    assert cause in message
 
 
 def test_a_cut_gzip_file_is_refused(myoscale):
