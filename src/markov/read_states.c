@@ -1,7 +1,9 @@
 /* The files that say something about each state: its labels, its variables, or its probability. */
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/number.h"
 #include "markov/readers.h"
 
 static myo_status need_label(scanner *file, markov_chain *chain, const char *name,
@@ -168,36 +170,114 @@ static myo_status read_market_vector(scanner *file, int64_t count, double *out)
     return scanner_check_count(file, header_line, header.entries, found, "entries");
 }
 
-/* A line has a probability alone, or a state and then probabilities, of which the last counts. */
-static myo_status read_listed_vector(scanner *file, int64_t count, double *out)
+/* Or a title. */
+static bool is_heading(const char *line)
 {
-    int64_t alone = 0, rows = 0;
-    do {
+    const size_t length = strcspn(line, " \t");
+    char *end;
+    (void)portable_strtod(line, &end);
+    return end == line || (end != line + length && strspn(line, "0123456789.+-/DdEe") < length);
+}
+
+static int64_t count_words(const char *line)
+{
+    int64_t count = 0;
+    for (; *line; line += strspn(line, " \t"), count++)
+        line += strcspn(line, " \t");
+    return count;
+}
+
+/* Leaves out lines that hold only separators. */
+static bool next_row(scanner *file)
+{
+    while (scanner_line(file, "#%")) {
         scanner_allow_separators(file);
-        char *first = scanner_word(file), *last = first;
-        for (char *word; (word = scanner_word(file));)
-            last = word;
-        double ignored;
-        if (!first || (rows == 0 && !input_is_number(first, &ignored) && !strchr(first, '/')))
-            continue; /* a title or a header */
-        int64_t state = alone;
-        if (last != first)
-            TRY(scanner_state(file, first, 0, count, &state));
-        else if (alone++ == count)
-            return INPUT_FAIL(&file->in, "has more probabilities than the chain's %lld states",
-                              (long long)count);
-        if (alone != 0 && alone != rows + 1)
+        if (*file->rest)
+            return true;
+    }
+    return false;
+}
+
+static myo_status read_row_vector(scanner *file, int64_t count, double *out)
+{
+    if (count_words(file->rest) != count)
+        return INPUT_FAIL(&file->in,
+                          "has %lld numbers; it needs a probability, a state and its probability, "
+                          "or those of all %lld states",
+                          (long long)count_words(file->rest), (long long)count);
+    for (int64_t state = 0; state < count; state++)
+        TRY(add_probability(file, scanner_word(file), &out[state]));
+    return next_row(file)
+               ? INPUT_FAIL(&file->in, "follows a line with the probabilities of all states")
+               : file->in.status;
+}
+
+/* A line has a probability alone, or a state and then probabilities, of which the last counts. */
+static myo_status read_column_vector(scanner *file, int64_t count, double *out)
+{
+    const int64_t width = count_words(file->rest);
+    int64_t rows = 0;
+    do {
+        if (count_words(file->rest) != width)
             return INPUT_FAIL(&file->in, "must be like the lines before it: all have a state and "
                                          "its probability, or all a probability alone");
-        rows++;
-        TRY(add_probability(file, last, &out[state]));
-    } while (scanner_line(file, "#%"));
+        int64_t state = rows++;
+        if (width > 1)
+            TRY(scanner_state(file, scanner_word(file), 0, count, &state));
+        else if (state == count)
+            return INPUT_FAIL(&file->in, "has more probabilities than the chain's %lld states",
+                              (long long)count);
+        for (int64_t i = 2; i < width; i++)
+            (void)scanner_word(file);
+        TRY(add_probability(file, scanner_word(file), &out[state]));
+    } while (next_row(file));
     TRY(file->in.status);
-    return alone == 0 || alone == count
+    return width > 1 || rows == count
                ? MYO_OK
                : INPUT_FAIL(&file->in,
                             "ends after %lld probabilities, and the chain has %lld states",
-                            (long long)alone, (long long)count);
+                            (long long)rows, (long long)count);
+}
+
+/* With two states, two numbers may be a state and its probability, or both probabilities. */
+static myo_status read_pair(scanner *file, double *out)
+{
+    char *middle, *end;
+    const double first = portable_strtod(file->rest, &middle),
+                 second = portable_strtod(middle, &end);
+    if (first != floor(first) || !strchr(" \t", *middle))
+        return read_row_vector(file, 2, out);
+    if (!strchr(" \t", *end) || first + second != 1 || first * second != 0)
+        return read_column_vector(file, 2, out);
+    out[(int)first] = second;
+    if (next_row(file))
+        return count_words(file->rest) == 2
+                   ? read_column_vector(file, 2, out)
+                   : INPUT_FAIL(
+                         &file->in,
+                         "must have a state and its probability, as the line before it does");
+    if (first == 0)
+        return INPUT_FAIL(&file->in, "may be state 0 with its probability, or the probabilities of "
+                                     "both states; put one probability on each line");
+    out[0] = 1;
+    return file->in.status;
+}
+
+static myo_status read_listed_vector(scanner *file, int64_t count, double *out)
+{
+    bool names_states = false;
+    scanner_allow_separators(file);
+    while (!*file->rest || is_heading(file->rest)) {
+        names_states = strcasecmp(*file->rest ? scanner_word(file) : "", "state") == 0;
+        if (!next_row(file))
+            return INPUT_FAIL(&file->in, "ends before any probability");
+    }
+    const int64_t width = count_words(file->rest);
+    if (names_states || width == 1 || (width == 2 && count != 2))
+        return read_column_vector(file, count, out);
+    if (width > 2)
+        return read_row_vector(file, count, out);
+    return read_pair(file, out);
 }
 
 myo_status chain_read_distribution(scanner *file, int64_t count, double *out)

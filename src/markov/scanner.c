@@ -116,6 +116,9 @@ char *scanner_name(scanner *self)
 
 void scanner_allow_separators(scanner *self)
 {
+    char *comment = strchr(self->rest, '#');
+    if (comment && comment > self->rest && is_blank(comment[-1]))
+        *comment = '\0';
     if (!strpbrk(self->rest, ",;\""))
         return;
     /* A comma is a decimal one if something else stands between the numbers. */

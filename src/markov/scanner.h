@@ -30,7 +30,8 @@ char *scanner_word(scanner *self);
 /* The same, but one in double quotes may have blanks, and is given without the quotes. */
 char *scanner_name(scanner *self);
 
-/* Lets commas or semicolons stand between the words of this line, as a spreadsheet writes them. */
+/* Lets commas or semicolons stand between the words of this line, as a spreadsheet writes them,
+ * and drops a comment at its end. */
 void scanner_allow_separators(scanner *self);
 
 /* Each fails if the word is NULL. `what` names it in a message, such as "a rate". A number is

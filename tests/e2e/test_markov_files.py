@@ -85,6 +85,10 @@ def test_labels_and_variables_beside_a_file_are_read_and_stay_text(myoscale, lab
     "start",
     [
         "0.25\n0\n0.75\n",
+        "0.25D0\n0\n3/4\n",
+        "a,b,c\n0.25,0,0.75\n",
+        "0, 0.25 # at rest\n2,0.75\n",
+        "state,t=1,t=2\n0,1,0.25\n1,0,0\n2,0,0.75\n",
         "My start\nstate;p\n0;0,25\n\n2;0,75\n",
         "%%MatrixMarket matrix array real general\n3 1\n.25\n0\n.75\n",
     ],
@@ -169,6 +173,18 @@ def test_a_bad_file_beside_a_chain_is_refused_with_its_line(myoscale, name, text
     message = myoscale.refusal(myoscale.write(FORMS["storm.tra"], "a.tra"))
     assert f"{name}:3:" in message
     assert cause in message
+
+
+def test_a_start_on_one_line_is_not_taken_for_a_state_and_its_probability(myoscale):
+    three = {"file": myoscale.write(FORMS["storm.tra"], "three.tra").name}
+    results = myoscale.run(study(three, times=0, initial=myoscale.write("0 0 1\n", "a.txt").name))
+    assert probabilities(results).tolist() == [[0, 0, 1]]
+    two = {"file": myoscale.write("ctmc\n0 1 2\n", "two.tra").name}
+    message = myoscale.refusal(study(two, initial=myoscale.write("0 1\n", "b.txt").name))
+    assert "b.txt:1: may be state 0" in message
+    for text in ("1 0\n", "i p\n0 1\n1 0\n", "1 0\n0 1\n", "0 1/2\n0 1/2\n"):
+        results = myoscale.run(study(two, times=0, initial=myoscale.write(text, "c.txt").name))
+        assert probabilities(results).tolist() == [[1, 0]]
 
 
 def test_a_cut_gzip_file_is_refused(myoscale):
