@@ -139,20 +139,36 @@ myo_status chain_from_file(doc_node *map, markov_chain *out, myo_error *error)
     return read_companion(map, false, path.text, reading.base, out, error);
 }
 
+/* No study does, as its first line has a key and a colon. */
+static bool begins_like_chain(scanner *file)
+{
+    while (scanner_line(file, "#/")) {
+        if (market_has_banner(file) || strncasecmp(file->rest, "@type", 5) == 0)
+            return true;
+        if (*file->rest == '%')
+            continue;
+        if (strchr(file->rest, ':'))
+            return false;
+        const char *word = scanner_word(file), first = word[*word == '"'];
+        return (first >= '0' && first <= '9') || strcasecmp(word, "ctmc") == 0 ||
+               strcasecmp(word, "STATES") == 0;
+    }
+    return false;
+}
+
 bool chain_is_file(const char *path)
 {
-    if (ends_in(path, ".mtx") || ends_in(path, ".tra") || ends_in(path, ".drn"))
-        return true;
+    static const char *const endings[] = {".mtx", ".tra", ".drn", ".mtx.xz", ".tra.xz", ".drn.xz"};
+    for (int i = 0; i < COUNT_OF(endings); i++)
+        if (ends_in(path, endings[i]))
+            return true;
     if (ends_in(path, ".yaml") || ends_in(path, ".yml"))
         return false;
     struct stat found;
     if (stat(path, &found) != 0 || !S_ISREG(found.st_mode))
         return false; /* to look into a pipe would empty it */
     scanner file;
-    const bool has_line = scanner_open(&file, path, NULL) == MYO_OK && scanner_line(&file, "#");
-    const bool is_chain =
-        has_line && (market_has_banner(&file) ||
-                     (*file.rest >= '0' && *file.rest <= '9' && !strchr(file.rest, ':')));
+    const bool is_chain = scanner_open(&file, path, NULL) == MYO_OK && begins_like_chain(&file);
     scanner_close(&file);
     return is_chain;
 }

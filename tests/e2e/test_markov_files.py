@@ -2,6 +2,7 @@
 
 import csv
 import gzip
+import lzma
 
 import pytest
 
@@ -43,6 +44,11 @@ FORMS = {
     "mrmc.tra": "STATES 3\nTRANSITIONS 3\n" + lines(MOVES, 1),
     "storm.tra": "CTMC\n" + lines(MOVES),
     "storm.drn": DRN,
+    "quoted.csv": '"3","5"\n' + lines(ENTRIES, form='"{}","{}","{}"'),
+    "noted.txt": "% a comment\n3 5\n" + lines(ENTRIES),
+    "mrmc.txt": "STATES 3\nTRANSITIONS 3\n" + lines(MOVES, 1),
+    "storm.txt": "ctmc\n" + lines(MOVES),
+    "drn.txt": DRN,
 }
 SAVINGS = {
     "clean": str.encode,
@@ -185,6 +191,10 @@ def test_a_start_on_one_line_is_not_taken_for_a_state_and_its_probability(myosca
     for text in ("1 0\n", "i p\n0 1\n1 0\n", "1 0\n0 1\n", "0 1/2\n0 1/2\n"):
         results = myoscale.run(study(two, times=0, initial=myoscale.write(text, "c.txt").name))
         assert probabilities(results).tolist() == [[1, 0]]
+
+
+def test_an_xz_file_is_named_as_one(myoscale):
+    assert "with xz" in myoscale.refusal(myoscale.write(lzma.compress(DRN.encode()), "a.drn.xz"))
 
 
 def test_a_cut_gzip_file_is_refused(myoscale):
