@@ -1,12 +1,19 @@
 /* The report of a chain. */
 #include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "base/bounds.h"
 #include "base/number.h"
 #include "markov/outcome.h"
 
-enum { MOST_TABLE_ROWS = 12, MOST_TABLE_COLUMNS = 8, MOST_DOTS = 64, MOST_TIMES_DRAWN = 5 };
+enum {
+    MOST_TABLE_ROWS = 12,
+    MOST_TABLE_COLUMNS = 8,
+    MOST_DOTS = 300,
+    MOST_TIMES_DRAWN = 5,
+    LIKELIEST_STATES = 8
+};
 
 typedef struct {
     const markov_state *run;
@@ -73,18 +80,21 @@ static myo_status add_over_time(const drawing *job, myo_error *error)
         return FAIL_NO_MEMORY(error);
     const int labels = run->curve_label_count, means = run->curve_variable_count,
               passages = run->plan.passage_count;
+    /* In a third of the page, a legend would wrap and push its plot out of line. */
     const int figures = (labels > 0) + (means > 0) + (passages > 0);
-    const report_width width = figures == 3   ? REPORT_THIRD
-                               : figures == 2 ? REPORT_HALF
-                                              : REPORT_FULL;
+    const report_width width = figures > 1 ? REPORT_HALF : REPORT_FULL;
+    const bool is_of_number = means == 1 && strcmp(run->plan.chain.variables[0].name, "state") == 0;
     report_section(job->page, "Over time");
     add_curves(job,
-               (report_figure){"means", run->plan.cluster ? "Mean number of channels" : "Means",
-                               NULL, width},
+               (report_figure){"means",
+                               run->plan.cluster ? "Mean number of channels"
+                               : is_of_number    ? "The mean of the state's number"
+                                                 : "Means",
+                               NULL, figures == 3 ? REPORT_FULL : width},
                "Mean", labels, means, room);
     add_curves(job, (report_figure){"labels", "Being in a set of states", NULL, width},
                "Probability", 0, labels, room);
-    add_curves(job, (report_figure){"first-passage", "Having been in it", NULL, width},
+    add_curves(job, (report_figure){"first-passage", "Having been in a set of states", NULL, width},
                "Probability", labels + means, passages, room);
     free(room);
     return MYO_OK;
@@ -132,7 +142,7 @@ static void add_table(const drawing *job)
     const markov_plan *plan = &run->plan;
     const markov_chain *chain = &plan->chain;
     const int passages = (int)lesser(plan->passage_count, 2),
-              means = (int)lesser(chain->variable_count, 3);
+              means = (int)lesser(chain->variable_count, plan->cluster ? 1 : 3);
     const int labels = (int)lesser(chain->label_count, MOST_TABLE_COLUMNS - passages - means);
     const int first_label = chain->label_count - labels,
               rows = (int)lesser(job->reached, MOST_TABLE_ROWS);
@@ -155,6 +165,39 @@ static void add_table(const drawing *job)
         for (int i = 0; i < passages; i++)
             report_cell(job->page, isnan(markov_passage(run, i, time)) ? "–" : "%.6g",
                         markov_passage(run, i, time));
+    }
+}
+
+/* A plot over many states does not show which those are. */
+static void add_likeliest(const drawing *job)
+{
+    const markov_state *run = job->run;
+    const double *p = run->vectors[VECTOR_OUTPUTS + job->reached - 1];
+    int64_t states[LIKELIEST_STATES + 1] = {0};
+    int count = 0;
+    for (int64_t state = 0; state < run->plan.chain.count; state++) {
+        const double chance = p[markov_place(run, state)];
+        int rank = count;
+        for (; rank > 0 && p[markov_place(run, states[rank - 1])] < chance; rank--)
+            states[rank] = states[rank - 1];
+        states[rank] = state;
+        count += count < LIKELIEST_STATES && chance > 0;
+    }
+    char names[LIKELIEST_STATES][32];
+    report_column columns[1 + LIKELIEST_STATES] = {{"Time", run->plan.chain.time_unit}};
+    for (int i = 0; i < count; i++) {
+        portable_snprintf(names[i], sizeof names[i], "State %lld", (long long)states[i]);
+        columns[1 + i] = (report_column){names[i], "probability"};
+    }
+    report_paragraph(job->page, "The states that are likeliest at the end, counting from 0:");
+    report_table(job->page, columns, 1 + count);
+    const int rows = (int)lesser(job->reached, MOST_TABLE_ROWS);
+    for (int row = 0; row < rows; row++) {
+        const int time = chosen_time(job, row, rows);
+        report_cell(job->page, "%g", run->plan.times[time]);
+        for (int i = 0; i < count; i++)
+            report_cell(job->page, "%.6g",
+                        run->vectors[VECTOR_OUTPUTS + time][markov_place(run, states[i])]);
     }
 }
 
@@ -192,6 +235,8 @@ myo_status markov_report(const solver *self, report *page, myo_error *error)
         report_section(page, "At the study's times");
         TRY(add_distributions(&job, error));
         add_table(&job);
+        if (!run->plan.cluster)
+            add_likeliest(&job);
     }
     add_method(&job);
     return MYO_OK;

@@ -3,6 +3,7 @@
 import csv
 import gzip
 import lzma
+import re
 
 import pytest
 
@@ -195,6 +196,14 @@ def test_a_start_on_one_line_is_not_taken_for_a_state_and_its_probability(myosca
 
 def test_an_xz_file_is_named_as_one(myoscale):
     assert "with xz" in myoscale.refusal(myoscale.write(lzma.compress(DRN.encode()), "a.drn.xz"))
+
+
+def test_the_report_of_a_bare_matrix_has_its_likeliest_states_in_order(myoscale):
+    star = [(0, i, i) for i in range(1, 12)]
+    results = myoscale.run(myoscale.write(market(star, 13), "star.mtx"))
+    page = (results.folder / "report.html").read_text(encoding="utf-8")
+    assert re.findall(r">State (\d+)", page) == [str(i) for i in range(11, 3, -1)]
+    assert f"{11 / 66:.6g}" in page
 
 
 def test_a_cut_gzip_file_is_refused(myoscale):
