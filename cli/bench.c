@@ -12,7 +12,7 @@
 
 static const benchmark *const benchmarks[] = {&bench_dyad,   &bench_dyad_tissue, &bench_sheet,
                                               &bench_slab,   &bench_heart,       &bench_mixed,
-                                              &bench_markov, &bench_scaling};
+                                              &bench_sparks, &bench_markov,      &bench_scaling};
 
 enum { BENCHMARKS = COUNT_OF(benchmarks) };
 

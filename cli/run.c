@@ -122,11 +122,11 @@ static myo_status check_for_ranks(const myo_run *run, const arguments *given, my
     printf("#   memory: %s\n#   computing: %s\n", number_bytes((double)need.memory_bytes).text,
            time_for_people(need.computing_s).text);
     if (need.messages > 0)
-        printf("#   sent in each step: %s in %s message%s\n"
-               "#   communicating: %s, at 2 us a message and 1 GB/s, mostly behind the computing\n",
-               number_bytes((double)need.sent_bytes).text,
-               number_grouped((int64_t)need.messages).text, need.messages > 1 ? "s" : "",
-               time_for_people(need.communicating_s).text);
+        printf(
+            "#   sent in each step: %s in %s message%s\n"
+            "#   communicating: %s, at 2 us a message and 1 GB/s, which overlaps the computing\n",
+            number_bytes((double)need.sent_bytes).text, number_grouped((int64_t)need.messages).text,
+            need.messages > 1 ? "s" : "", time_for_people(need.communicating_s).text);
     return MYO_OK;
 }
 

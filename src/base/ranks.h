@@ -57,6 +57,13 @@ myo_status ranks_add_up(myo_ranks *self, int64_t *value, myo_error *error);
 myo_status ranks_add_up_before(myo_ranks *self, int64_t *value, myo_error *error);
 myo_status ranks_any(myo_ranks *self, bool *value, myo_error *error);
 
+/* Collective, and in place, for values that one rank has and all others leave at zero. */
+static inline myo_status ranks_fill_in(myo_ranks *self, void *values, size_t bytes,
+                                       myo_error *error)
+{
+    return ranks_combine_integers(self, RANKS_SUM, values, bytes / sizeof(int64_t), error);
+}
+
 /* Collective, and in place: the sum over the ranks of this host. */
 myo_status ranks_sum_on_host(myo_ranks *self, double *value, myo_error *error);
 

@@ -72,9 +72,9 @@ static myo_status load_compiler(myo_error *error)
 
 static myo_status list_devices(myo_error *error)
 {
-    const driver_symbol symbols[] = {CUDA_CALLS(AS_SYMBOL)};
+    const library_symbol symbols[] = {CUDA_CALLS(AS_SYMBOL)};
     myo_error cause;
-    if (driver_load((const char *[]){"libcuda.so.1", NULL}, symbols, COUNT_OF(symbols), &cause) !=
+    if (library_load((const char *[]){"libcuda.so.1", NULL}, symbols, COUNT_OF(symbols), &cause) !=
         MYO_OK)
         return FAIL(error, MYO_UNAVAILABLE, "NVIDIA's driver %.200s", cause.message);
     TRY(CALL(cuInit, 0));

@@ -2,6 +2,7 @@
 #ifndef DEVICE_DRIVER_H
 #define DEVICE_DRIVER_H
 
+#include "base/library.h"
 #include "base/text.h"
 #include "device/device.h"
 
@@ -61,15 +62,6 @@ static inline const device_driver *driver_of(device_kind kind)
 {
     return kind == DEVICE_CUDA ? &cuda_driver : &opencl_driver;
 }
-
-typedef struct {
-    const char *name;
-    void *pointer; /* to a pointer to a function */
-} driver_symbol;
-
-/* From the first of the files, which end with NULL, that can be loaded. It stays loaded. */
-myo_status driver_load(const char *const *files, const driver_symbol *symbols, int count,
-                       myo_error *error);
 
 /* Fails with the first error in a compiler's log. */
 myo_status driver_blame_log(const char *compiler, const char *log, myo_error *error);

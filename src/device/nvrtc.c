@@ -33,16 +33,16 @@ static void load_once(void)
     const char *const files[] = {rtc.prefers_older ? older : newer,
                                  rtc.prefers_older ? newer : older,
                                  "/usr/local/cuda/lib64/libnvrtc.so", NULL};
-    const driver_symbol symbols[] = {{"nvrtcVersion", (void *)&rtc.version},
-                                     {"nvrtcGetErrorString", (void *)&rtc.explain},
-                                     {"nvrtcCreateProgram", (void *)&rtc.create},
-                                     {"nvrtcDestroyProgram", (void *)&rtc.destroy},
-                                     {"nvrtcCompileProgram", (void *)&rtc.compile},
-                                     {"nvrtcGetProgramLogSize", (void *)&rtc.log_size},
-                                     {"nvrtcGetProgramLog", (void *)&rtc.log},
-                                     {"nvrtcGetCUBINSize", (void *)&rtc.cubin_size},
-                                     {"nvrtcGetCUBIN", (void *)&rtc.cubin}};
-    rtc.status = driver_load(files, symbols, COUNT_OF(symbols), &rtc.reason);
+    const library_symbol symbols[] = {{"nvrtcVersion", (void *)&rtc.version},
+                                      {"nvrtcGetErrorString", (void *)&rtc.explain},
+                                      {"nvrtcCreateProgram", (void *)&rtc.create},
+                                      {"nvrtcDestroyProgram", (void *)&rtc.destroy},
+                                      {"nvrtcCompileProgram", (void *)&rtc.compile},
+                                      {"nvrtcGetProgramLogSize", (void *)&rtc.log_size},
+                                      {"nvrtcGetProgramLog", (void *)&rtc.log},
+                                      {"nvrtcGetCUBINSize", (void *)&rtc.cubin_size},
+                                      {"nvrtcGetCUBIN", (void *)&rtc.cubin}};
+    rtc.status = library_load(files, symbols, COUNT_OF(symbols), &rtc.reason);
 }
 
 static myo_status checked(int code, myo_error *error)

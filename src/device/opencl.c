@@ -46,9 +46,9 @@ static myo_status checked(cl_int code, const char *call, myo_error *error)
 
 static myo_status list_devices(myo_error *error)
 {
-    const driver_symbol symbols[] = {OPENCL_CALLS(AS_SYMBOL)};
-    TRY(driver_load((const char *[]){"libOpenCL.so.1", "libOpenCL.so", NULL}, symbols,
-                    COUNT_OF(symbols), error));
+    const library_symbol symbols[] = {OPENCL_CALLS(AS_SYMBOL)};
+    TRY(library_load((const char *[]){"libOpenCL.so.1", "libOpenCL.so", NULL}, symbols,
+                     COUNT_OF(symbols), error));
     cl_platform_id platforms[MOST_PLATFORMS];
     cl_uint count = 0;
     if (cl.clGetPlatformIDs(MOST_PLATFORMS, platforms, &count) != CL_SUCCESS || count == 0)

@@ -13,7 +13,7 @@
 #include "solver/summary.h"
 #include "solver/timeline.h"
 
-enum { SOLVER_MAX_SECTIONS = 16 };
+enum { SOLVER_MAX_SECTIONS = 16, SOLVER_MAX_NAME_LENGTH = 64 };
 
 typedef struct {
     doc_node *root; /* of the study; it outlives the solver, and receives the defaults */
@@ -27,7 +27,8 @@ typedef struct {
 
 typedef struct solver_kind solver_kind;
 
-/* The head of every solver. Only `step` changes after `open`. */
+/* The head of every solver. Only `step` changes after `open`, except that a run which ends by
+ * itself cuts `time.steps` to it. */
 typedef struct {
     timeline time;
     int64_t step;          /* how many are done */
@@ -41,6 +42,9 @@ typedef struct {
 
     /* The study has a unit of time of its own, so the timeline's "ms" are steps. */
     bool counts_steps;
+
+    /* `advance` is given at least so many steps where it can be, as fewer are hardly quicker. */
+    int64_t least_burst;
 } solver;
 
 /* Wall time in a section. A part is already counted in the whole that it names. */
@@ -136,7 +140,7 @@ typedef struct {
 /* clang-format off */
 #define SOLVER_COMMON_KEYS                                                                         \
     {"kind", KEY_TEXT, offsetof(solver_common_keys, kind),                                         \
-     .help = "What to simulate: `cell`, `tissue` or `markov`."},                                             \
+     .help = "What to simulate: `cell`, `tissue`, `sparks` or `markov`."},                                             \
     {"title", KEY_TEXT, offsetof(solver_common_keys, title), .optional = true,                     \
      .help = "The heading of the report."},                                                        \
     {"checkpoint", KEY_ANY, offsetof(solver_common_keys, checkpoint), .fallback = "true",          \
@@ -149,6 +153,9 @@ typedef struct {
 /* Fails if the map has the key. The reason continues a sentence that begins with the key. */
 myo_status solver_refuse_key(const doc_node *map, const char *key, const char *reason,
                              myo_error *error);
+
+/* For an entry of the map of probes. The name becomes a file's, on systems that may ignore case. */
+myo_status solver_check_probe_name(const doc_node *probes, int index, myo_error *error);
 
 /* Writes, under a heading, the table of the map at a dotted path such as "tissue.diffusion". */
 void solver_describe_keys(const char *path, key_table table, text *out);

@@ -13,12 +13,14 @@
 #include "ionic/ionic.h"
 #include "markov/markov.h"
 #include "model/embedded.h"
+#include "sparks/sparks.h"
 #include "study/checkpoint.h"
 #include "study/reference.h"
 #include "study/study.h"
 #include "tissue/tissue.h"
 
-static const solver_kind *const solvers[] = {&cell_solver, &tissue_solver, &markov_solver};
+static const solver_kind *const solvers[] = {&cell_solver, &tissue_solver, &sparks_solver,
+                                             &markov_solver};
 
 enum { MOST_EMBEDDED = 62 };
 

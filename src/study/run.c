@@ -113,7 +113,8 @@ static myo_status keep_files_current(myo_run *run, const double decided[DECISION
 /* Takes about as many steps as fit in a burst, at the pace of the last one. */
 static myo_status take_burst(myo_run *run, int64_t end, myo_error *error)
 {
-    const int64_t from = run->solver->step, steps = lesser(end - from, run->burst_steps);
+    const int64_t from = run->solver->step,
+                  steps = lesser(end - from, greater(run->burst_steps, run->solver->least_burst));
     const double began = clock_seconds();
     const myo_status status = run->kind->advance(run->solver, steps, error);
     const double ended = clock_seconds();
@@ -144,7 +145,7 @@ static myo_status check_interruption(myo_run *run, myo_error *error)
 static myo_status advance_to(myo_run *run, int64_t end, myo_error *error)
 {
     const int64_t every = writes_checkpoints(run) ? run->checkpoints.every : 0;
-    while (run->failure == MYO_OK && run->solver->step < end) {
+    while (run->failure == MYO_OK && run->solver->step < lesser(end, run->solver->time.steps)) {
         TRY(check_interruption(run, error));
         const int64_t pause = timeline_next_multiple(run->solver->step, every);
         run->failure =

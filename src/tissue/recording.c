@@ -3,7 +3,6 @@
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <strings.h>
 
 #include "base/number.h"
 #include "measure/movie.h"
@@ -11,7 +10,7 @@
 #include "solver/solver.h"
 #include "tissue/geometry.h"
 
-enum { MAX_PROBES = 1000, MAX_NAME_LENGTH = 64, MAX_FRAMES = 1000000 };
+enum { MAX_PROBES = 1000, MAX_FRAMES = 1000000 };
 
 typedef struct {
     double dyads_every_ms, every_ms, fields_every_ms;
@@ -89,27 +88,6 @@ static myo_status read_dyad_interval(doc_node *map, double ms, const recording_c
         return solver_refuse_key(map, "dyads_every", "needs a cell model that has dyads", error);
     return read_frame_interval(doc_find(map, "dyads_every"), ms, context->time, &probe->dyads_every,
                                error);
-}
-
-/* The name becomes a file's, on systems that may ignore case. */
-static myo_status check_name(const doc_node *probes, int index, myo_error *error)
-{
-    static const char allowed[] =
-        "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-";
-    const doc_node *probe = doc_at(probes, index);
-    const char *name = doc_key(probe);
-    const size_t length = strlen(name);
-    if (length == 0 || length > MAX_NAME_LENGTH || strspn(name, allowed) < length || *name == '-')
-        return DOC_FAIL(probe, error,
-                        "cannot name a file; a probe's name is 1 to %d of A-Z, a-z, 0-9, _ and -, "
-                        "and does not begin with -",
-                        MAX_NAME_LENGTH);
-    for (int i = 0; i < index; i++)
-        if (strcasecmp(name, doc_key(doc_at(probes, i))) == 0)
-            return DOC_FAIL(probe, error,
-                            "differs from probe %s only in case, so their files could clash",
-                            doc_key(doc_at(probes, i)));
-    return MYO_OK;
 }
 
 static myo_status find_by_indices(doc_node *key, const geometry *tissue, nearest_muscle *out,
@@ -198,7 +176,7 @@ static myo_status read_probes(doc_node *root, const recording_context *context, 
                         doc_count(probes), MAX_PROBES);
     TRY(make_probes(out, doc_count(probes), error));
     for (int i = 0; i < out->probe_count; i++) {
-        TRY(check_name(probes, i, error));
+        TRY(solver_check_probe_name(probes, i, error));
         TRY(read_probe(doc_at(probes, i), context, &out->probes[i], error));
     }
     return find_regions(context->tissue, out, error);
