@@ -9,6 +9,9 @@
 /* Finer than the microscope's spot along the line. */
 static const double widest_nm = 300;
 
+/* In voxels. What a source is for, the steep field around it, needs them. */
+enum { SOURCE_REACH = 24 };
+
 /* What an axis must resolve, by voxel. */
 typedef struct {
     int64_t count;
@@ -123,7 +126,7 @@ static myo_status make_axis(const spark_geometry *box, int axis, double growth,
         else
             find_needs_across(box, axis, &needs);
         if (source)
-            limit_width(&needs, source[axis], source[axis] + 1, 1);
+            limit_width(&needs, source[axis] - SOURCE_REACH, source[axis] + SOURCE_REACH + 1, 1);
         cut_axis(&needs, growth);
         list_cells(&needs, box->voxel_nm, out);
     }

@@ -28,8 +28,8 @@ typedef struct {
 } spark_mesh;
 
 /* A cell is up to `growth` times as wide as its neighbour towards the RyRs; with 1, every cell is a
- * voxel. `source` is a voxel that is to stay one, or NULL. It needs spark_mesh_free also after a
- * failure. */
+ * voxel. `source` is a voxel around which they stay so, or NULL. It needs spark_mesh_free also
+ * after a failure. */
 myo_status spark_mesh_make(const spark_geometry *box, double growth, const int64_t *source,
                            spark_mesh *out, myo_error *error);
 void spark_mesh_free(spark_mesh *self);

@@ -86,7 +86,10 @@ static void add_curve(const drawing *job, report_figure figure, report_axis axis
 static void add_release(const drawing *job)
 {
     report_section(job->page, "Release");
-    add_curve(job, (report_figure){"release-current", "Release current", NULL, REPORT_FULL},
+    add_curve(job,
+              (report_figure){"release-current", "Release current",
+                              "At the rows of the trace. The peak above is over every step.",
+                              REPORT_FULL},
               (report_axis){"Current", "pA"}, RELEASE_CURRENT);
     add_curve(job, (report_figure){"open-ryrs", "Open RyRs", NULL, REPORT_HALF},
               (report_axis){"Open", .whole = true}, RELEASE_OPEN);
@@ -178,8 +181,7 @@ static myo_status add_map(const drawing *job, int index, myo_error *error)
     portable_snprintf(name, sizeof name, "ryr-map-%d", index);
     portable_snprintf(title, sizeof title, "Plane %d, at z = %.2f µm", index,
                       (double)plane->layer * box->voxel_nm / 1000);
-    report_add_image(job->page, &(report_image){{name, title, NULL,
-                                                 box->plane_count > 1 ? REPORT_HALF : REPORT_FULL},
+    report_add_image(job->page, &(report_image){{name, title, NULL, REPORT_HALF},
                                                 {"x", "µm", 0, (double)size[0] * pitch_um},
                                                 {"y", "µm", 0, (double)size[1] * pitch_um},
                                                 {"Site", NULL, 0, 1},
@@ -208,7 +210,7 @@ static myo_status add_all(const drawing *job, myo_error *error)
     if (box->ryr_count == 0)
         return MYO_OK;
     report_section(job->page, "The RyRs");
-    report_paragraph(job->page, "RyRs are yellow, and the junctional SR around them is pale blue. "
+    report_paragraph(job->page, "RyRs are yellow, and the junctional SR around them is blue. "
                                 "ryrs.csv lists them all.");
     for (int i = 0; i < lesser(box->plane_count, MOST_PLANES_DRAWN); i++)
         TRY(add_map(job, i, error));

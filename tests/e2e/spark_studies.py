@@ -6,7 +6,9 @@ CLUSTER = {"x": [48, 54], "y": [48, 54]}
 
 
 def checkerboard(x, y):
-    return [[p, r] for p in range(x[0], x[1] + 1) for r in range(y[0], y[1] + 1) if (p + r) % 2 == 0]
+    return [
+        [p, r] for p in range(x[0], x[1] + 1) for r in range(y[0], y[1] + 1) if (p + r) % 2 == 0
+    ]
 
 
 def forced(**changes):

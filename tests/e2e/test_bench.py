@@ -81,10 +81,18 @@ def test_scaling_needs_ranks_and_the_others_refuse_them(myoscale):
 @pytest.mark.slow
 def test_scaling_is_weak_and_strong_for_dyad_tissue_and_the_slab(myoscale):
     rows = json.loads(myoscale("bench", "--json", ranks=2).stdout)
+    assert rows.pop(0)["unit"] == "voxel-steps/s"
     assert [(row["workload"].split(":")[0], row["unit"]) for row in rows] == [
         (way, unit) for unit in ("dyad-steps/s", "node-steps/s") for way in ("weak", "strong")
     ]
     assert rows[0]["baseline"] == "2 unconnected copies side by side"
+
+
+@pytest.mark.slow
+def test_sparks_are_set_against_plain_sweeps_the_memory_and_each_other(myoscale):
+    rows = json.loads(myoscale("bench", "sparks", "--threads", 2, "--json").stdout)
+    assert [row["baseline"].split()[0] for row in rows] == ["ten", "176", "one", "uniform"]
+    assert [row["threads"] for row in rows] == [1, 1, 2, 2]
 
 
 @pytest.mark.slow

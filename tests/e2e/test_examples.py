@@ -6,7 +6,10 @@ import numpy as np
 import pytest
 
 EXAMPLES = {path.stem: path for path in (Path(__file__).parents[2] / "examples").glob("*.yaml")}
-NAMES = sorted(set(EXAMPLES) - {"ryr-cluster"})  # test_markov.py runs that
+SPARKS = ("calcium-wave", "failing", "sarcomeres", "spark")
+NAMES = sorted(
+    set(EXAMPLES) - {*SPARKS, "sarcomere-3nm", "ryr-cluster"}
+)  # the last: test_markov.py
 HEARTS = ("fibrillation", "scroll", "ventricles")
 UNSTIMULATED = ("ectopic-cable", "ectopic-sheet")  # test_ectopic_beats.py runs them
 MODELS = dict.fromkeys(("breakup", "sato-100", "sato-800", "spiral", *HEARTS), "luo-rudy-1991")
@@ -51,6 +54,37 @@ def test_each_example_fires_in_a_shortened_form(myoscale, name):
         shorter += ["tissue.nodes=[6, 6, 6]", "probes={}"]
     summary = myoscale.run(EXAMPLES[name], *set_keys(*shorter)).summary
     assert summary.get("nodes_activated", 0) > 8 or summary["probes"]["cell"]["activation_ms"] < 1
+
+
+@pytest.mark.parametrize("name", SPARKS)
+def test_each_example_of_sparks_releases_and_has_its_pictures(myoscale, name):
+    results = myoscale.run(EXAMPLES[name], *set_keys("duration=0.004 ms", "checkpoint=false"))
+    assert results.summary["charge_fC"] > 0
+    figures = {path.stem for path in (results.folder / "figures").iterdir()}
+    assert figures >= {"line-scan", "release-current", "ryr-map-0"}
+    assert figures >= {"cytosol-along", "sr-across", "dye-along"}
+
+
+@pytest.mark.unsanitized
+def test_the_whole_sarcomere_is_sized_for_a_cluster(myoscale):
+    lines = myoscale("check", EXAMPLES["sarcomere-3nm"], "--ranks", 64, "--threads", 32).stdout
+    # 11 layers and two halos, of 11 arrays
+    assert "memory: 13.9 GB" in lines
+    assert "sent in each step: 958 MB" in lines
+
+
+@pytest.mark.slow
+def test_the_calcium_wave_fires_every_unit(myoscale):
+    summary = myoscale.run(EXAMPLES["calcium-wave"], *set_keys("duration=8 ms")).summary
+    assert summary["units_fired"] == summary["units"] > 10
+    assert 300 < summary["wave_speed_um_per_s"] < 900
+
+
+@pytest.mark.slow
+def test_the_wave_crosses_all_four_sarcomeres(myoscale):
+    summary = myoscale.run(EXAMPLES["sarcomeres"]).summary
+    assert summary["units_fired"] == 4
+    assert 50 < summary["wave_speed_um_per_s"] < 150
 
 
 def test_the_two_cubes_are_the_same_tissue(myoscale):

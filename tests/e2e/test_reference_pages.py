@@ -11,7 +11,8 @@ def page(repository, name):
 
 
 def test_the_study_keys_are_current(myoscale, repository):
-    for kind, name in (("tissue", "study.md"), ("markov", "markov-keys.md")):
+    for kind in ("tissue", "sparks", "markov"):
+        name = "study.md" if kind == "tissue" else f"{kind}-keys.md"
         command = [myoscale.command.with_name("study_keys"), kind]
         tables = subprocess.check_output(command, encoding="utf-8")
         assert page(repository, name).split(MARK)[1] == tables
@@ -22,9 +23,10 @@ def test_the_dyad_parameters_are_current(myoscale, repository):
     assert page(repository, "dyad-parameters.md").split(MARK)[1] == tables
 
 
-def test_the_study_in_the_reference_is_valid(myoscale, repository):
-    study = re.search(r"```yaml\n(.*?)```", page(repository, "study.md"), re.DOTALL)[1]
-    assert myoscale.check(study)["kind"] == "tissue"
+def test_the_studies_in_the_reference_are_valid(myoscale, repository):
+    for kind, name in (("tissue", "study.md"), ("sparks", "sparks.md")):
+        study = re.search(r"```yaml\n(.*?)```", page(repository, name), re.DOTALL)[1]
+        assert myoscale.check(study)["kind"] == kind
 
 
 def test_every_flag_is_in_the_command_reference(myoscale, repository):
