@@ -120,8 +120,8 @@ static myo_status fill(dyad_lot *self, myo_error *error)
     const int16_t *map = batch->design.typical.maps[CHANNEL_LTYPE].counts;
     device *on = self->head.device;
     TRY(find_kernels(self, error));
-    self->staged = calloc(count, sizeof *self->staged);
-    self->watched = calloc(count, sizeof *self->watched);
+    self->staged = calloc(count + 1, sizeof *self->staged);
+    self->watched = calloc(count + 1, sizeof *self->watched);
     if (!self->staged || !self->watched)
         return FAIL_NO_MEMORY(error);
     TRY(send_setups(self, stage_cells(self), error));

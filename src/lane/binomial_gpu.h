@@ -20,8 +20,10 @@ LANE_INLINE int binomial_by_floats(int n, float p, uint32_t coarse)
 {
     float power = 1 - p, mass = 1;
     const float odds = p / power, error = (float)(10 * n + 8) * 0x1p-24f;
-    for (int bits = n; bits; bits >>= 1, power *= power)
+    for (int bits = n; bits; bits >>= 1) {
         mass *= bits & 1 ? power : 1.0f;
+        power *= power;
+    }
     if (!(p <= 0.5f && mass >= 0x1p-100f))
         return DRAW_IN_DOUBT;
     float margin = (1 - mass) - (float)coarse * 0x1p-16f;

@@ -2,9 +2,10 @@
 #include "tissue/crew_state.h"
 #include "tissue/reaction.h"
 
-/* NOLINTNEXTLINE(bugprone-macro-parentheses): `each` is a name that the loop declares */
+/* NOLINTBEGIN(bugprone-macro-parentheses): `each` is a name that the loop declares */
 #define FOR_SLABS(each, all)                                                                       \
     for (const slab *each = (all)->slabs; each < (all)->slabs + (all)->slab_count; each++)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 void crew_begin_errands(crew *self, int64_t step)
 {

@@ -1,4 +1,4 @@
-"""Sparks against the six parts of the reference notes, and against the formula of a point source."""
+"""Sparks against the six parts of the reference notes."""
 
 import json
 import math
