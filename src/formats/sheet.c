@@ -35,11 +35,22 @@ static char cut_entry(sheet *table, char **entry)
     return ending;
 }
 
+/* What a spreadsheet writes for a formula that failed, such as #DIV/0!, is none. */
+static bool is_comment(const char *line)
+{
+    static const char *const failures[] = {"#DIV/0!", "#N/A",  "#NAME?", "#NULL!",
+                                           "#NUM!",   "#REF!", "#VALUE!"};
+    for (int i = 0; *line == '#' && i < COUNT_OF(failures); i++)
+        if (strncmp(line, failures[i], strlen(failures[i])) == 0)
+            return false;
+    return *line == '#';
+}
+
 myo_status sheet_next_row(sheet *table, myo_error *error)
 {
     for (table->entry_count = 0; *table->next && table->entry_count == 0; table->next_line++) {
         table->line = table->next_line;
-        if (*table->next == '#')
+        if (is_comment(table->next))
             table->next += strcspn(table->next, "\r\n");
         char ending = table->separator;
         for (int count = 0; ending == table->separator; count++) {

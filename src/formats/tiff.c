@@ -1,5 +1,7 @@
 #include "formats/tiff.h"
 
+#include <errno.h>
+#include <math.h>
 #include <pthread.h>
 #include <stdlib.h>
 #include <string.h>
@@ -92,7 +94,8 @@ static number_text described(const char *description, const char *key)
 static double length_nm(const char *number, const char *unit)
 {
     const bool is_micrometre = strncmp(unit, "micro", 5) == 0 || strcmp(unit, "\\u00B5m") == 0 ||
-                               strcmp(unit, "\xb5m") == 0;
+                               strcmp(unit, "\xb5m") == 0 || strcmp(unit, "&#181;m") == 0 ||
+                               strcmp(unit, "&#xB5;m") == 0;
     char quantity[80];
     double nm;
     myo_error unused;
@@ -114,13 +117,17 @@ static double find_pixel_nm(TIFF *file, int axis)
         described(description, axis == 0 ? "PhysicalSizeXUnit=\"" : "PhysicalSizeYUnit=\"");
     const number_text unit = described(description, "\nunit=");
     const int usual_unit = short_field(file, TIFFTAG_RESOLUTIONUNIT, RESUNIT_INCH);
-    const double unit_nm = *unit.text                         ? length_nm("1", unit.text)
-                           : usual_unit == RESUNIT_CENTIMETER ? 1e7
-                           : usual_unit == RESUNIT_INCH       ? 2.54e7
-                                                              : 0;
+    const double unit_nm = *unit.text && strcmp(unit.text, "inch") != 0 ? length_nm("1", unit.text)
+                           : usual_unit == RESUNIT_CENTIMETER           ? 1e7
+                           : usual_unit == RESUNIT_INCH                 ? 2.54e7
+                                                                        : 0;
     const double nm = *size.text ? length_nm(size.text, *size_unit.text ? size_unit.text : "um")
                                  : unit_nm / resolution;
-    return nm >= 0.01 && nm < 1000 ? nm : 0;
+    if (!(nm >= 0.01 && nm < 1000))
+        return 0;
+    /* ImageJ cuts the pixels in a unit to six decimals, so that 30 nm comes back as 30.0003. */
+    const double tidy_nm = round(nm * 100) / 100;
+    return fabs(nm - tidy_nm) <= 1e-6 * nm * (1 + fmin(nm, 100)) ? tidy_nm : nm;
 }
 
 /* A tile, or a row of the image. */
@@ -139,11 +146,12 @@ static void take_piece(const piece *part, int64_t left, int64_t top, tiff_mask *
             for (int64_t bit = x * part->pixel_bits; bit < x * part->pixel_bits + part->colour_bits;
                  bit++)
                 is_set |= row[bit / 8] >> (7 - bit % 8) & 1;
-            out->is_set[(top + y) * out->size[0] + left + x] = is_set;
+            out->is_set[(top + y) * out->size[0] + left + x] |= is_set;
         }
 }
 
-static bool read_pixels(TIFF *file, tiff_mask *out)
+/* Adds one colour of an image that stores them apart, or else all of them. */
+static bool read_plane(TIFF *file, uint16_t plane, tiff_mask *out)
 {
     const int bits = short_field(file, TIFFTAG_BITSPERSAMPLE, 1);
     const bool is_planar = short_field(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) !=
@@ -166,12 +174,29 @@ static bool read_pixels(TIFF *file, tiff_mask *out)
     for (int64_t top = 0; is_read && top < out->size[1]; top += part.size[1])
         for (int64_t left = 0; is_read && left < out->size[0]; left += part.size[0]) {
             is_read = is_tiled ? lib.TIFFReadTile(file, part.bytes, (uint32_t)left, (uint32_t)top,
-                                                  0, 0) >= 0
-                               : lib.TIFFReadScanline(file, part.bytes, (uint32_t)top, 0) >= 0;
+                                                  0, plane) >= 0
+                               : lib.TIFFReadScanline(file, part.bytes, (uint32_t)top, plane) >= 0;
             take_piece(&part, left, top, out);
         }
     free(part.bytes);
     return is_read;
+}
+
+static bool read_pixels(TIFF *file, tiff_mask *out)
+{
+    const bool has_planes =
+        short_field(file, TIFFTAG_PLANARCONFIG, PLANARCONFIG_CONTIG) != PLANARCONFIG_CONTIG &&
+        short_field(file, TIFFTAG_SAMPLESPERPIXEL, 1) >= 3;
+    return read_plane(file, 0, out) &&
+           (!has_planes || (read_plane(file, 1, out) && read_plane(file, 2, out)));
+}
+
+/* In other colour spaces black is not 0, and JPEG leaves specks around every edge. */
+static bool keeps_zeros(TIFF *file)
+{
+    const int compression = short_field(file, TIFFTAG_COMPRESSION, COMPRESSION_NONE);
+    return short_field(file, TIFFTAG_PHOTOMETRIC, PHOTOMETRIC_MINISBLACK) <= PHOTOMETRIC_MASK &&
+           compression != COMPRESSION_JPEG && compression != COMPRESSION_OJPEG;
 }
 
 static myo_status read_page(TIFF *file, const char *path, const myo_error *cause, tiff_mask *out,
@@ -188,6 +213,11 @@ static myo_status read_page(TIFF *file, const char *path, const myo_error *cause
         return FAIL(error, MYO_BAD_INPUT,
                     "%.300s: has %lld x %lld pixels; the limit is 10^9 in all", path,
                     (long long)out->size[0], (long long)out->size[1]);
+    if (!keeps_zeros(file))
+        return FAIL(error, MYO_BAD_INPUT,
+                    "%.300s: has JPEG compression or colours other than RGB; save the mask in "
+                    "grey, with LZW, ZIP or no compression",
+                    path);
     if (!(out->is_set = calloc((size_t)(out->size[0] * out->size[1]) + 1, 1)))
         return FAIL_NO_MEMORY(error);
     return read_pixels(file, out)
@@ -237,6 +267,8 @@ myo_status tiff_write_line_scan(const char *path, const uint16_t *counts, int64_
         lib.TIFFClose(file);
     if (is_written && rename(draft.text, path) == 0)
         return MYO_OK;
+    const myo_status status = FAIL(error, MYO_IO, "cannot write %.250s: %.200s", path,
+                                   is_written ? strerror(errno) : cause.message);
     (void)remove(draft.text);
-    return FAIL(error, MYO_IO, "cannot write %.250s: %.200s", path, cause.message);
+    return status;
 }

@@ -45,18 +45,18 @@ static myo_status read_voxel(doc_node *key, const spark_parameters *p, spark_geo
                              myo_error *error)
 {
     const double h = self->voxel_nm;
-    if (!is_whole(p->a / h) || !is_whole(p->t / h) || fmax(p->a, fmax(p->t, p->w)) / h > 1000) {
+    if (!is_whole(p->a / h) || !is_whole(p->t / h) || fmax(p->a, p->t) / h > 1000) {
         text sizes = {0};
         for (int parts = 1; parts <= 30; parts++)
             if (is_whole(p->t / p->a * parts) && is_whole(10 * p->a / parts) &&
                 (p->a / parts > 3 || is_whole(p->a / parts)))
-                text_printf(&sizes, "%g, ", p->a / parts);
+                text_printf(&sizes, "%s%g", sizes.length > 0 ? ", " : "", p->a / parts);
         const myo_status status =
             DOC_FAIL(key, error,
                      "is %s, which does not divide the lattice of %g nm and the junctional SR of "
-                     "%g nm into 1 to 1,000 parts; use %snm, or change set.a and set.t",
+                     "%g nm into 1 to 1,000 parts; use %s nm, or change set.a and set.t",
                      doc_text(key), p->a, p->t,
-                     sizes.length > 0 ? text_string(&sizes) : "a common divisor in ");
+                     sizes.length > 0 ? text_string(&sizes) : "a common divisor in");
         text_free(&sizes);
         return status;
     }
@@ -95,7 +95,7 @@ static myo_status read_box(doc_node *root, const spark_parameters *p, spark_geom
     for (int axis = 0; axis < 3; axis++) {
         const double count = round(nm[axis] / self->voxel_nm);
         if (count < 1 || count > SPARK_MAX_VOXELS)
-            return DOC_FAIL(size, error, "makes %.0f voxels along %c; it must make from 1 to %d",
+            return DOC_FAIL(size, error, "makes %.9g voxels along %c; it must make from 1 to %d",
                             count, "xyz"[axis], SPARK_MAX_VOXELS);
         self->voxels[axis] = (int64_t)count;
     }
@@ -141,13 +141,18 @@ static myo_status place_plane(const doc_node *entry, const plane_keys *keys,
                     (long long)least, (long long)most);
 }
 
-static myo_status fill_plane(const plane_keys *keys, uint64_t seed, const spark_geometry *self,
-                             spark_plane *plane, myo_error *error)
+static myo_status fill_plane(const doc_node *entry, const plane_keys *keys, uint64_t seed,
+                             const spark_geometry *self, spark_plane *plane, myo_error *error)
 {
     site_map *sites = &plane->sites;
     *sites = (site_map){{self->voxels[0] / self->site_voxels, self->voxels[1] / self->site_voxels},
                         self->voxel_nm * (double)self->site_voxels};
-    if (!(sites->has_ryr = calloc((size_t)(sites->size[0] * sites->size[1]) + 1, 1)))
+    if (sites->size[0] == 0 || sites->size[1] == 0)
+        return DOC_FAIL(
+            entry, error,
+            "has no room for a RyR; the box needs at least %lld voxels, or %g nm, along x and y",
+            (long long)self->site_voxels, sites->pitch_nm);
+    if (!(sites->has_ryr = calloc((size_t)(sites->size[0] * sites->size[1]), 1)))
         return FAIL_NO_MEMORY(error);
     return keys->ryrs ? sites_read(keys->ryrs, NULL, sites, error)
            : keys->file
@@ -180,7 +185,7 @@ myo_status spark_geometry_read(doc_node *root, const spark_parameters *p, uint64
         TRY(read_plane_keys(doc_at(list, i), &keys, error));
         for (int64_t k = 0; k < keys.count; k++, plane++) {
             TRY(place_plane(doc_at(list, i), &keys, out, plane, error));
-            TRY(fill_plane(&keys, seed, out, plane, error));
+            TRY(fill_plane(doc_at(list, i), &keys, seed, out, plane, error));
         }
     }
     return spark_geometry_survey(out, p->pad, error);

@@ -149,8 +149,9 @@ myo_status sites_grow(doc_node *key, uint64_t seed, uint64_t stream, site_map *m
     if (wanted < 1 || wanted > MOST_UNITS)
         return DOC_FAIL(
             key, error,
-            "makes %.0f release units in the plane's %.3g µm²; it must make from 1 to %d", wanted,
-            area_um2, MOST_UNITS);
+            "makes %.9g release units in the plane's %.3g µm², and must make from 1 to %d; "
+            "change the box or the density, or list the plane's ryrs",
+            wanted, area_um2, MOST_UNITS);
     site *firsts = calloc((size_t)wanted, sizeof *firsts);
     if (!firsts)
         return FAIL_NO_MEMORY(error);

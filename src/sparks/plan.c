@@ -74,8 +74,8 @@ myo_status spark_read_interval(doc_node *map, const char *key, double usual_ms,
                                const timeline *time, int64_t *steps, myo_error *error)
 {
     double ms;
-    TRY(timeline_default(map, key, timeline_ms(time, llround(fmax(1, usual_ms / time->dt_ms))),
-                         error));
+    TRY(timeline_default(
+        map, key, timeline_ms(time, llround(fmin(fmax(1, usual_ms / time->dt_ms), 1e11))), error));
     TRY(key_read_value(doc_find(map, key),
                        &(key_spec){.type = KEY_NUMBER, .unit = "ms", .range = KEY_POSITIVE}, &ms,
                        error));

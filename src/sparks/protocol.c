@@ -85,11 +85,14 @@ static myo_status read_choice(doc_node *map, bool is_forced, spark_plan *plan, m
     choice_keys keys = {0};
     TRY(keys_read(map, (key_table){choice_table, COUNT_OF(choice_table) - !is_forced}, &keys,
                   error));
-    if (keys.plane >= box->plane_count ||
-        box->planes[keys.plane].first_ryr == box->planes[keys.plane].end_ryr)
-        return DOC_FAIL(doc_find(map, "plane"), error,
-                        "is %lld, which is no plane with RyRs; the study has %d, counted from 0",
-                        (long long)keys.plane, box->plane_count);
+    if (box->ryr_count == 0)
+        return DOC_FAIL(map, error, "needs RyRs, and the study's planes have none");
+    if (keys.plane >= box->plane_count)
+        return DOC_FAIL(doc_find(map, "plane"), error, "is %lld; the planes go from 0 to %d",
+                        (long long)keys.plane, box->plane_count - 1);
+    if (box->planes[keys.plane].first_ryr == box->planes[keys.plane].end_ryr)
+        return DOC_FAIL(doc_find(map, "plane"), error, "is %lld, which has no RyRs; choose another",
+                        (long long)keys.plane);
     plan->forced_steps = is_forced ? INT64_MAX : -1;
     if (keys.duration_ms > 0)
         TRY(timeline_steps(&plan->time, doc_find(map, "duration"), keys.duration_ms, TIME_LENGTH,
