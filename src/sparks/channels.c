@@ -25,6 +25,9 @@ void channels_start(const spark_plan *plan, bool keeps_switches, ryr_state *stat
                                           : plan->starts_inactivated && !plan->is_chosen[i] &&
                                                 chance_uniform(plan->seed, CHANCE_OF_START,
                                                                (uint64_t)i, 0) < share);
+        /* With the same seed, a study that starts from another must not repeat its numbers. */
+        made.activation_draws = keeps_switches ? states[i].activation_draws : 0;
+        made.inactivation_draws = keeps_switches ? states[i].inactivation_draws : 0;
         made.activation_budget = new_budget(plan, CHANCE_OF_ACTIVATION, i, &made.activation_draws);
         made.inactivation_budget =
             new_budget(plan, CHANCE_OF_INACTIVATION, i, &made.inactivation_draws);

@@ -20,8 +20,8 @@ myo_status spark_check_ranks(const spark_plan *plan, int ranks, myo_error *error
         return MYO_OK;
     return DOC_FAIL(
         plan->size_key, error,
-        "has layers for only %lld ranks, and there are %d; use fewer, with more threads each",
-        (long long)plan->mesh.tier_count, ranks);
+        "has layers for only %lld rank%s, and there are %d; use fewer, with more threads each",
+        (long long)plan->mesh.tier_count, plan->mesh.tier_count == 1 ? "" : "s", ranks);
 }
 
 static void take_trial(const team_member *member, void *tiles)
@@ -29,10 +29,11 @@ static void take_trial(const team_member *member, void *tiles)
     spark_tiles_take(tiles, member, (team_range){0, ROUND_STEPS});
 }
 
-/* Of a step of one cell, in a box of bulk with the study's rhythm. */
+/* Of a step of one cell, in a box of bulk with the study's kernels and rhythm. */
 static myo_status time_cell(const spark_state *run, double *seconds, myo_error *error)
 {
-    spark_plan trial = {.p = run->plan.p,
+    spark_plan trial = {.scheme = run->plan.scheme,
+                        .p = run->plan.p,
                         .box.voxel_nm = run->plan.box.voxel_nm,
                         .rhythm = run->plan.rhythm,
                         .constants = run->plan.constants};
@@ -41,6 +42,7 @@ static myo_status time_cell(const spark_state *run, double *seconds, myo_error *
     spark_fields fields = {0};
     myo_status status = spark_mesh_make(&trial.box, 1, NULL, &trial.mesh, error);
     if (status == MYO_OK) {
+        trial.mesh.is_even = run->plan.mesh.is_even;
         fields = spark_fields_lay_out(&trial, 1, 0);
         status = spark_fields_start(&fields, 1, error);
     }

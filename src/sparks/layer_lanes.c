@@ -307,7 +307,6 @@ LANE_INLINE void react_as_due(const block *part, const step_work *work, bool has
 
 static void advance_block(const block *part, const step_work *work, bool has_walls)
 {
-
     if (has_walls)
         diffuse_within_walls(part, work);
     for (int of = 0; !has_walls && of < MOBILE_SPECIES; of++)

@@ -48,6 +48,11 @@ static void find_needs_along(const spark_geometry *box, const axis_needs *needs)
         const int64_t low = plane_low_layer(box, plane), high = plane->layer + box->store_layers;
         limit_width(needs, low, high, box->site_voxels);
         limit_width(needs, plane->layer - 1, plane->layer + 1, 1);
+        if (plane > box->planes) {
+            /* No cell may touch the walls of two planes. */
+            const int64_t gap = plane[-1].layer + box->store_layers;
+            limit_width(needs, gap, low, (low - gap) / 2);
+        }
         needs->is_face[low] = needs->is_face[plane->layer - box->cleft_layers] =
             needs->is_face[high] = true;
     }

@@ -127,18 +127,25 @@ static myo_status write_rows(spark_state *run, const double release_row[RELEASE_
     return MYO_OK;
 }
 
+static myo_status sample_if_finite(const spark_state *run, double row[RELEASE_COLUMNS],
+                                   myo_error *error)
+{
+    TRY(sample_release(run, row, error));
+    if (isfinite(row[RELEASE_BOX + TOTAL_CALCIUM]))
+        return MYO_OK;
+    return FAIL(error, MYO_DIVERGED,
+                "the run diverged: the calcium stopped being finite before %s ms; try a "
+                "smaller dt, such as %g ms, and check the parameters and the source",
+                number_exact(now_ms(run)).text, run->plan.time.dt_ms / 2);
+}
+
 static myo_status measure_box(spark_state *run, myo_error *error)
 {
     const spark_plan *plan = &run->plan;
     spark_tally *tally = &run->tally;
     double row[RELEASE_COLUMNS];
-    TRY(sample_release(run, row, error));
+    TRY(sample_if_finite(run, row, error));
     const double *box = row + RELEASE_BOX;
-    if (!isfinite(box[TOTAL_CALCIUM]))
-        return FAIL(error, MYO_DIVERGED,
-                    "the run diverged: the calcium stopped being finite before %s ms; try a "
-                    "smaller dt, such as %g ms, and check the parameters and the source",
-                    number_exact(now_ms(run)).text, plan->time.dt_ms / 2);
     if (run->head.step == 0)
         tally->first_total = box[TOTAL_CALCIUM];
     const double fed = plan->constants.source_uM * (double)run->head.step * plan->box.voxel_nm *
@@ -181,11 +188,14 @@ myo_status spark_measure(spark_state *run, myo_error *error)
     const bool has_row = timeline_is_due(step, plan->traces_every),
                has_line = timeline_is_due(step, plan->scan.every);
     const bool has_frame = run->has_folder && timeline_is_due(step, plan->fields_every);
+    const bool is_last = step == run->head.time.steps;
     const double began = clock_seconds();
-    if (has_row || has_line || has_frame)
+    if (has_row || has_line || has_frame || is_last)
         TRY(spark_mirror_fetch(run->mirror, error));
     if (has_row)
         TRY(measure_box(run, error));
+    else if (is_last)
+        TRY(sample_if_finite(run, (double[RELEASE_COLUMNS]){0}, error));
     if (has_line)
         TRY(survey_line(&run->fields, step, run->head.threads, &run->scan, error));
     run->survey_seconds += step > 0 ? clock_seconds() - began : 0;

@@ -34,6 +34,7 @@ static uint64_t digest_of(const spark_plan *plan)
     const spark_geometry *box = &plan->box;
     uint64_t sum = hash_bits(hash_double(0, box->voxel_nm),
                              (uint64_t)(box->store_layers << 32 | box->cleft_layers));
+    sum = hash_bits(sum, (uint64_t)box->site_voxels);
     for (const mesh_axis *axis = plan->mesh.axes; axis < plan->mesh.axes + 3; axis++)
         for (int64_t i = 0; i <= axis->count; i++)
             sum = hash_bits(sum, (uint64_t)axis->faces[i]);
@@ -87,7 +88,7 @@ static myo_status archive_own_layers(void *context, myo_error *error)
             is_finite &= archive_layer(job, layer, of, packed);
     free(packed);
     if (archive_is_reading(job->file))
-        archive_require(job->file, is_finite, "c_uM");
+        archive_require(job->file, is_finite, "the fields");
     else if (!is_finite)
         return FAIL(error, MYO_DIVERGED,
                     "the run diverged: the calcium is not finite; try a smaller dt, and check the "
@@ -115,7 +116,6 @@ static myo_status archive_cells(spark_state *run, archive *file, myo_error *erro
 myo_status spark_archive_state(spark_state *run, archive *file, myo_error *error)
 {
     run->head.step = archive_between(file, "step", run->head.step, 0, run->plan.time.steps);
-    (void)archive_between(file, "has_ended", spark_has_ended(run), 0, 1);
     return archive_cells(run, file, error);
 }
 
@@ -127,6 +127,31 @@ myo_status spark_take_state(spark_state *run, archive *from, myo_error *error)
     TRY(archive_cells(run, from, error));
     archive_leave(from);
     return archive_status(from, error);
+}
+
+static bool is_in_order(const unit_release *own)
+{
+    return own->start_step < 0 ? own->open == 0 && own->fired_step < 0
+                               : own->fired_step < 0 || own->fired_step >= own->start_step;
+}
+
+/* With each other, and with the RyRs. */
+static bool releases_agree(const spark_state *run)
+{
+    const release_log *log = &run->releases;
+    const unit_release *ended = (const unit_release *)log->ended.bytes;
+    int64_t open = 0, under_way = 0;
+    bool agree = true;
+    for (int32_t i = 0; i < run->plan.box.ryr_count; i++)
+        open += ryr_is_open(&run->ryrs[i]);
+    for (int32_t i = 0; i < run->plan.box.unit_count; i++) {
+        agree &= log->current[i].unit == i && is_in_order(&log->current[i]);
+        open -= log->current[i].open;
+        under_way += log->current[i].start_step >= 0;
+    }
+    for (size_t i = 0; i < log->ended.length / sizeof *ended; i++)
+        agree &= ended[i].fired_step >= 0 && is_in_order(&ended[i]);
+    return agree && open == 0 && under_way == log->under_way;
 }
 
 static void archive_releases(spark_state *run, archive *file)
@@ -155,6 +180,8 @@ static void archive_releases(spark_state *run, archive *file)
     if (!log->ended.failed)
         archive_records(file, "ended_sparks", RECORD_LAYOUT(unit_release, columns),
                         log->ended.bytes, ended);
+    const bool has_ended = archive_between(file, "has_ended", spark_has_ended(run), 0, 1);
+    archive_require(file, releases_agree(run) && has_ended == spark_has_ended(run), "units");
 }
 
 myo_status spark_archive_measures(spark_state *run, archive *file, myo_error *error)

@@ -20,7 +20,6 @@ static void close_run(solver *self)
     line_scan_free(&run->scan);
     releases_free(&run->releases);
     free(run->slices);
-
     free(run->news);
     free(run->open);
     free(run->ryrs);
@@ -88,7 +87,7 @@ static myo_status read_study(spark_state *run, const solver_request *request, my
         run->own_ryrs.begin += plan->mesh.ryr_places[i].layer < run->fields.layers.begin;
     run->own_ryrs.end = run->own_ryrs.begin + run->fields.ryr_room;
     run->head = (solver){plan->time, .threads = run->tiles.threads, .precision = "double",
-                         .size_key = plan->size_key, .least_burst = run->tiles.depth};
+                         .size_key = plan->size_key, .least_burst = PASS_MOST_STEPS};
     describe(run);
     if (request->resumed)
         TRY(keep_own_end(run, request->resumed, error));
@@ -115,7 +114,6 @@ static myo_status allocate(spark_state *run, myo_error *error)
     run->ryrs = calloc(count, sizeof *run->ryrs);
     run->open = calloc(count, sizeof *run->open);
     run->news = calloc(count * (1 + ROUND_STEPS), sizeof *run->news);
-
     run->slices = calloc(1, sizeof *run->slices);
     run->tally.least_s_jsr_uM = INFINITY;
     if (!run->ryrs || !run->open || !run->news || !run->slices)
@@ -196,8 +194,8 @@ static myo_status advance(solver *self, int64_t steps, myo_error *error)
     const int64_t intervals[] = {plan->traces_every, plan->scan.every, plan->fields_every};
     /* A burst ends with a pass, as a short one would cost as much. */
     int64_t end = self->step + steps;
-    if (end < self->time.steps && steps >= run->tiles.depth)
-        end -= end % run->tiles.depth;
+    if (end < self->time.steps && steps >= PASS_MOST_STEPS)
+        end -= end % PASS_MOST_STEPS;
     for (int i = 0; i < COUNT_OF(intervals); i++)
         end = lesser(end, timeline_next_multiple(self->step, intervals[i]));
     TRY(spark_take_rounds(run, end, error));

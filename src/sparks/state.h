@@ -46,8 +46,9 @@ typedef struct {
     team_range own_ryrs; /* those in this rank's layers */
     int32_t *open;       /* of all ranks, in order */
     int32_t open_count, first_own_open;
-    double
-        *news; /* of a round: the cleft before each RyR, and then each open one's amount by step */
+
+    /* Of a round: the cleft before each RyR, and then each open one's amount by step. */
+    double *news;
 
     release_log releases;
 

@@ -6,7 +6,7 @@
 #include "base/clock.h"
 #include "sparks/equations.h"
 
-enum { MOST_DEPTH = 8, PIECE_COLUMNS = 256, LEAN = 8, LEAST_CELLS_PER_THREAD = 4000 };
+enum { PIECE_COLUMNS = 256, LEAN = 8, LEAST_CELLS_PER_THREAD = 4000 };
 
 /* What the fronts may take of the last cache: each at least, and all together. */
 static const double least_front_bytes = 3e6, all_fronts_bytes = 1e7;
@@ -20,7 +20,7 @@ spark_tiles spark_tiles_choose(const spark_fields *fields, const machine *use)
                                 ? greater(1, lesser(use->threads, count / LEAST_CELLS_PER_THREAD))
                                 : use->threads;
     spark_tiles made = {fields, kernels[use->isa], (int)lesser(threads, shape.rows),
-                        use->steps_per_pass > 0 ? use->steps_per_pass : MOST_DEPTH};
+                        use->steps_per_pass > 0 ? use->steps_per_pass : PASS_MOST_STEPS};
     made.piece_columns =
         LEAN * groups_of(shape.columns, LEAN * groups_of(shape.columns, PIECE_COLUMNS));
     const double front_bytes =
@@ -100,7 +100,7 @@ static void advance_tier(const spark_tiles *self, const layer_patch *part, int64
 typedef struct {
     spark_tiles *tiles;
     int64_t depth, first_row_of_round;
-    step_work works[MOST_DEPTH];
+    step_work works[PASS_MOST_STEPS];
 } pass;
 
 /* The tiers that a step of the pass leaves to the tiles. */
@@ -134,8 +134,8 @@ static void cross(const pass *now, team_range rows, int64_t narrowing)
     const field_shape shape = fields->shape;
     const int64_t width = now->tiles->piece_columns;
     for (int64_t left = 0; left < shape.columns; left += width) {
-        layer_patch parts[MOST_DEPTH];
-        team_range tiers[MOST_DEPTH];
+        layer_patch parts[PASS_MOST_STEPS];
+        team_range tiers[PASS_MOST_STEPS];
         for (int64_t i = 0; i < now->depth; i++) {
             tiers[i] = inner_tiers(now, i);
             parts[i] = (layer_patch){
@@ -236,7 +236,7 @@ void spark_tiles_take(spark_tiles *self, const team_member *member, team_range s
     pass now = {self};
     for (int64_t first = steps.begin; first < steps.end; first += now.depth) {
         now.depth = groups_of(steps.end - first,
-                              groups_of(steps.end - first, lesser(self->depth, MOST_DEPTH)));
+                              groups_of(steps.end - first, lesser(self->depth, PASS_MOST_STEPS)));
         now.first_row_of_round = first - steps.begin;
         for (int64_t i = 0; i < now.depth; i++)
             now.works[i] = rhythm_work(&self->fields->plan->rhythm, first + i);

@@ -10,6 +10,9 @@
 
 #include "sparks/fields.h"
 
+enum { PASS_MOST_STEPS = 8 };
+
+/* Ranks may differ in all of these. */
 typedef struct {
     const spark_fields *fields;
     layer_kernel *kernel;
