@@ -10,6 +10,9 @@ from rank_studies import study_of
 
 pytestmark = pytest.mark.unsanitized
 
+SPARKS = {"kind": "sparks", "duration": "0.02 ms", "voxels": [5, 5, 9]}
+SPARKS["planes"] = [{"layer": 4, "ryrs": [[2, 2]]}]
+
 
 @pytest.fixture
 def mock(myoscale):
@@ -40,6 +43,7 @@ def test_every_kernel_compiles_and_the_dyads_do_not_spill(myoscale, mock, major,
         study = silent(myoscale, name, precision=precision)
         results = myoscale.run(study, "--device", "cuda+cuda", env=mock)
         assert results.summary["device"] == "cuda:0+cuda:0"
+    myoscale.run(SPARKS, "--device", "cuda", env=mock)
     pattern = rf"'(\w+)' for 'sm_{major}0'.*?(\d+) bytes spill stores.*?Used (\d+) registers"
     kernels = re.findall(pattern, log.read_text(encoding="utf-8"), re.DOTALL)
     print(
@@ -56,6 +60,8 @@ def test_every_kernel_compiles_and_the_dyads_do_not_spill(myoscale, mock, major,
         "settle",
     }
     assert {name for name, _, _ in kernels} >= names | {"sum_leads", "gather"}
+    for kernel in ("step_layers", "step_faces", "sum_clefts"):
+        assert {spilled for name, spilled, _ in kernels if name == kernel} == {"0"}
     assert {spilled for name, spilled, _ in kernels if name == "step_dyads"} == {"0"}
 
 
@@ -80,9 +86,10 @@ def test_a_failed_call_ends_the_run_with_its_name(myoscale, mock, call, successe
     assert not (results.folder / "checkpoint.h5").exists()
 
 
-def test_a_failure_on_one_rank_ends_all(myoscale, mock):
+@pytest.mark.parametrize("kind", ["tissue", "sparks"])
+def test_a_failure_on_one_rank_ends_all(myoscale, mock, kind):
     mock |= {"MOCK_CUDA_FAIL": "cuLaunchKernel", "MOCK_CUDA_FAIL_AFTER": "25"}
-    study = silent(myoscale, "mixed tissue")
+    study = SPARKS if kind == "sparks" else silent(myoscale, "mixed tissue")
     results = myoscale.run(study, "--device", "cuda", env=mock, ranks=2, status=1, timeout=60)
     assert results.process.stderr.count("cuLaunchKernel failed") == 1
 

@@ -189,17 +189,32 @@ SMALL_CASES = {
         "regions": [{"nodes": {"x": 1, "y": 1}, "cell": {"model": "dyad", "dyads": [3, 2, 1]}}],
         "ecg": ELECTRODE,
     },
-    "chain": None,
+}
+SPARKS = {
+    "kind": "sparks",
+    "duration": "0.5 us",
+    "voxel": "15 nm",
+    "dt": "0.1 us",
+    "gating_every": "0.2 us",
+    "voxels": [9, 7, 8],
+    "set": {"pad": 0},
+    "planes": [{"layer": 4, "ryrs": [[0, 0], [3, 2]]}],
+    "trigger": {"ryrs": "all"},
+    "source": {"voxel": [8, 6, 7], "current": "0.1 pA"},
+}
+SMALL_STUDIES = {name: SMALL | keys for name, keys in SMALL_CASES.items()} | {
+    "chain": {"kind": "markov", "chain": {"family": "ryr-cluster", "channels": 3}, "times": "1 us"},
+    "sparks": SPARKS,
+    "uniform sparks": SPARKS | {"scheme": "uniform"},
 }
 
 
 @pytest.mark.unsanitized
-@pytest.mark.parametrize("name", SMALL_CASES)
+@pytest.mark.parametrize("name", SMALL_STUDIES)
 def test_small_cases_are_clean_under_oclgrind(myoscale, name):
     if not shutil.which("oclgrind"):
         pytest.skip("there is no Oclgrind")
-    chain = {"kind": "markov", "chain": {"family": "ryr-cluster", "channels": 3}, "times": "1 us"}
-    study = myoscale.write(SMALL | SMALL_CASES[name] if SMALL_CASES[name] else chain)
+    study = myoscale.write(SMALL_STUDIES[name])
     log, out = myoscale.folder / "oclgrind.log", myoscale.folder / "out"
     checks = ["--data-races", "--uniform-writes", "--check-api", "--log", log, "--num-threads", "1"]
     checks += [

@@ -111,7 +111,8 @@ int cuLaunchKernel(void *kernel, unsigned groups_x, unsigned groups_y, unsigned 
                    void *stream, void **arguments, void **extra)
 {
     const int64_t items = (int64_t)groups_x * size_x;
-    if (items == 0 || size_x > 1024 || groups_y * groups_z * size_y * size_z != 1)
+    if (items == 0 || size_x > 1024 || groups_y == 0 || groups_y > 65535 ||
+        groups_z * size_y * size_z != 1)
         return 1;
     if (!strstr("multiply add_weighted dot_parts", kernel))
         return outcome("cuLaunchKernel");
