@@ -10,7 +10,7 @@
 static const char *const refusals[][2] = {
     {"duration: 1 ms\n", "lacks the key kind, which must be cell, tissue, sparks or markov"},
     {"duration: 1 ms\nkinds: cell\n", ":2: kinds is an unknown key; did you mean kind?"},
-    {"kind: sparks\n", ":1: kind is sparks, which this version does not have"},
+    {"kind: organ\n", ":1: kind is organ, which this version does not have"},
     {"kind: cell\nduration: 0.01 ms\n", ":2: duration is 0.01 ms, shorter than a step"},
     {"kind: cell\nduration: 1e300 ms\n", "the limit is 1e+12 steps"},
     {CELL "checkpoint: {every: 0 ms}\n", ":3: checkpoint.every is 0 ms"},
