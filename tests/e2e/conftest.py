@@ -18,7 +18,9 @@ COMMAND = Path(os.environ.get("MYOSCALE", ROOT / "build" / "myoscale")).resolve(
 # Compiled kernels stay beside the command, and out of the home folder.
 os.environ["MYOSCALE_CACHE"] = str(COMMAND.parent / "cache")
 
-os.environ["POCL_CACHE_DIR"] = str(COMMAND.parent / "cache" / "pocl")
+# PoCL is slow to compile, so all builds share its cache.
+os.environ["POCL_CACHE_DIR"] = str(ROOT / "build" / "cache" / "pocl")
+os.environ["LSAN_OPTIONS"] = f"suppressions={ROOT}/tests/support/leaks.supp:print_suppressions=0"
 
 # The tests that need a device take this one. PoCL is OpenCL on the processor.
 DEVICE = os.environ.get("MYOSCALE_TEST_DEVICE", "opencl")
