@@ -7,7 +7,6 @@ import shutil
 import signal
 import subprocess
 import time
-import zlib
 from contextlib import contextmanager
 
 import h5py
@@ -15,6 +14,7 @@ import numpy as np
 import pytest
 import yaml
 from conftest import Results
+from sealing import reseal
 from test_results import read_frames, values
 
 DYADS = {"model": "dyad", "dyads": [4, 3, 2]}
@@ -407,13 +407,6 @@ def test_a_checkpoint_of_format_1_still_resumes(myoscale, repository):
     assert saved.summary["state_hash"] == whole.summary["state_hash"]
     for name in ("ecg.csv", "traces/dyads.csv", "traces/plain.csv"):
         assert (out / name).read_bytes() == (whole.folder / name).read_bytes()
-
-
-def reseal(path):
-    with h5py.File(path) as file:
-        at = file["checksum"].id.get_offset()
-    rewrite(path, lambda old: old[:at] + bytes(4) + old[at + 4 :])
-    rewrite(path, lambda old: old[:at] + zlib.crc32(old).to_bytes(4, "little") + old[at + 4 :])
 
 
 def test_ventricles_of_format_1_still_resume_with_their_own_diffusivity(myoscale, repository):

@@ -9,7 +9,7 @@ import h5py
 import pytest
 from conftest import DEVICE, Results
 from rank_studies import differences
-from test_checkpoints import reseal
+from sealing import reseal
 
 STEPS = 150
 DT_MS = {30: 4e-4, 15: 1e-4, 10: 5e-5}
