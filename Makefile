@@ -80,6 +80,7 @@ format:
 docs: all
 	scripts/update-page docs/study.md $(BUILD)/study_keys
 	scripts/update-page docs/sparks-keys.md $(BUILD)/study_keys sparks
+	scripts/update-page docs/fdtd-keys.md $(BUILD)/study_keys fdtd
 	scripts/update-page docs/markov-keys.md $(BUILD)/study_keys markov
 	scripts/update-page docs/dyad-parameters.md $(BUILD)/myoscale models dyad
 

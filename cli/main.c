@@ -49,7 +49,7 @@ static const command commands[] = {
      command_bench,
      "measure the speed of this machine",
      "NAME is dyad (one full cell), dyad-tissue (a thousand), sheet (Luo-Rudy cells), slab (ten\n"
-     "Tusscher cells), heart, mixed, sparks or markov; without one, all. Under mpirun it is\n"
+     "Tusscher cells), heart, mixed, sparks, markov or fdtd; without one, all. Under mpirun it is\n"
      "scaling or sparks.\n"
      "Unless told otherwise, dyad-tissue uses all threads for its first row, and the others one.\n"
      "With --device, the four kinds of tissue are measured there, against its memory's bandwidth."},

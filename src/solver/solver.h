@@ -140,7 +140,7 @@ typedef struct {
 /* clang-format off */
 #define SOLVER_COMMON_KEYS                                                                         \
     {"kind", KEY_TEXT, offsetof(solver_common_keys, kind),                                         \
-     .help = "What to simulate: `cell`, `tissue`, `sparks` or `markov`."},                                             \
+     .help = "What to simulate: `cell`, `tissue`, `sparks`, `markov` or `fdtd`."},                                             \
     {"title", KEY_TEXT, offsetof(solver_common_keys, title), .optional = true,                     \
      .help = "The heading of the report."},                                                        \
     {"checkpoint", KEY_ANY, offsetof(solver_common_keys, checkpoint), .fallback = "true",          \

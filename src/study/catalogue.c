@@ -10,6 +10,7 @@
 #include "base/number.h"
 #include "device/device_set.h"
 #include "dyad/dyad.h"
+#include "fdtd/fdtd.h"
 #include "ionic/ionic.h"
 #include "markov/markov.h"
 #include "model/embedded.h"
@@ -20,7 +21,7 @@
 #include "tissue/tissue.h"
 
 static const solver_kind *const solvers[] = {&cell_solver, &tissue_solver, &sparks_solver,
-                                             &markov_solver};
+                                             &markov_solver, &fdtd_solver};
 
 enum { MOST_EMBEDDED = 62 };
 

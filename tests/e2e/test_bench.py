@@ -96,6 +96,12 @@ def test_sparks_are_set_against_plain_sweeps_the_memory_and_each_other(myoscale)
 
 
 @pytest.mark.slow
+def test_fdtd_has_a_large_and_a_small_cube(myoscale):
+    rows = json.loads(myoscale("bench", "fdtd", "--threads", 1, "--json").stdout)
+    assert [row["workload"].split()[4] for row in rows] == ["300^3", "60^3"]
+
+
+@pytest.mark.slow
 def test_markov_has_four_chains_against_the_method_of_the_paper(myoscale):
     rows = json.loads(myoscale("bench", "markov", "--threads", 1, "--json").stdout)
     names = [row["workload"].split(",")[0] for row in rows]

@@ -12,6 +12,8 @@ pytestmark = pytest.mark.unsanitized
 
 SPARKS = {"kind": "sparks", "duration": "0.02 ms", "voxels": [5, 5, 9]}
 SPARKS["planes"] = [{"layer": 4, "ryrs": [[2, 2]]}]
+FIELDS = {"kind": "fdtd", "duration": "2 steps", "spacing": "1 mm", "cells": [4, 4, 4]}
+FIELDS |= {"walls": "conducting", "initial": {"mode": [1, 1, 0]}}
 
 
 @pytest.fixture
@@ -44,6 +46,7 @@ def test_every_kernel_compiles_and_the_dyads_do_not_spill(myoscale, mock, major,
         results = myoscale.run(study, "--device", "cuda+cuda", env=mock)
         assert results.summary["device"] == "cuda:0+cuda:0"
     myoscale.run(SPARKS, "--device", "cuda", env=mock)
+    myoscale.run(FIELDS | {"precision": precision}, "--device", "cuda", env=mock)
     pattern = rf"'(\w+)' for 'sm_{major}0'.*?(\d+) bytes spill stores.*?Used (\d+) registers"
     kernels = re.findall(pattern, log.read_text(encoding="utf-8"), re.DOTALL)
     print(
@@ -60,7 +63,7 @@ def test_every_kernel_compiles_and_the_dyads_do_not_spill(myoscale, mock, major,
         "settle",
     }
     assert {name for name, _, _ in kernels} >= names | {"sum_leads", "gather"}
-    for kernel in ("step_layers", "step_faces", "sum_clefts"):
+    for kernel in ("step_layers", "step_faces", "sum_clefts", "step_field", "step_sums"):
         assert {spilled for name, spilled, _ in kernels if name == kernel} == {"0"}
     assert {spilled for name, spilled, _ in kernels if name == "step_dyads"} == {"0"}
 

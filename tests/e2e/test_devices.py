@@ -202,8 +202,13 @@ SPARKS = {
     "trigger": {"ryrs": "all"},
     "source": {"voxel": [8, 6, 7], "current": "0.1 pA"},
 }
+FIELDS = {"kind": "fdtd", "duration": "2 steps", "spacing": "1 mm", "cells": [2, 1, 13]}
+FIELDS |= {"walls": ["conducting", "magnetic", "absorbing"], "absorbing_cells": 4}
+FIELDS |= {"frequencies": "30 GHz", "plane_wave": {"towards": "+z", "electric": "x"}}
+FIELDS["sources"] = [{"node": [1, 0, 6], "along": "x", "voltage": "1 V"}]
 SMALL_STUDIES = {name: SMALL | keys for name, keys in SMALL_CASES.items()} | {
     "chain": {"kind": "markov", "chain": {"family": "ryr-cluster", "channels": 3}, "times": "1 us"},
+    "fields": FIELDS,
     "sparks": SPARKS,
     "uniform sparks": SPARKS | {"scheme": "uniform"},
 }

@@ -7,9 +7,8 @@ import pytest
 
 EXAMPLES = {path.stem: path for path in (Path(__file__).parents[2] / "examples").glob("*.yaml")}
 SPARKS = ("calcium-wave", "failing", "sarcomeres", "spark")
-NAMES = sorted(
-    set(EXAMPLES) - {*SPARKS, "sarcomere-3nm", "ryr-cluster"}
-)  # the last: test_markov.py
+OTHER_KINDS = {*SPARKS, "sarcomere-3nm", "cavity", "heart-sar", "ryr-cluster"}
+NAMES = sorted(set(EXAMPLES) - OTHER_KINDS)  # test_markov.py runs the cluster
 HEARTS = ("fibrillation", "scroll", "ventricles")
 UNSTIMULATED = ("ectopic-cable", "ectopic-sheet")  # test_ectopic_beats.py runs them
 MODELS = dict.fromkeys(("breakup", "sato-100", "sato-800", "spiral", *HEARTS), "luo-rudy-1991")
@@ -85,6 +84,28 @@ def test_the_wave_crosses_all_four_sarcomeres(myoscale):
     summary = myoscale.run(EXAMPLES["sarcomeres"]).summary
     assert summary["units_fired"] == 4
     assert 50 < summary["wave_speed_um_per_s"] < 150
+
+
+@pytest.mark.unsanitized
+def test_the_empty_cavity_rings_as_in_the_textbook(myoscale):
+    results = myoscale.run(EXAMPLES["cavity"], *set_keys("objects=[]", "duration=30 ns"))
+    assert results.summary["resonances_MHz"][0] == pytest.approx(2399.5, rel=3e-4)
+    assert (results.folder / "figures" / "spectrum.svg").exists()
+
+
+@pytest.mark.unsanitized
+@pytest.mark.parametrize(
+    "changes", [["duration=2 steps"], pytest.param([], marks=pytest.mark.slow)]
+)
+def test_the_phantom_holds_the_ventricles(myoscale, changes):
+    results = myoscale.run(EXAMPLES["heart-sar"], *set_keys("checkpoint=false", *changes))
+    (found,) = results.summary["frequencies"]
+    assert found["materials"]["heart"]["mass_kg"] == pytest.approx(0.170 * 1.081, rel=0.03)
+    assert (results.folder / "figures" / "sar-y.svg").exists()
+    if not changes:
+        assert results.summary["warnings"] == []
+        peaks = [found[f"peak_SAR{mass}"]["W_per_kg"] for mass in ("", "_1g", "_10g")]
+        assert peaks[0] > peaks[1] > peaks[2] > found["mean_SAR_W_per_kg"] > 0
 
 
 def test_the_two_cubes_are_the_same_tissue(myoscale):

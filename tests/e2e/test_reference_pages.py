@@ -11,7 +11,7 @@ def page(repository, name):
 
 
 def test_the_study_keys_are_current(myoscale, repository):
-    for kind in ("tissue", "sparks", "markov"):
+    for kind in ("tissue", "sparks", "markov", "fdtd"):
         name = "study.md" if kind == "tissue" else f"{kind}-keys.md"
         command = [myoscale.command.with_name("study_keys"), kind]
         tables = subprocess.check_output(command, encoding="utf-8")
@@ -24,7 +24,7 @@ def test_the_dyad_parameters_are_current(myoscale, repository):
 
 
 def test_the_studies_in_the_reference_are_valid(myoscale, repository):
-    for kind, name in (("tissue", "study.md"), ("sparks", "sparks.md")):
+    for kind, name in (("tissue", "study.md"), ("sparks", "sparks.md"), ("fdtd", "fdtd.md")):
         study = re.search(r"```yaml\n(.*?)```", page(repository, name), re.DOTALL)[1]
         assert myoscale.check(study)["kind"] == kind
 

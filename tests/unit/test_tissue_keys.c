@@ -8,7 +8,7 @@
 #define SHEET TISSUE "tissue: {nodes: [8, 4]}\n"
 
 static const char *const refusals[][2] = {
-    {"duration: 1 ms\n", "lacks the key kind, which must be cell, tissue, sparks or markov"},
+    {"duration: 1 ms\n", "lacks the key kind, which must be cell, tissue, sparks, markov or fdtd"},
     {"duration: 1 ms\nkinds: cell\n", ":2: kinds is an unknown key; did you mean kind?"},
     {"kind: organ\n", ":1: kind is organ, which this version does not have"},
     {"kind: cell\nduration: 0.01 ms\n", ":2: duration is 0.01 ms, shorter than a step"},
