@@ -37,7 +37,7 @@ include(cmake/Kernels.cmake)
 # The whole library with its private names visible, for the command and the tests.
 add_library(myoscale_core STATIC)
 target_link_libraries(myoscale_core PUBLIC myoscale_lower myoscale_kernels)
-foreach(layer anatomy ionic measure report solver tissue markov sparks fdtd study)
+foreach(layer dense anatomy ionic measure report solver tissue markov sparks fdtd study)
     myo_add_folders(myoscale_core src/${layer})
 endforeach()
 include(cmake/Mpi.cmake)

@@ -189,6 +189,19 @@ MYO_API myo_status myo_run_finish(myo_run *run, myo_error *error);
 /** Accepts NULL, so that a single clean-up path serves success and failure. */
 MYO_API void myo_run_close(myo_run *run);
 
+/* ---- A matrix product ---- */
+
+typedef enum { MYO_AS_STORED, MYO_TRANSPOSED } myo_transpose;
+
+/** C = alpha A B + beta C, where A is m by k and B is k by n after any transposing. Matrices are
+ *  stored row by row, with lda, ldb and ldc entries from one stored row to the next. C must overlap
+ *  neither factor. With beta = 0, C is not read; with alpha = 0, the factors are not. `threads` is
+ *  the most to use, or 0 for the default; results do not depend on it. A failure leaves C alone. */
+MYO_API myo_status myo_sgemm(myo_transpose transpose_a, myo_transpose transpose_b, int64_t m,
+                             int64_t n, int64_t k, float alpha, const float *a, int64_t lda,
+                             const float *b, int64_t ldb, float beta, float *c, int64_t ldc,
+                             int threads, myo_error *error);
+
 /* ---- What the library holds ---- */
 
 MYO_API const char *myo_version(void);

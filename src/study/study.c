@@ -13,8 +13,6 @@
 #include "markov/chain_file.h"
 #include "study/catalogue.h"
 
-enum { MAX_THREADS = 1024 };
-
 /* Takes over the document. */
 static myo_status make_study(document *doc, myo_study **out, myo_error *error)
 {

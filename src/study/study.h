@@ -4,6 +4,8 @@
 
 #include "cells/cells.h"
 
+enum { MAX_THREADS = 1024 };
+
 struct myo_study {
     document *document;
     machine machine;
