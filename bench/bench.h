@@ -49,6 +49,6 @@ myo_status device_measure_heart(const char *name, int threads, bench_results *ou
                                 myo_error *error);
 
 extern const benchmark bench_dyad, bench_dyad_tissue, bench_sheet, bench_slab, bench_heart,
-    bench_mixed, bench_sparks, bench_markov, bench_fdtd, bench_scaling;
+    bench_mixed, bench_sparks, bench_markov, bench_fdtd, bench_gemm, bench_scaling;
 
 #endif

@@ -11,8 +11,8 @@
 #include "console.h"
 
 static const benchmark *const benchmarks[] = {
-    &bench_dyad,  &bench_dyad_tissue, &bench_sheet,  &bench_slab, &bench_heart,
-    &bench_mixed, &bench_sparks,      &bench_markov, &bench_fdtd, &bench_scaling};
+    &bench_dyad,   &bench_dyad_tissue, &bench_sheet, &bench_slab, &bench_heart,  &bench_mixed,
+    &bench_sparks, &bench_markov,      &bench_fdtd,  &bench_gemm, &bench_scaling};
 
 enum { BENCHMARKS = COUNT_OF(benchmarks) };
 

@@ -49,8 +49,8 @@ static const command commands[] = {
      command_bench,
      "measure the speed of this machine",
      "NAME is dyad (one full cell), dyad-tissue (a thousand), sheet (Luo-Rudy cells), slab (ten\n"
-     "Tusscher cells), heart, mixed, sparks, markov or fdtd; without one, all. Under mpirun it is\n"
-     "scaling or sparks.\n"
+     "Tusscher cells), heart, mixed, sparks, markov, fdtd or gemm (the matrix product); without\n"
+     "one, all. Under mpirun it is scaling or sparks.\n"
      "Unless told otherwise, dyad-tissue uses all threads for its first row, and the others one.\n"
      "With --device, the four kinds of tissue are measured there, against its memory's bandwidth."},
     {{"info"},

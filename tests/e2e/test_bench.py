@@ -1,6 +1,7 @@
 """The benchmarks pass their own checks and report in the promised form. No speed is asserted."""
 
 import json
+import os
 
 import pytest
 from conftest import DEVICE
@@ -107,6 +108,24 @@ def test_markov_has_four_chains_against_the_method_of_the_paper(myoscale):
     names = [row["workload"].split(",")[0] for row in rows]
     assert names == ["cc2", "wf2", "ryr4_n100", "cc2 shuffled"]
     assert all(set(row) >= KEYS for row in rows)
+
+
+@pytest.mark.slow
+def test_gemm_has_two_sizes_on_one_thread_and_on_several(myoscale):
+    rows = json.loads(myoscale("bench", "gemm", "--threads", 2, "--json").stdout)
+    assert [(row["workload"], row["threads"]) for row in rows] == [
+        (f"{size} x {size}", threads) for size in (2048, 512) for threads in (1, 2)
+    ]
+    for row in rows:
+        assert row["unit"] == "Gflop/s"
+        assert row["baseline"].startswith(("OpenBLAS", "a plain loop"))
+
+
+def test_an_openblas_that_is_named_and_missing_is_refused(myoscale):
+    named = os.environ | {"MYOSCALE_OPENBLAS": "./absent.so"}
+    assert (
+        "MYOSCALE_OPENBLAS is ./absent.so" in myoscale("bench", "gemm", status=2, env=named).stderr
+    )
 
 
 @pytest.mark.slow
