@@ -91,16 +91,15 @@ static myo_status lend_rates(const lead_field *self, int64_t turn, myo_error *er
     return halo_fill(&self->around, self->lent_rates, sizeof(double), error);
 }
 
-static void place_point(const lead_field *self, int point, grid_node origin, float place[3])
+void lead_field_place(const lead_field *self, lead_point point, grid_node origin, float place[3])
 {
     const grid *box = &self->links->request.nodes->grid;
     for (int axis = 0; axis < 3; axis++)
         place[axis] =
-            (float)((self->points[point].mm[axis] - grid_position_mm(box, origin.at[axis])) /
-                    box->spacing_mm);
+            (float)((point.mm[axis] - grid_position_mm(box, origin.at[axis])) / box->spacing_mm);
 }
 
-static void sum_block(const lead_field *self, int64_t turn, int64_t index, double *sums)
+grid_node lead_field_fill(const lead_field *self, int64_t turn, int64_t index, lead_block *block)
 {
     const body *nodes = self->links->request.nodes;
     const int64_t begin = index * LEAD_BLOCK_NODES, own_end = self->links->own.end;
@@ -109,25 +108,34 @@ static void sum_block(const lead_field *self, int64_t turn, int64_t index, doubl
     coupling_rates(self->links, turn, begin, lesser(end, own_end), rates);
     for (int64_t node = own_end; self->lent_rates && node < end; node++)
         rates[node - begin] = self->lent_rates[node];
+    return fill_block(block, nodes, begin, rates);
+}
+
+static void sum_block(const lead_field *self, int64_t turn, int64_t index, double *sums)
+{
     lead_block block;
-    const grid_node origin = fill_block(&block, nodes, begin, rates);
+    const grid_node origin = lead_field_fill(self, turn, index, &block);
     for (int i = 0; i < self->count; i++) {
         float place[3];
-        place_point(self, i, origin, place);
+        lead_field_place(self, self->points[i], origin, place);
         sums[i] = self->kernel(&block, place);
     }
+}
+
+grid_node lead_field_shape(const lead_field *self, int64_t index, lead_block *block)
+{
+    double ones[LEAD_BLOCK_NODES];
+    for (int i = 0; i < LEAD_BLOCK_NODES; i++)
+        ones[i] = 1;
+    return fill_block(block, self->links->request.nodes, index * LEAD_BLOCK_NODES, ones);
 }
 
 void lead_field_describe(const lead_field *self, int64_t index, lead_block *block,
                          float (*places)[3])
 {
-    double ones[LEAD_BLOCK_NODES];
-    for (int i = 0; i < LEAD_BLOCK_NODES; i++)
-        ones[i] = 1;
-    const grid_node origin =
-        fill_block(block, self->links->request.nodes, index * LEAD_BLOCK_NODES, ones);
+    const grid_node origin = lead_field_shape(self, index, block);
     for (int i = 0; i < self->count; i++)
-        place_point(self, i, origin, places[i]);
+        lead_field_place(self, self->points[i], origin, places[i]);
 }
 
 static myo_status add_blocks(lead_field *self, double *integrals, myo_error *error)

@@ -42,6 +42,14 @@ static inline double lead_field_node_bytes(int count)
 myo_status lead_field_start(lead_field *self, const coupling *links, const lead_point *points,
                             int count, myo_error *error);
 
+/* Both return the place of the block's first node. A shape has the sources for rates of 1. The real
+ * ones are those of the turn that was integrated last. */
+grid_node lead_field_shape(const lead_field *self, int64_t index, lead_block *block);
+grid_node lead_field_fill(const lead_field *self, int64_t turn, int64_t index, lead_block *block);
+
+/* A point in the terms of the block that begins at `origin`. */
+void lead_field_place(const lead_field *self, lead_point point, grid_node origin, float place[3]);
+
 /* For a device: a block whose sources are for rates of 1, and each point in the block's own terms.
  */
 void lead_field_describe(const lead_field *self, int64_t index, lead_block *block,

@@ -98,6 +98,10 @@ struct solver_kind {
     /* Writes the records that are waiting, so that a kill would not lose them. */
     myo_status (*flush)(solver *self, myo_error *error);
 
+    /* Makes records of what is held back to be measured in bulk. It comes before the `flush` of a
+     * checkpoint and of the end. NULL if nothing is held back. */
+    myo_status (*catch_up)(solver *self, myo_error *error);
+
     myo_status (*probe)(const solver *self, const char *probe, const char *column, double *value,
                         myo_error *error);
     uint64_t (*hash)(const solver *self);

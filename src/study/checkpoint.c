@@ -165,6 +165,7 @@ static bool is_worth_syncing(const myo_run *run)
 /* A checkpoint is of use only with the records before it, so they go to the disk first. */
 static myo_status replace_checkpoint(myo_run *run, myo_error *error)
 {
+    TRY(run_catch_up(run, error));
     TRY(run_flush(run, error));
     bool syncs = is_worth_syncing(run);
     TRY(ranks_broadcast(run->ranks, 0, &syncs, sizeof syncs, error));

@@ -220,6 +220,7 @@ static myo_status write_results(myo_run *run, myo_error *error)
     if (run->failure == MYO_OK && writes_checkpoints(run))
         note_attempt(run, &all, checkpoint_write(run, &all.latest));
     const double began = clock_seconds();
+    note_attempt(run, &all, run_catch_up(run, &all.latest));
     note_attempt(run, &all, run_flush(run, &all.latest));
     note_attempt(run, &all, run->kind->finish(run->solver, folder_path(&run->folder), &all.latest));
     run->stepping_seconds += clock_seconds() - began;

@@ -50,6 +50,11 @@ struct myo_run {
     double setup_seconds, stepping_seconds;
 };
 
+static inline myo_status run_catch_up(const myo_run *run, myo_error *error)
+{
+    return run->kind->catch_up ? run->kind->catch_up(run->solver, error) : MYO_OK;
+}
+
 static inline myo_status run_flush(const myo_run *run, myo_error *error)
 {
     return run->kind->flush ? run->kind->flush(run->solver, error) : MYO_OK;

@@ -8,8 +8,8 @@
 #include "base/file.h"
 #include "measure/spectrum.h"
 
-myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time, ecg **out,
-                    myo_error *error)
+myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time, int threads,
+                    ecg **out, myo_error *error)
 {
     *out = NULL;
     ecg *self = calloc(1, sizeof *self);
@@ -22,6 +22,7 @@ myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time
     }
     self->part = &tissue->part;
     self->time = time;
+    self->map = ecg_map_of(&self->plan, time, threads);
 
     self->kept = lesser(time->steps / self->plan.every + 1, ECG_KEPT_SAMPLES);
     *out = self;
@@ -35,7 +36,8 @@ double ecg_memory_bytes(const ecg *self)
     const double channel_bytes =
         2.0 * sizeof(float) * (double)self->kept + CSV_HELD_ROWS * sizeof(double);
     return (double)sizeof *self + channel_bytes * ecg_channel_count(&self->plan) +
-           trace_history_bytes(1) + spectrum_bytes(self->kept, ECG_SPECTRUM_PADDING);
+           trace_history_bytes(1) + spectrum_bytes(self->kept, ECG_SPECTRUM_PADDING) +
+           ecg_map_memory_bytes(&self->map);
 }
 
 double ecg_node_bytes(const ecg *self)
@@ -43,12 +45,23 @@ double ecg_node_bytes(const ecg *self)
     return self ? lead_field_node_bytes(self->plan.electrode_count) : 0;
 }
 
+bool ecg_has_map(const ecg *self)
+{
+    return self && self->map.count > 0;
+}
+
+double ecg_map_node_bytes(const ecg *self)
+{
+    return ecg_has_map(self) ? lead_map_node_bytes() : 0;
+}
+
 double ecg_output_bytes(const ecg *self)
 {
     if (!self)
         return 0;
     const int64_t rows = self->time->steps / self->plan.every + 1;
-    return (double)rows * (1 + ecg_channel_count(&self->plan)) * CSV_TYPICAL_NUMBER_BYTES;
+    return (double)rows * (1 + ecg_channel_count(&self->plan) + self->map.count) *
+           CSV_TYPICAL_NUMBER_BYTES;
 }
 
 static double latest_ms(const ecg *self)
@@ -94,10 +107,14 @@ myo_status ecg_look(ecg *self, const team_member *member, int64_t step, int64_t 
     if (!self || step != self->samples * self->plan.every)
         return MYO_OK;
     double integrals[ECG_ELECTRODE_ROOM];
-    TRY(lead_field_integrate(&self->field, member, turn, integrals, error));
-    if (member->rank == 0)
+    const myo_status status = lead_field_integrate(&self->field, member, turn, integrals, error);
+    if (status == MYO_OK && member->rank == 0)
         keep_sample(self, integrals);
-    return MYO_OK;
+
+    /* Even after a failure, since the others wait at its barriers. */
+    const myo_status mapped = ecg_map_look(&self->map, member, step / self->plan.every, turn,
+                                           status == MYO_OK ? error : NULL);
+    return status == MYO_OK ? mapped : status;
 }
 
 /* It fails only if another rank has, which the next collective call says too. */
@@ -113,6 +130,7 @@ myo_status ecg_start(ecg *self, const coupling *links, myo_error *error)
     const ecg_plan *plan = &self->plan;
 
     TRY(lead_field_start(&self->field, links, plan->points, plan->electrode_count, error));
+    TRY(ecg_map_start(&self->map, &self->field, error));
     TRY(trace_history_start(&self->whole, 1, error));
     self->recent_mV = calloc((size_t)(2 * self->kept * ecg_channel_count(plan)), sizeof(float));
     if (!self->recent_mV)
@@ -125,6 +143,7 @@ myo_status ecg_record_to(ecg *self, const char *folder, myo_error *error)
 {
     if (!self || !ranks_is_first(self->part->ranks))
         return MYO_OK;
+    TRY(ecg_map_record_to(&self->map, folder, error));
     file_path path;
     TRY(file_path_printf(&path, error, "%s/ecg.csv", folder));
     const int channels = ecg_channel_count(&self->plan);
@@ -156,18 +175,28 @@ int64_t ecg_next_look(const ecg *self, int64_t step)
 int64_t ecg_next_write(const ecg *self, int64_t step)
 {
     const bool writes = self && self->table.path;
-    return timeline_next_multiple(step, writes ? self->plan.every * (CSV_HELD_ROWS - 1) : 0);
+    const int rows = CSV_HELD_ROWS - (ecg_has_map(self) ? LEAD_MAP_FRAMES : 1);
+    return timeline_next_multiple(step, writes ? self->plan.every * rows : 0);
+}
+
+myo_status ecg_catch_up(ecg *self, myo_error *error)
+{
+    return self ? ecg_map_catch_up(&self->map, error) : MYO_OK;
 }
 
 myo_status ecg_flush(ecg *self, myo_error *error)
 {
-    return self && self->table.path ? csv_flush(&self->table, error) : MYO_OK;
+    if (!self || !self->table.path)
+        return MYO_OK;
+    TRY(csv_flush(&self->table, error));
+    return csv_flush(&self->map.table, error);
 }
 
 void ecg_close(ecg *self)
 {
     if (!self)
         return;
+    ecg_map_close(&self->map);
     lead_field_free(&self->field);
     trace_history_free(&self->whole);
     csv_close(&self->table);

@@ -15,13 +15,18 @@
 typedef struct ecg ecg;
 
 /* Reads the root's key, and allocates nothing large. The geometry and the timeline outlive it. */
-myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time, ecg **out,
-                    myo_error *error);
+myo_status ecg_open(doc_node *root, const geometry *tissue, const timeline *time, int threads,
+                    ecg **out, myo_error *error);
 
 /* Whatever the nodes, and for each. */
 double ecg_memory_bytes(const ecg *self);
 double ecg_node_bytes(const ecg *self);
 double ecg_output_bytes(const ecg *self);
+
+/* For each node, on the host alone. A map is computed there, so it needs all of a device's field.
+ */
+double ecg_map_node_bytes(const ecg *self);
+bool ecg_has_map(const ecg *self);
 
 /* Collective. Takes the sample at t = 0. The coupling outlives it. */
 myo_status ecg_start(ecg *self, const coupling *links, myo_error *error);
@@ -39,6 +44,9 @@ myo_status ecg_look(ecg *self, const team_member *member, int64_t step, int64_t 
 
 /* Of a started ECG; NULL if there is none. */
 lead_field *ecg_lead_field(ecg *self);
+
+/* Collective. Makes rows of the samples that the map holds. */
+myo_status ecg_catch_up(ecg *self, myo_error *error);
 
 /* Writes the rows that wait. */
 myo_status ecg_flush(ecg *self, myo_error *error);

@@ -7,15 +7,13 @@
 #include "base/nearest.h"
 #include "solver/solver.h"
 #include "tissue/ecg.h"
+#include "tissue/electrodes.h"
 
 /* `conductivity_ratio` is stated for tissue of this diffusivity. */
 static const double reference_mm2_per_ms = 0.1;
 
-/* From the tissue's box. Further off, rounding would show in the difference of two distances. */
-static const double farthest_mm = 2000;
-
 typedef struct {
-    doc_node *electrodes, *leads;
+    doc_node *electrodes, *leads, *map;
     double every_ms, ratio;
 } ecg_keys;
 
@@ -26,6 +24,9 @@ static const key_spec ecg_table[] = {
     {"leads", KEY_ANY, offsetof(ecg_keys, leads), .optional = true,
      .help = "`standard` places those of the nine standard electrodes that are not given, and is "
              "the default if none is. Or up to 256 leads by name, with `standard: true` for both."},
+    {"map", KEY_ANY, offsetof(ecg_keys, map), .optional = true,
+     .help = "A grid of hundreds of electrodes: `true` for a vest around the chest, or the keys of "
+             "`ecg.map`."},
     {"every", KEY_NUMBER, offsetof(ecg_keys, every_ms), "ms", "1 ms", KEY_POSITIVE,
      "The time between samples."},
     {"conductivity_ratio", KEY_NUMBER, offsetof(ecg_keys, ratio), NULL, "1", KEY_BETWEEN,
@@ -90,38 +91,12 @@ static myo_status check_names(const doc_node *map, myo_error *error)
     return MYO_OK;
 }
 
-/* Whether the rank's own muscle is less than a spacing away. */
-static bool touches_muscle(const geometry *tissue, lead_point point)
-{
-    const grid *box = &tissue->body.grid;
-    for (int corner = 0; corner < 8; corner++) {
-        grid_node place;
-        double square = 0;
-        for (int axis = 0; axis < 3; axis++) {
-            const double at = (point.mm[axis] - grid_position_mm(box, 0)) / box->spacing_mm;
-            const double node = floor(at) + (corner >> axis & 1);
-            place.at[axis] = (int64_t)fmin(fmax(node, -1), (double)box->size[axis]);
-            square += (at - node) * (at - node);
-        }
-        const int64_t node = body_find(&tissue->body, place);
-        if (square < 1 - 1e-9 && partition_owns(&tissue->part, node) &&
-            geometry_is_muscle(tissue, node))
-            return true;
-    }
-    return false;
-}
-
 static myo_status read_electrode(doc_node *key, const geometry *tissue, ecg_plan *plan,
                                  myo_error *error)
 {
     lead_point *point = &plan->points[plan->electrode_count];
-    TRY(geometry_read_point(tissue, key, point->mm, error));
-    for (int axis = 0; axis < 3; axis++)
-        if (point->mm[axis] < -farthest_mm ||
-            point->mm[axis] > grid_length_mm(&tissue->body.grid, axis) + farthest_mm)
-            return DOC_FAIL(key, error, "has %c = %g mm, more than %g m from the tissue",
-                            "xyz"[axis], point -> mm[axis], farthest_mm / 1000);
-    bool is_near = touches_muscle(tissue, *point);
+    TRY(electrode_read_point(key, tissue, point, error));
+    bool is_near = electrode_touches_muscle(tissue, *point);
     TRY(ranks_any(tissue->part.ranks, &is_near, error));
     if (is_near)
         doc_warn(key, "is in the muscle or within a spacing of it, so its signal is a local "
@@ -146,8 +121,7 @@ static void place_standard_electrodes(doc_node *key, const geometry *tissue, ecg
             plan->points[plan->electrode_count] = chest_electrode(&chest, i);
             plan->electrode_names[plan->electrode_count++] = standard_electrode_names[i];
         }
-    const bool knows_left = heart->to_left[0] || heart->to_left[1] || heart->to_left[2];
-    if (plan->electrode_count > given && tissue->has_anatomy && !knows_left)
+    if (plan->electrode_count > given && !electrodes_know_left(tissue))
         doc_warn(key, "places the standard electrodes without knowing which side of the heart is "
                       "its left; see their places in summary.json, or give ecg.electrodes");
 }
@@ -288,11 +262,13 @@ myo_status ecg_plan_read(doc_node *root, const geometry *tissue, const timeline 
     }
     out->every = every;
     out->K_ms_per_mm2 = keys.ratio / (4 * acos(-1) * reference_mm2_per_ms);
-    return read_channels(key, &keys, tissue, out, error);
+    TRY(read_channels(key, &keys, tissue, out, error));
+    return ecg_map_plan_read(keys.map, tissue, &out->map, error);
 }
 
 void ecg_describe(text *out)
 {
     solver_describe_keys("ecg", (key_table)KEY_TABLE(ecg_table), out);
     solver_describe_keys("ecg.leads.NAME", (key_table)KEY_TABLE(lead_table), out);
+    ecg_map_describe(out);
 }

@@ -4,7 +4,7 @@
 
 #include "measure/twelve_leads.h"
 #include "solver/timeline.h"
-#include "tissue/geometry.h"
+#include "tissue/ecg_map_plan.h"
 
 enum {
     ECG_MAX_ELECTRODES = 256, /* that a study names; as many leads */
@@ -27,6 +27,7 @@ typedef struct {
     const char *electrode_names[ECG_ELECTRODE_ROOM];
     lead_point points[ECG_ELECTRODE_ROOM];
     ecg_lead leads[ECG_LEAD_ROOM];
+    ecg_map_plan map;
 } ecg_plan;
 
 /* `out` must be zero. */

@@ -80,6 +80,7 @@ myo_status ecg_summarise(const ecg *self, summary_map out, myo_error *error)
         summary_number(map, "K_ms_per_mm2", self->plan.K_ms_per_mm2);
         summary_number(map, "spectrum_from_ms", recent_ms(self, powers.samples));
         summarise_channels(self, &powers, map);
+        ecg_map_summarise(&self->map, map);
     }
     spectrum_free(&powers);
     return status;
@@ -213,5 +214,5 @@ myo_status ecg_report(const ecg *self, report *page, myo_error *error)
         add_section(self, &powers, values_mV, page);
     free(values_mV);
     spectrum_free(&powers);
-    return status;
+    return status == MYO_OK ? ecg_map_report(&self->map, page, error) : status;
 }

@@ -5,7 +5,7 @@
 #include "formats/csv.h"
 #include "measure/history.h"
 #include "tissue/ecg.h"
-#include "tissue/ecg_plan.h"
+#include "tissue/ecg_map.h"
 
 enum { ECG_KEPT_SAMPLES = 16384, ECG_SPECTRUM_PADDING = 8 };
 
@@ -24,6 +24,8 @@ struct ecg {
 
     trace_history whole; /* of the channel ecg_rhythm_channel */
     csv_table table;     /* on the first rank */
+
+    ecg_map map;
 };
 
 /* Lead II if there is one. */

@@ -7,11 +7,12 @@
 memory_need overview_memory(const tissue_plan *plan)
 {
     const coupling *links = &plan->coupling;
-    memory_need need = {
-        body_bytes(&plan->tissue.body) + sights_memory_bytes(plan) + ecg_memory_bytes(plan->ecg),
-        geometry_node_bytes(&plan->tissue) + coupling_field_node_bytes(links),
-        coupling_web_node_bytes(links) + sizeof(double) /* the stimulus */ +
-            activation_map_bytes(1) + sights_node_bytes(plan) + ecg_node_bytes(plan->ecg)};
+    memory_need need = {body_bytes(&plan->tissue.body) + sights_memory_bytes(plan) +
+                            ecg_memory_bytes(plan->ecg),
+                        geometry_node_bytes(&plan->tissue) + coupling_field_node_bytes(links),
+                        coupling_web_node_bytes(links) + sizeof(double) /* the stimulus */ +
+                            activation_map_bytes(1) + sights_node_bytes(plan) +
+                            ecg_node_bytes(plan->ecg) + ecg_map_node_bytes(plan->ecg)};
     for (int i = 0; i < plan->record.probe_count; i++)
         need.fixed_bytes += probe_memory_bytes(plan, &plan->record.probes[i]);
     return need;

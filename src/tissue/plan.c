@@ -252,7 +252,9 @@ myo_status plan_read(const solver_request *request, bool single_cell, tissue_pla
     TRY(open_coupling(request, plan, error));
     TRY(stepping_check(root, plan, error));
     TRY(read_recording(root, plan, error));
-    return single_cell ? MYO_OK : ecg_open(root, &plan->tissue, &plan->time, &plan->ecg, error);
+    return single_cell ? MYO_OK
+                       : ecg_open(root, &plan->tissue, &plan->time, request->machine.threads,
+                                  &plan->ecg, error);
 }
 
 const cell_kind *plan_kind_at(const tissue_plan *plan, int64_t node)

@@ -30,7 +30,8 @@ double saving_bytes(const tissue_plan *plan)
     }
     if (plan->ecg)
         bytes +=
-            (double)sizeof(float) * (double)plan->ecg->kept * ecg_channel_count(&plan->ecg->plan);
+            (double)sizeof(float) * (double)plan->ecg->kept * ecg_channel_count(&plan->ecg->plan) +
+            2.0 * sizeof(double) * plan->ecg->map.count;
     return bytes;
 }
 
@@ -125,6 +126,28 @@ static void archive_recent_samples(ecg *self, archive *file)
     }
 }
 
+/* It has caught up, so it holds no sample. */
+static myo_status archive_ecg_map(ecg_map *self, archive *file, int64_t step, const char *folder,
+                                  myo_error *error)
+{
+    archive_enter(file, "map");
+    self->taken = self->done =
+        archive_between(file, "samples", self->done, 0, step / self->plan->every + 1);
+    self->recorded = archive_between(file, "recorded", self->recorded, 0, self->done);
+    self->strongest = archive_between(file, "strongest", self->strongest, 0, self->recorded);
+    ARCHIVE_ARRAY(file, "strongest_mV", self->strongest_mV, self->count);
+    ARCHIVE_ARRAY(file, "total_mV", self->total_mV, self->count);
+    if (folder) {
+        file_path path;
+        TRY(file_path_printf(&path, error, "%s/ecg_map.csv", folder));
+        TRY(csv_reopen(&self->table, path.text, 1 + self->count, file, error));
+    } else if (self->table.path) {
+        csv_save(&self->table, file);
+    }
+    archive_leave(file);
+    return MYO_OK;
+}
+
 static myo_status archive_ecg(ecg *self, archive *file, int64_t step, const char *folder,
                               myo_error *error)
 {
@@ -149,6 +172,9 @@ static myo_status archive_ecg(ecg *self, archive *file, int64_t step, const char
     } else if (self->table.path) {
         csv_save(&self->table, file);
     }
+    if (ecg_has_map(self))
+        TRY(archive_ecg_map(&self->map, file, step,
+                            ranks_is_first(self->part->ranks) ? folder : NULL, error));
     archive_leave(file);
     return archive_status(file, error);
 }
@@ -223,7 +249,9 @@ myo_status saving_cut_files(tissue_state *run, myo_error *error)
         TRY(csv_cut(&each->table, error));
         TRY(frames_cut(each->dyads, error));
     }
-    if (run->plan.ecg)
+    if (run->plan.ecg) {
         TRY(csv_cut(&run->plan.ecg->table, error));
+        TRY(csv_cut(&run->plan.ecg->map.table, error));
+    }
     return frames_cut(run->sights.fields, error);
 }

@@ -74,6 +74,11 @@ void slab_leads_close(const slab *self)
 void slab_leads_give_field(const slab *self, int64_t turn)
 {
     const int64_t reach = self->run->plan.coupling.reach;
+    if (ecg_has_map(self->run->plan.ecg)) {
+        slab_download_field(self, turn, self->nodes);
+        (void)device_wait(self->device, DEVICE_MAIN, NULL);
+        return;
+    }
     if (self->nodes.begin > 0)
         slab_download_field(
             self, turn,

@@ -258,6 +258,11 @@ static myo_status advance(solver *self, int64_t steps, myo_error *error)
     return sweep_check_cells(run, error);
 }
 
+static myo_status catch_up(solver *self, myo_error *error)
+{
+    return ecg_catch_up(((tissue_state *)self)->plan.ecg, error);
+}
+
 static myo_status flush(solver *self, myo_error *error)
 {
     tissue_state *run = (tissue_state *)self;
@@ -331,7 +336,7 @@ static uint64_t hash_state(const solver *self)
     .start = start, .record_to = record_to, .advance = advance, .flush = flush, .save = save,      \
     .resume = resume, .start_from = start_from, .probe = read_probe, .hash = hash_state,           \
     .sections = outcome_sections, .summarise = outcome_summarise, .finish = finish,                \
-    .report = outcome_report, .close = close_run
+    .report = outcome_report, .close = close_run, .catch_up = catch_up
 
 const solver_kind cell_solver = {"cell", open_cell, SHARED_MEMBERS};
 const solver_kind tissue_solver = {"tissue", open_tissue, SHARED_MEMBERS, .describe = plan_describe,
