@@ -52,8 +52,8 @@ validate: test
 	$(call ctest,$(BUILD),--verbose --label-regex slow)
 	$(call pytest,$(BUILD),-m slow)
 	@$(INSTALL) validate
-	scripts/test-neon $(BUILD) test_dyad_tuned test_coupling
-	scripts/test-avx512 $(BUILD)
+	scripts/test-neon $(BUILD) test_dyad_tuned test_coupling test_gemm
+	scripts/test-avx512 $(BUILD) test_gemm
 
 # The thousand runs of test_dyad_sparks reach no code that the other tests do not.
 sanitize: test-build
