@@ -1,14 +1,13 @@
 #include "fdtd/passes.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "base/bounds.h"
 
 enum { LEAST_NODES_PER_THREAD = 15000 };
 
 /* What a thread's front may take of the last cache. */
-static const double front_bytes = 4e6;
+static const double front_bytes = 3e6;
 
 yee_passes passes_choose(const yee_fields *fields, const machine *use)
 {
@@ -22,8 +21,7 @@ yee_passes passes_choose(const yee_fields *fields, const machine *use)
                                    use->sharing == SHARING_AUTOMATIC ? worthwhile : use->threads);
     const double plane_bytes = (double)at->plane_stride * (double)fields->real_bytes;
     const int64_t each =
-        (int64_t)ceil((double)(fields->depth + 2) * plane_bytes /
-                      (getenv("FRONT") ? atof(getenv("FRONT")) : front_bytes) / (double)threads);
+        (int64_t)ceil((double)(fields->depth + 2) * plane_bytes / front_bytes / (double)threads);
     return (yee_passes){fields, kernels[fields->plan->is_double][use->isa], (int)threads,
                         threads * lesser(each, most_tiles / threads)};
 }
@@ -56,8 +54,7 @@ static void cross(const yee_passes *self, team_range rows, const yee_step *steps
                 continue;
             yee_patch part = patch_of(at, rows, i);
             part.step = &steps[i];
-            if (!getenv("NOPF") && front + 3 < held.end &&
-                lines_fetched < YEE_COMPONENTS * range_length(fetched)) {
+            if (front + 3 < held.end && lines_fetched < YEE_COMPONENTS * range_length(fetched)) {
                 part.ahead = (i + 2) * at->plane_stride +
                              (fetched.begin * YEE_COMPONENTS + lines_fetched) * at->pitch;
                 part.ahead_per_row = at->pitch;
