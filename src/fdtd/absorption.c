@@ -41,6 +41,15 @@ typedef struct {
     double *watts_by_plane;
 } survey;
 
+/* The field in an absorbing layer is not physical, so what lies there is no part of the results. */
+static bool is_counted(const fdtd_plan *plan, int64_t cell)
+{
+    const int64_t *size = plan->box.size, row = cell / size[0];
+    return range_holds(fdtd_interior(plan, 0), cell % size[0]) &&
+           range_holds(fdtd_interior(plan, 1), row % size[1]) &&
+           range_holds(fdtd_interior(plan, 2), row / size[1]);
+}
+
 /* The SAR is of the field at the centre. The balance of power is of the edges, which lose it. */
 static void survey_plane(const survey *job, int64_t plane)
 {
@@ -61,10 +70,14 @@ static void survey_plane(const survey *job, int64_t plane)
         }
         const medium *own = &plan->media.list[job->out->media[cell]];
         job->out->V_per_m[cell] = (float)sqrt(sum.squared_mean);
+        const bool counts = is_counted(plan, cell);
         job->out->W_per_kg[cell] =
-            own->kg_per_m3 > 0 ? (float)(own->S_per_m * sum.squared_mean / (2 * own->kg_per_m3))
-                               : NAN;
-        job->watts_by_plane[plane] += own->S_per_m * sum.mean_square * box_cell_m3(&plan->box) / 2;
+            counts && own->kg_per_m3 > 0
+                ? (float)(own->S_per_m * sum.squared_mean / (2 * own->kg_per_m3))
+                : NAN;
+        if (counts)
+            job->watts_by_plane[plane] +=
+                own->S_per_m * sum.mean_square * box_cell_m3(&plan->box) / 2;
     }
 }
 
@@ -86,13 +99,15 @@ static void add_up(const fdtd_plan *plan, absorption *self)
     const int64_t *size = plan->box.size;
     self->peak.W_per_kg = NAN;
     for (int64_t cell = 0; cell < size[0] * size[1] * size[2]; cell++) {
+        if (!is_counted(plan, cell))
+            continue;
         const medium *own = &plan->media.list[self->media[cell]];
         medium_uptake *sum = &self->by_medium[self->media[cell]];
         const double V_per_m = self->V_per_m[cell], W_per_kg = self->W_per_kg[cell];
         sum->cell_count++;
         sum->kg += own->kg_per_m3 * box_cell_m3(&plan->box);
         sum->watts += own->S_per_m * V_per_m * V_per_m / 2 * box_cell_m3(&plan->box);
-        sum->peak_W_per_kg = fmax(sum->peak_W_per_kg, W_per_kg);
+        sum->peak_W_per_kg = sum->cell_count > 1 ? fmax(sum->peak_W_per_kg, W_per_kg) : W_per_kg;
         if (!isnan(W_per_kg) && !(W_per_kg <= self->peak.W_per_kg))
             self->peak = (sar_peak){
                 W_per_kg, {cell % size[0], cell / size[0] % size[1], cell / size[0] / size[1]}};
@@ -101,14 +116,10 @@ static void add_up(const fdtd_plan *plan, absorption *self)
 
 static void find_scale(const sample_record *record, double Hz, absorption *out)
 {
-    const fdtd_plan *plan = record->plan;
-    out->waveform_sum = spectra_of_waveform(plan, Hz, record->steps);
-    for (const edge_source *each = plan->sources; each < plan->sources + plan->source_count; each++)
-        out->source_watts += each->amplitude != 0
-                                 ? load_watts(spectra_load(record, each, Hz, out->waveform_sum))
-                                 : 0;
-    out->scale = plan->watts > 0 ? sqrt(plan->watts / out->source_watts) : 1;
-    out->source_watts *= out->scale * out->scale;
+    out->waveform_sum = spectra_of_waveform(record->plan, Hz, record->steps);
+    out->scale = spectra_scale(record, Hz);
+    out->source_watts =
+        out->scale * out->scale * spectra_source_watts(record, Hz, out->waveform_sum);
 }
 
 double absorption_bytes(const fdtd_plan *plan)

@@ -26,7 +26,7 @@ typedef struct {
     medium_uptake by_medium[MOST_MEDIA];
     sar_peak peak, averaged[SAR_MASSES];
 
-    /* By cell, x fastest. The SAR is NaN where there is no density. */
+    /* By cell, x fastest. The SAR is NaN where there is no density, and in the absorbing layers. */
     float *V_per_m, *W_per_kg;
     uint8_t *media;
 } absorption;

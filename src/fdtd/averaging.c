@@ -27,6 +27,14 @@ static int64_t index_of(const fdtd_plan *plan, const int64_t cell[3])
     return cell[0] + plan->box.size[0] * (cell[1] + plan->box.size[1] * cell[2]);
 }
 
+/* 0 for a cell that has no SAR. */
+static double density_at(const averager *self, int64_t index)
+{
+    return isnan(self->maps->W_per_kg[index])
+               ? 0
+               : self->plan->media.list[self->maps->media[index]].kg_per_m3;
+}
+
 static void find_bounds(averager *self)
 {
     const int64_t *size = self->plan->box.size;
@@ -54,8 +62,7 @@ static void fill_sums(const averager *self)
                                       (cell[1] - bounds[1].begin + 1) * self->strides[1] + 1;
             for (cell[0] = bounds[0].begin; cell[0] < bounds[0].end; cell[0]++, sum++) {
                 const int64_t index = index_of(self->plan, cell);
-                const double kg = self->plan->media.list[self->maps->media[index]].kg_per_m3 *
-                                  box_cell_m3(&self->plan->box);
+                const double kg = density_at(self, index) * box_cell_m3(&self->plan->box);
                 const content *south = sum - self->strides[1], *below = sum - self->strides[2],
                               *both = south - self->strides[2];
                 row.kg += kg;
@@ -124,8 +131,7 @@ static void average_share(const team_member *member, void *context)
             const int64_t cell[3] = {bounds[0].begin + i % range_length(bounds[0]),
                                      bounds[1].begin + i / range_length(bounds[0]),
                                      bounds[2].begin + plane};
-            const double kg_per_m3 =
-                self->plan->media.list[self->maps->media[index_of(self->plan, cell)]].kg_per_m3;
+            const double kg_per_m3 = density_at(self, index_of(self->plan, cell));
             for (int mass = 0; kg_per_m3 > 0 && mass < SAR_MASSES && masses_kg[mass] <= body_kg;
                  mass++) {
                 const double W_per_kg = average_at(self, cell, masses_kg[mass], kg_per_m3);

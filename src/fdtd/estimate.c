@@ -10,8 +10,9 @@ static const int64_t trial_cells[3] = {256, 160, 64};
 
 double fdtd_common_bytes(const fdtd_plan *plan)
 {
-    return sizeof(double) * (double)plan->steps * plan->slot_count + absorption_bytes(plan) +
-           ringing_bytes(plan);
+    return sizeof(double) * (double)plan->steps *
+               (plan->slot_count + 1 / (double)plan->energy_every) +
+           absorption_bytes(plan) + ringing_bytes(plan);
 }
 
 myo_status fdtd_check_ranks(const fdtd_plan *plan, int64_t ranks, myo_error *error)

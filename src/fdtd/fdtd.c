@@ -23,6 +23,16 @@ static void close_run(solver *self)
     free(run);
 }
 
+/* The fields, their sums, and what the layers remember. */
+static double saved_per_node(const fdtd_plan *plan)
+{
+    double count = YEE_COMPONENTS * (1 + plan->frequency_count);
+    for (int axis = 0; axis < 3; axis++)
+        count += YEE_MEMORIES * (1 - (double)range_length(fdtd_interior(plan, axis)) /
+                                         (double)plan->box.size[axis]);
+    return count;
+}
+
 static void describe(fdtd_state *run)
 {
     const fdtd_plan *plan = &run->plan;
@@ -40,9 +50,16 @@ static void describe(fdtd_state *run)
     run->head.memory_bytes = fields_bytes(&run->fields) + fdtd_common_bytes(plan);
     run->head.output_bytes = 4 * samples / 3 * CSV_TYPICAL_NUMBER_BYTES +
                              3 * sizeof(float) * count * plan->frequency_count;
-    run->head.checkpoint_bytes =
-        (double)run->fields.real_bytes * count * YEE_COMPONENTS * (1 + plan->frequency_count) +
-        sizeof(double) * samples;
+    run->head.checkpoint_bytes = (double)run->fields.real_bytes * saved_per_node(plan) *
+                                     (double)(size[0] + 1) * (double)(size[1] + 1) *
+                                     (double)(size[2] + 1) +
+                                 sizeof(double) * samples;
+}
+
+/* The faces of a larger box wait until it is known to fit in memory. */
+static bool is_quickly_checked(const fdtd_plan *plan)
+{
+    return box_cell_count(&plan->box) <= 2e8;
 }
 
 static myo_status read_study(fdtd_state *run, const solver_request *request, myo_error *error)
@@ -51,7 +68,8 @@ static myo_status read_study(fdtd_state *run, const solver_request *request, myo
     const machine *use = &request->machine;
     TRY(device_set_accept_one(use->devices, "a rank's box of fields", &run->device, error));
     TRY(fdtd_plan_read(request->root, plan, error));
-    TRY(contacts_check_wave(plan, error));
+    if (is_quickly_checked(plan))
+        TRY(contacts_check_wave(plan, error));
     TRY(fdtd_check_ranks(plan, greater(ranks_count(use->ranks), request->foreseen_ranks), error));
     run->fields = fields_lay_out(plan, ranks_count(use->ranks), ranks_index(use->ranks),
                                  passes_most_depth(use));
@@ -101,9 +119,13 @@ static myo_status allocate(fdtd_state *run, myo_error *error)
 
 static myo_status begin(fdtd_state *run, archive *from, bool resumes, myo_error *error)
 {
+    if (!is_quickly_checked(&run->plan))
+        TRY(contacts_check_wave(&run->plan, error));
     TRY(allocate(run, error));
     if (from)
         TRY(fdtd_archive(run, from, resumes, error));
+    if (from && !resumes)
+        fields_clear_metal(&run->fields);
     TRY(ranks_agree(run->fields.ranks,
                     run->device ? yee_mirror_open(run->device, &run->fields, &run->mirror, error)
                                 : MYO_OK,

@@ -104,9 +104,15 @@ static myo_status add_slices(const fdtd_state *run, report *page, myo_error *err
         report_section(page, "The steady field at %g MHz", plan->Hz[0] / 1e6);
     else
         report_section(page, "The field at %.4g ns", 1e9 * plan->dt_s * (double)run->head.step);
-    if (plan->walls[0] == WALL_ABSORBING || plan->walls[1] == WALL_ABSORBING || plan->walls[2] == WALL_ABSORBING)
- report_paragraph(page, "The outermost %lld cells absorb, and their field is not physical.%s", (long long)plan->layer_cells, plan->incident.V_per_m != 0 ? " The next two hold only the scattered field." : "");
-for (int normal = 2; normal >= 0; normal--) {
+    if (plan->walls[0] == WALL_ABSORBING || plan->walls[1] == WALL_ABSORBING ||
+        plan->walls[2] == WALL_ABSORBING)
+        report_paragraph(
+            page,
+            "The outermost %lld cells absorb. Their field is not physical, and counts in no "
+            "result.%s",
+            (long long)plan->layer_cells,
+            plan->incident.V_per_m != 0 ? " The next two hold only the scattered field." : "");
+    for (int normal = 2; normal >= 0; normal--) {
         TRY(add_slice(run, is_steady ? OF_STEADY_FIELD : OF_PRESENT_FIELD, normal, through, page,
                       error));
         if (has_body)
@@ -126,7 +132,7 @@ static void add_uptake(const fdtd_state *run, report *page)
                                             {"Peak SAR", "W/kg"}};
     const fdtd_plan *plan = &run->plan;
     const absorption *found = run->absorbed;
-    if (plan->source_count > 0)
+    if (plan->source_count > 0 && isfinite(found->source_watts))
         report_fact(page, "From the sources", "W", "%.3g", found->source_watts);
     if (!(found->absorbed_watts > 0))
         return;

@@ -110,6 +110,17 @@ double fields_gain(const yee_fields *self, const int64_t node[3], int axis)
                        (int64_t)axis * YEE_GROUP + node[0] % YEE_GROUP);
 }
 
+void fields_clear_metal(const yee_fields *self)
+{
+    for (int64_t row = 0; row < fields_row_count(self); row++) {
+        int64_t node[3] = {0, row % self->layout.rows, self->held.begin + row / self->layout.rows};
+        for (; node[0] <= self->plan->box.size[0]; node[0]++)
+            for (int axis = 0; axis < 3; axis++)
+                if (fields_gain(self, node, axis) == 0)
+                    real_set(self, self->values, fields_place(self, node, axis), 0);
+    }
+}
+
 /* At right angles to the grid's wave vector, so that the mode has no charge. */
 static void find_amplitudes(const fdtd_plan *plan, double amplitudes[3])
 {

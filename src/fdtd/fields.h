@@ -83,6 +83,9 @@ static inline int64_t fields_place(const yee_fields *self, const int64_t node[3]
 /* Cb of an edge, which is 0 in metal. */
 double fields_gain(const yee_fields *self, const int64_t node[3], int axis);
 
+/* For fields that come from a study with other objects. */
+void fields_clear_metal(const yee_fields *self);
+
 /* Of this rank's planes. Those of ranks add up. */
 uint64_t fields_hash(const yee_fields *self);
 

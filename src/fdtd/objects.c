@@ -118,6 +118,7 @@ static myo_status read_round(doc_node *map, bool is_cylinder, const yee_box *box
 typedef struct {
     int32_t labels[MOST_LABELS];
     uint8_t media[MOST_LABELS];
+    bool is_found[MOST_LABELS + 1]; /* the entry after the last is for all others */
     int count;
 } label_table;
 
@@ -156,7 +157,14 @@ static myo_status assign_media(const object_keys *keys, const int32_t *labels, m
                             "object a material for all other labels",
                             label);
         self->node_media[node] = i < table.count ? table.media[i] : self->medium;
+        table.is_found[i] = true;
     }
+    for (int i = 0; i < table.count; i++)
+        if (!table.is_found[i])
+            doc_warn(doc_at(keys->labels, i), "is the label of no cell of the anatomy%s",
+                     table.labels[i] == 0
+                         ? ", as 0 is its outside; put an object before it for that"
+                         : "");
     return MYO_OK;
 }
 
@@ -199,6 +207,29 @@ static myo_status read_anatomy(const object_keys *keys, const yee_box *box, medi
     return status == MYO_OK ? place_anatomy(keys, box, self, error) : status;
 }
 
+static bool round_holds(const round_form *form, const yee_box *box, const int64_t cell[3])
+{
+    double sum = 0;
+    for (int axis = 0; axis < 3; axis++) {
+        const double share =
+            (((double)cell[axis] + 0.5) * box->side_m[axis] - form->centre_m[axis]) /
+            form->radii_m[axis];
+        sum += share * share;
+    }
+    return sum <= 1 + 1e-9;
+}
+
+/* Tries the cell within the bounds that is nearest to the centre. */
+static bool round_holds_any(const round_form *form, const yee_box *box, const team_range bounds[3])
+{
+    int64_t cell[3];
+    for (int axis = 0; axis < 3; axis++)
+        cell[axis] = (int64_t)fmin(
+            fmax(form->centre_m[axis] / box->side_m[axis], (double)bounds[axis].begin),
+            (double)bounds[axis].end - 1);
+    return round_holds(form, box, cell);
+}
+
 static myo_status read_object(doc_node *map, const yee_box *box, media *known, field_object *self,
                               myo_error *error)
 {
@@ -222,6 +253,11 @@ static myo_status read_object(doc_node *map, const yee_box *box, media *known, f
             return DOC_FAIL(map, error,
                             "holds the centre of no cell along %c, where the box has %lld of %g mm",
                             "xyz"[axis], (long long)box -> size[axis], 1000 * box -> side_m[axis]);
+    const bool has_sphere = round_holds_any(&self->sphere, box, self->bounds);
+    if (!has_sphere || !round_holds_any(&self->cylinder, box, self->bounds))
+        return DOC_FAIL(
+            has_sphere ? keys.cylinder : keys.sphere, error,
+            "holds the centre of no cell; enlarge it, or move it to the middle of a cell");
     return MYO_OK;
 }
 
@@ -256,18 +292,6 @@ void objects_describe(text *out)
     solver_describe_keys("objects.N.sphere", (key_table){round_table, COUNT_OF(round_table) - 1},
                          out);
     solver_describe_keys("objects.N.cylinder", (key_table)KEY_TABLE(round_table), out);
-}
-
-static bool round_holds(const round_form *form, const yee_box *box, const int64_t cell[3])
-{
-    double sum = 0;
-    for (int axis = 0; axis < 3; axis++) {
-        const double share =
-            (((double)cell[axis] + 0.5) * box->side_m[axis] - form->centre_m[axis]) /
-            form->radii_m[axis];
-        sum += share * share;
-    }
-    return sum <= 1 + 1e-9;
 }
 
 /* Of a cell within its bounds. */

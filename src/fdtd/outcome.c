@@ -17,7 +17,10 @@ myo_status fdtd_find_absorption(fdtd_state *run, myo_error *error)
     /* After a device has failed, what was last fetched stands. */
     (void)yee_mirror_fetch(run->mirror, true, NULL);
     for (int i = 0; i < run->plan.frequency_count; i++)
-        TRY(absorption_find(&run->fields, &record, i, run->head.threads, &run->absorbed[i], error));
+        TRY(ranks_agree(
+            run->fields.ranks,
+            absorption_find(&run->fields, &record, i, run->head.threads, &run->absorbed[i], error),
+            error));
     run->absorbed_step = run->head.step;
     return MYO_OK;
 }

@@ -7,6 +7,7 @@
 enum { MOST_CELLS = 65000 /* along an axis */, LEAST_CELLS_PER_WAVE = 10 };
 
 #define MOST_SAMPLES 2e8
+#define MOST_STEPS 1e9
 
 typedef struct {
     solver_common_keys common;
@@ -140,9 +141,9 @@ static myo_status read_duration(doc_node *key, fdtd_plan *plan, myo_error *error
         TRY(key_read_value(key,
                            &(key_spec){.type = KEY_NUMBER, .unit = "ns", .range = KEY_POSITIVE},
                            &steps, error));
-        steps = ceil(steps * 1e-9 / plan->dt_s - 1e-6);
+        steps = fmax(1, ceil(steps * 1e-9 / plan->dt_s - 1e-6));
     }
-    if (!(steps >= 1 && steps <= 1e9 && steps == floor(steps)))
+    if (!(steps >= 1 && steps <= MOST_STEPS && steps == floor(steps)))
         return DOC_FAIL(key, error,
                         "is %.9g steps of %.4g ps; it must be a whole number from 1 to 10^9", steps,
                         plan->dt_s * 1e12);
@@ -203,7 +204,7 @@ static myo_status plan_sums(doc_node *key, fdtd_plan *plan, myo_error *error)
         if (plan->media.list[i].is_tissue && plan->media.list[i].is_used)
             doc_warn(key, "has several, but the tissues' constants hold only at the first");
     plan->sums_every = (int64_t)fmin(
-        fmax(1, 0.5 / (plan->dt_s * (highest_Hz + waveform_top_Hz(&plan->wave)))), 1e9);
+        fmax(1, 0.5 / (plan->dt_s * (highest_Hz + waveform_top_Hz(&plan->wave)))), MOST_STEPS);
     return MYO_OK;
 }
 
@@ -226,6 +227,38 @@ static void judge_resolution(doc_node *spacing, const fdtd_plan *plan)
             1000 * wavelength_m / LEAST_CELLS_PER_WAVE);
 }
 
+static void judge_anatomies(const doc_node *list, const fdtd_plan *plan)
+{
+    for (int i = 0; i < plan->objects.count; i++) {
+        const field_object *object = &plan->objects.list[i];
+        for (int axis = 0; object->node_media && axis < 3; axis++) {
+            const team_range taken = object->bounds[axis], interior = fdtd_interior(plan, axis);
+            if (taken.begin < interior.begin || taken.end > interior.end)
+                doc_warn(doc_find(doc_at(list, i), "anatomy"),
+                         "reaches into the absorbing layer along %c, where its mass and power are "
+                         "not counted",
+                         "xyz"[axis]);
+        }
+    }
+}
+
+/* That of a plane wave, from wall to wall. */
+static double crossing_s(const fdtd_plan *plan)
+{
+    const int axis = plan->incident.axis;
+    return (double)plan->box.size[axis] * plan->box.side_m[axis] / LIGHT_M_PER_S;
+}
+
+static int64_t find_pulse_step(const fdtd_plan *plan)
+{
+    double delay_s = plan->incident.V_per_m != 0 ? crossing_s(plan) / 2 : INFINITY;
+    for (int i = 0; i < plan->source_count; i++)
+        if (plan->sources[i].amplitude != 0)
+            delay_s = fmin(delay_s, plan->sources[i].delay_s);
+    const double step = (waveform_end_s(&plan->wave) / 2 + delay_s) / plan->dt_s;
+    return step <= MOST_STEPS ? llround(step) : 0;
+}
+
 static myo_status read_drive(doc_node *root, const study_keys *keys, fdtd_plan *plan,
                              myo_error *error)
 {
@@ -235,12 +268,16 @@ static myo_status read_drive(doc_node *root, const study_keys *keys, fdtd_plan *
     if (fdtd_is_driven(plan)) {
         TRY(doc_default(root, "waveform", "{}", error));
         TRY(waveform_read(doc_find(root, "waveform"), plan->Hz[0], plan->dt_s, &plan->wave, error));
+        plan->pulse_step = find_pulse_step(plan);
+    } else if (!plan->has_mode && !keys->common.start_from) {
+        return DOC_FAIL(
+            root, error,
+            "has no field; add a source that is not 0, a plane_wave or an initial mode");
     } else {
-        TRY(solver_refuse_key(root, "waveform", "drives nothing; add sources or a plane_wave",
+        TRY(solver_refuse_key(root, "waveform",
+                              "drives nothing; add a source that is not 0, or a plane_wave",
                               error));
     }
-    if (!fdtd_is_driven(plan) && !plan->has_mode && !keys->common.start_from)
-        return DOC_FAIL(root, error, "has no field; add sources, a plane_wave or an initial mode");
     if (plan->frequency_count == 0 || plan->incident.V_per_m != 0)
         TRY(solver_refuse_key(root, "power",
                               "needs frequencies, and is for sources without a plane wave", error));
@@ -262,7 +299,8 @@ myo_status fdtd_plan_read(doc_node *root, fdtd_plan *plan, myo_error *error)
                         .layer_cells = keys.layer_cells,
                         .watts = keys.watts,
                         .energy_every = keys.energy_every,
-                        .duration_key = keys.duration};
+                        .duration_key = keys.duration,
+                        .power_key = doc_find(root, "power")};
     TRY(read_box(root, keys.spacing, plan, error));
     TRY(read_walls(keys.walls, plan, error));
     const double *side_m = plan->box.side_m;
@@ -280,6 +318,7 @@ myo_status fdtd_plan_read(doc_node *root, fdtd_plan *plan, myo_error *error)
                            &tissue_Hz, error));
     TRY(media_read(keys.materials, tissue_Hz, &plan->media, error));
     TRY(objects_read(keys.objects, &plan->box, &plan->media, &plan->objects, error));
+    judge_anatomies(keys.objects, plan);
     TRY(read_drive(root, &keys, plan, error));
     judge_resolution(keys.spacing, plan);
     if ((double)plan->steps * (plan->slot_count + 1 / (double)plan->energy_every) > MOST_SAMPLES)
@@ -292,12 +331,10 @@ myo_status fdtd_plan_read(doc_node *root, fdtd_plan *plan, myo_error *error)
 
 double fdtd_quiet_s(const fdtd_plan *plan)
 {
-    const plane_wave *incident = &plan->incident;
-    double delay_s = incident->V_per_m != 0 ? (double)plan->box.size[incident->axis] *
-                                                  plan->box.side_m[incident->axis] / LIGHT_M_PER_S
-                                            : 0;
+    double delay_s = plan->incident.V_per_m != 0 ? crossing_s(plan) : 0;
     for (int i = 0; i < plan->source_count; i++)
-        delay_s = fmax(delay_s, plan->sources[i].delay_s);
+        if (plan->sources[i].amplitude != 0)
+            delay_s = fmax(delay_s, plan->sources[i].delay_s);
     return fdtd_is_driven(plan) ? waveform_end_s(&plan->wave) + delay_s : 0;
 }
 

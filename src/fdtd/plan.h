@@ -52,12 +52,13 @@ typedef struct {
     double Hz[YEE_MOST_FREQUENCIES], watts;
     int frequency_count;
     int64_t sums_every, energy_every;
+    int64_t pulse_step; /* when the middle of the pulse is in the box; 0 without one */
 
     /* A step records a value in each slot: the components of each probe, and then each source's E.
      */
     field_probe probes[FDTD_MOST_PROBES];
     int probe_count, slot_count;
-    doc_node *size_key, *duration_key;
+    doc_node *size_key, *duration_key, *power_key;
 } fdtd_plan;
 
 /* It needs fdtd_plan_free also after a failure. */
@@ -69,9 +70,20 @@ void fdtd_plan_describe(text *out);
 myo_status fdtd_sources_read(doc_node *root, fdtd_plan *plan, myo_error *error);
 void fdtd_sources_describe(text *out);
 
+/* A load drives nothing. */
 static inline bool fdtd_is_driven(const fdtd_plan *plan)
 {
-    return plan->source_count > 0 || plan->incident.V_per_m != 0;
+    bool is_driven = plan->incident.V_per_m != 0;
+    for (int i = 0; i < plan->source_count; i++)
+        is_driven |= plan->sources[i].amplitude != 0;
+    return is_driven;
+}
+
+/* The cells along an axis that are in no absorbing layer. */
+static inline team_range fdtd_interior(const fdtd_plan *plan, int axis)
+{
+    const int64_t layer = plan->walls[axis] == WALL_ABSORBING ? plan->layer_cells : 0;
+    return (team_range){layer, plan->box.size[axis] - layer};
 }
 
 /* When the last source is over; 0 without any. */

@@ -77,6 +77,15 @@ static myo_status write_spectrum(const fdtd_state *run, const char *folder, myo_
     return status;
 }
 
+/* The box may have rung when a shorter run ended. */
+static myo_status remove_spectrum(const char *folder, myo_error *error)
+{
+    file_path path;
+    TRY(file_path_printf(&path, error, "%s/spectrum.csv", folder));
+    (void)remove(path.text);
+    return MYO_OK;
+}
+
 static void medium_number(const void *numbers, int64_t cell, float *entry)
 {
     *entry = ((const uint8_t *)numbers)[cell];
@@ -102,6 +111,8 @@ static myo_status write_map(const fdtd_state *run, int index, const char *folder
 myo_status fdtd_write_results(solver *self, const char *folder, myo_error *error)
 {
     fdtd_state *run = (fdtd_state *)self;
+    if (self->step < run->plan.steps)
+        fdtd_judge_results(run);
     TRY(fdtd_find_absorption(run, error));
     if (!ranks_is_first(run->fields.ranks))
         return MYO_OK;
@@ -109,7 +120,6 @@ myo_status fdtd_write_results(solver *self, const char *folder, myo_error *error
         TRY(write_trace(run, i, folder, error));
     for (int i = 0; i < run->plan.frequency_count; i++)
         TRY(write_map(run, i, folder, error));
-    if (fdtd_rings(run))
-        TRY(write_spectrum(run, folder, error));
+    TRY(fdtd_rings(run) ? write_spectrum(run, folder, error) : remove_spectrum(folder, error));
     return write_energy(run, folder, error);
 }

@@ -104,6 +104,7 @@ static void archive_records(fdtd_state *run, archive *file)
     if (line_length(plan) > 0)
         ARCHIVE_ARRAY(file, "plane_wave", run->line, 2 * line_length(plan));
     ARCHIVE_ARRAY(file, "energies_J", run->energies, fdtd_energy_count(run));
+    ARCHIVE_VALUE(file, "pulse_energy_J", run->pulse_energy);
     ARCHIVE_VALUE(file, "sweep_seconds", run->sweep_seconds);
     ARCHIVE_VALUE(file, "exchange_seconds", run->exchange_seconds);
     ARCHIVE_VALUE(file, "survey_seconds", run->survey_seconds);

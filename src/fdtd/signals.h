@@ -20,8 +20,10 @@ void signals_take_step(const fdtd_plan *plan, int64_t step, double *line, double
 /* Of a source, in A or V. */
 static inline double source_at(const fdtd_plan *plan, const edge_source *source, int64_t step)
 {
-    return source->amplitude *
-           waveform_at(&plan->wave, ((double)step + 0.5) * plan->dt_s - source->delay_s);
+    return source->amplitude == 0
+               ? 0
+               : source->amplitude *
+                     waveform_at(&plan->wave, ((double)step + 0.5) * plan->dt_s - source->delay_s);
 }
 
 #endif

@@ -9,6 +9,9 @@ enum { PADDING = 4, LEAST_CELLS_PER_WAVE = 4 };
 
 static const double faintest_dB = -50;
 
+/* Of `volt_amperes`. In a box without loss, rounding leaves up to a tenth of this. */
+static const double least_real_share = 2e-6;
+
 double complex spectra_of_waveform(const fdtd_plan *plan, double Hz, int64_t steps)
 {
     double complex sum = 0;
@@ -44,6 +47,41 @@ source_load spectra_load(const sample_record *record, const edge_source *source,
         volts -= spectra_phasor(record, source->first_slot + edge, Hz, waveform_sum) *
                  plan->box.side_m[source->axis] * cos(TWO_PI * Hz * plan->dt_s / 2);
     return (source_load){volts, source->ohms > 0 ? (driven - volts) / source->ohms : driven};
+}
+
+/* The sums over all sources but the loads. The second is with the current of a short circuit. */
+typedef struct {
+    double watts, volt_amperes;
+} delivery;
+
+static delivery delivered(const sample_record *record, double Hz, double complex waveform_sum)
+{
+    const fdtd_plan *plan = record->plan;
+    delivery sum = {0};
+    for (const edge_source *each = plan->sources; each < plan->sources + plan->source_count;
+         each++) {
+        if (each->amplitude == 0)
+            continue;
+        const source_load load = spectra_load(record, each, Hz, waveform_sum);
+        sum.watts += load_watts(load);
+        sum.volt_amperes +=
+            cabs(load.volts) * fabs(each->amplitude) / (each->ohms > 0 ? each->ohms : 1) / 2;
+    }
+    return sum;
+}
+
+double spectra_source_watts(const sample_record *record, double Hz, double complex waveform_sum)
+{
+    return delivered(record, Hz, waveform_sum).watts;
+}
+
+double spectra_scale(const sample_record *record, double Hz)
+{
+    const fdtd_plan *plan = record->plan;
+    if (plan->watts == 0)
+        return 1;
+    const delivery sum = delivered(record, Hz, spectra_of_waveform(plan, Hz, record->steps));
+    return sum.watts > least_real_share * sum.volt_amperes ? sqrt(plan->watts / sum.watts) : NAN;
 }
 
 double ringing_bytes(const fdtd_plan *plan)

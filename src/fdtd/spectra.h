@@ -44,6 +44,13 @@ static inline double load_watts(source_load load)
     return creal(load.volts * conj(load.amperes)) / 2;
 }
 
+/* What all but the loads deliver. */
+double spectra_source_watts(const sample_record *record, double Hz, double complex waveform_sum);
+
+/* The factor of the fields for the study's `power`: 1 without one, and NaN if the sources deliver
+ * nothing that can be told from rounding. */
+double spectra_scale(const sample_record *record, double Hz);
+
 /* S11 of a port. */
 static inline double load_reflection_dB(source_load load, double ohms)
 {

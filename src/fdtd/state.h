@@ -15,9 +15,10 @@ typedef struct {
     yee_mirror *mirror;
     double *line, *signals; /* signals.h; the second for a pass */
 
-    double *samples;    /* of all ranks: the slots, step after step */
-    double *energies;   /* in J, at each multiple of `energy_every` */
-    double last_energy; /* at the study's last step */
+    double *samples;     /* of all ranks: the slots, step after step */
+    double *energies;    /* in J, at each multiple of `energy_every` */
+    double last_energy;  /* at the study's last step */
+    double pulse_energy; /* at its `pulse_step`, as a short pulse may pass between the others */
     double sweep_seconds, exchange_seconds, survey_seconds;
 
     /* What was last found from the sums, for the summary, the files and the report alike. */
@@ -44,6 +45,9 @@ myo_status fdtd_measure(fdtd_state *run, myo_error *error);
 
 /* The last energy's share of the greatest. */
 double fdtd_energy_left(const fdtd_state *run);
+
+/* Warns if the results at the frequencies are cut short, or cannot be scaled. */
+void fdtd_judge_results(const fdtd_state *run);
 
 /* ---- estimate.c ---- */
 

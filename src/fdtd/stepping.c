@@ -85,6 +85,8 @@ myo_status fdtd_advance(solver *self, int64_t steps, myo_error *error)
     burst job = {
         run, lesser(self->step + steps, timeline_next_multiple(self->step, run->plan.energy_every)),
         .error = error};
+    if (self->step < run->plan.pulse_step)
+        job.end = lesser(job.end, run->plan.pulse_step);
     const double began = clock_seconds();
     team_run(run->mirror ? 1 : self->threads, take_passes, &job);
     run->sweep_seconds += clock_seconds() - began;
@@ -128,7 +130,7 @@ double fdtd_energy_left(const fdtd_state *run)
     const int64_t count = fdtd_energy_count(run);
     const double last =
         run->head.step == run->plan.steps ? run->last_energy : run->energies[count - 1];
-    double greatest = last;
+    double greatest = fmax(last, run->pulse_energy);
     for (int64_t i = 0; i < count; i++)
         greatest = fmax(greatest, run->energies[i]);
     return greatest > 0 ? fmax(last, 0) / greatest : 0;
@@ -140,28 +142,54 @@ bool fdtd_rings(const fdtd_state *run)
            (double)run->head.step * run->plan.dt_s > 2 * fdtd_quiet_s(&run->plan);
 }
 
+void fdtd_judge_results(const fdtd_state *run)
+{
+    static const char unsettled[] = "so the results at the frequencies are not settled";
+    const fdtd_plan *plan = &run->plan;
+    const sample_record record = fdtd_samples(run);
+    if (plan->frequency_count == 0)
+        return;
+    if (record.steps < plan->steps)
+        doc_warn(plan->duration_key, "was not reached, %s; resume the run", unsettled);
+    else if ((double)record.steps * plan->dt_s < fdtd_quiet_s(plan))
+        doc_warn(plan->duration_key,
+                 "ends before the sources do, at %.4g ns, %s; resume with a longer one",
+                 1e9 * fdtd_quiet_s(plan), unsettled);
+    else if (fdtd_energy_left(run) > most_energy_left)
+        doc_warn(plan->duration_key,
+                 "ends with %.2g of the greatest energy still in the box, %s; %s",
+                 fdtd_energy_left(run), unsettled,
+                 plan->wave.shape == WAVE_GAUSSIAN
+                     ? "a gaussian current leaves a static field, so use a pulse"
+                     : "resume with a longer one");
+    for (int i = 0; plan->watts > 0 && i < plan->frequency_count; i++)
+        if (isnan(spectra_scale(&record, plan->Hz[i])))
+            doc_warn(plan->power_key,
+                     "cannot be met at %g MHz, where the sources deliver too little to measure; "
+                     "the results there have no value",
+                     plan->Hz[i] / 1e6);
+}
+
 myo_status fdtd_measure(fdtd_state *run, myo_error *error)
 {
     const fdtd_plan *plan = &run->plan;
     const int64_t step = run->head.step;
-    if (!timeline_is_due(step, plan->energy_every) && step < plan->steps)
+    if (!timeline_is_due(step, plan->energy_every) && step != plan->pulse_step &&
+        step < plan->steps)
         return MYO_OK;
     const double began = clock_seconds();
     TRY(find_energy(run, &run->last_energy, error));
     run->survey_seconds += step > 0 ? clock_seconds() - began : 0;
     if (timeline_is_due(step, plan->energy_every))
         run->energies[step / plan->energy_every] = run->last_energy;
+    if (step == plan->pulse_step)
+        run->pulse_energy = run->last_energy;
     if (!isfinite(run->last_energy))
         return FAIL(error, MYO_DIVERGED,
                     "the run diverged: the energy stopped being finite by step %lld; try a smaller "
                     "courant, weaker sources or precision: double",
                     (long long)step);
-    if (step == plan->steps && plan->frequency_count > 0 &&
-        (fdtd_energy_left(run) > most_energy_left ||
-         (double)step * plan->dt_s < fdtd_quiet_s(plan)))
-        doc_warn(plan->duration_key,
-                 "ends with %.2g of the greatest energy still in the box, so the results at the "
-                 "frequencies are not settled; resume with a longer one",
-                 fdtd_energy_left(run));
+    if (step == plan->steps)
+        fdtd_judge_results(run);
     return MYO_OK;
 }

@@ -59,8 +59,10 @@ void waveform_describe(text *out)
 
 double waveform_at(const waveform *self, double seconds)
 {
+    if (seconds < (self->shape == WAVE_SINE ? 0 : -widths_to_middle * self->width_s))
+        return 0;
     if (self->shape == WAVE_SINE) {
-        const double risen = fmin(fmax(seconds * self->Hz / periods_of_ramp, 0), 1);
+        const double risen = fmin(seconds * self->Hz / periods_of_ramp, 1);
         return (1 - cos(TWO_PI / 2 * risen)) / 2 * sin(TWO_PI * self->Hz * seconds);
     }
     const double x = seconds / self->width_s - widths_to_middle,

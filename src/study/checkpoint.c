@@ -265,8 +265,9 @@ myo_status checkpoint_resume(myo_run *run, myo_error *error)
     const doc_node *duration = doc_find(document_root(run->document), "duration");
     if (step > time->steps && duration)
         return DOC_FAIL(duration, error,
-                        "is %s, but the run has already reached %s ms; give a longer one",
-                        doc_text(duration), number_exact(timeline_ms(time, step)).text);
+                        "is %s, but the run has already reached %s %s; give a longer one",
+                        doc_text(duration), number_exact(timeline_ms(time, step)).text,
+                        solver_time_unit(run->solver));
     run->was_complete =
         ranks_is_first(run->ranks) && step == time->steps && results_are_complete(run, step);
     TRY(ranks_broadcast(run->ranks, 0, &run->was_complete, sizeof run->was_complete, error));

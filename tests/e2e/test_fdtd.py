@@ -178,6 +178,29 @@ def test_a_port_sees_the_resistance_of_a_load_beside_it(myoscale):
     assert load["power_W"] == pytest.approx(-port["power_W"], rel=1e-4)
 
 
+def test_a_load_alone_drains_a_mode(myoscale):
+    study = CAVITY | {"duration": "256 steps", "initial": {"mode": [1, 1, 0]}}
+    study["sources"] = [{"node": [10, 8, 6], "voltage": "0 V", "resistance": "1000 Ohm"}]
+    first, last = energies(myoscale.run(study))
+    assert 0.9 * first < last < 0.999 * first
+
+
+def test_what_lies_in_an_absorbing_layer_is_not_counted(myoscale):
+    study = half_space(size=["100 mm", "2 mm", "2 mm"], duration="12 ns", probes={})
+    found = myoscale.run(study).summary["frequencies"][0]
+    assert found["materials"]["phantom"]["cells"] == 20
+    surface = found["peak_SAR"]["W_per_kg"] * np.exp(2 * 29.6708e-3)
+    decay = 2 * 29.6708 * 0.04
+    mean = surface * (1 - np.exp(-decay)) / decay
+    assert found["mean_SAR_W_per_kg"] == pytest.approx(mean, rel=0.01)
+    assert found["absorbed_W"] == pytest.approx(mean * 1081 * 20 * 2e-3**3, rel=0.04, abs=0)
+
+
+def test_a_pulse_that_passes_between_the_rows_of_energy_is_seen_to_settle(myoscale):
+    study = half_space(size=["60 mm", "2 mm", "2 mm"], objects=[], probes={}, frequencies="8 GHz")
+    assert myoscale.run(study | {"duration": "200 steps"}).summary["warnings"] == []
+
+
 def reflection_dB(myoscale, study, reference):
     """Of Ez, 8 cells from a current along x, and 8 along each axis."""
     traces = []
@@ -203,7 +226,7 @@ def test_the_absorbing_layer_reflects_under_80_db(myoscale, precision):
 
 @pytest.mark.slow
 def test_it_does_so_at_128_mhz_too(myoscale):
-    """No conducting box is large enough, so the reference has far layers of three times the cells."""
+    """No conducting box is large enough, so the reference has far layers, thrice as thick."""
     study = {"duration": "12 ns", "spacing": "4 mm", "waveform": {"frequency": "128 MHz"}}
     assert max(reflection_dB(myoscale, study, {"cells": [140] * 3, "absorbing_cells": 30})) < -60
 

@@ -8,7 +8,7 @@ from rank_studies import differences
 
 
 def random_study(seed):
-    """Boxes of any walls, with lossy and metal objects, ports, currents and perhaps a plane wave."""
+    """Any walls, with lossy and metal objects, ports, currents and perhaps a plane wave."""
     draw = random.Random(seed)
     has_wave = seed % 2 == 0
     walls = [draw.choice(["absorbing", "conducting", "magnetic"]) for _ in "xyz"]
@@ -71,12 +71,51 @@ def test_ranks_and_a_resume_on_others(myoscale, seed):
 
 
 @pytest.mark.unsanitized
+@pytest.mark.parametrize(
+    ("planes", "ranks", "wall"),
+    [(6, 3, "magnetic"), pytest.param(10, 5, "absorbing", marks=pytest.mark.slow)],
+)
+def test_ranks_with_two_planes_each(myoscale, planes, ranks, wall):
+    study = {"kind": "fdtd", "duration": "20 steps", "spacing": "1 mm", "frequencies": "20 GHz"}
+    study |= {"cells": [4, 3, planes - 1], "walls": ["magnetic", "magnetic", wall]}
+    study |= {"absorbing_cells": 4, "objects": [{"material": "fat"}]}
+    study["sources"] = [{"node": [1, 1, 4], "voltage": "1 V"}]
+    study["probes"] = {"a": {"node": [2, 2, 5]}}
+    found = myoscale.run(study, "--threads", 1, ranks=ranks)
+    assert differences(found.folder, myoscale.run(study).folder) == []
+    thinner = study | {"cells": [4, 3, planes - 2], "walls": "magnetic", "probes": {}}
+    thinner["sources"] = [{"node": [1, 1, 1], "voltage": "1 V"}]
+    assert f"only {ranks - 1} ranks" in myoscale.refusal(thinner, ranks=ranks)
+
+
+@pytest.mark.unsanitized
 @pytest.mark.parametrize("seed", seeds(1, 6))
 @pytest.mark.parametrize("ranks", [1, pytest.param(2, marks=pytest.mark.slow)])
 def test_a_device(myoscale, seed, ranks):
     study = random_study(seed)
     found = myoscale.run(study, "--device", DEVICE, ranks=ranks)
     assert differences(found.folder, myoscale.run(study).folder) == []
+
+
+def test_a_resume_keeps_no_spectrum_of_a_box_that_no_longer_rings(myoscale):
+    study = {"kind": "fdtd", "spacing": "1 mm", "cells": [4, 4, 4], "walls": "conducting"}
+    study |= {"initial": {"mode": [1, 1, 0]}, "probes": {"a": {"node": [2, 2, 2]}}}
+    study |= {"materials": {"damp": {"conductivity": "0.2 S/m"}}, "objects": [{"material": "damp"}]}
+    folder = myoscale.run(study | {"duration": "40 steps"}).folder
+    assert (folder / "spectrum.csv").exists()
+    shorter = myoscale("resume", folder, "--set", "duration=30 steps", status=2)
+    assert "already reached 40 steps" in shorter.stderr
+    myoscale("resume", folder, "--set", "duration=400 steps")
+    assert not (folder / "spectrum.csv").exists()
+
+
+def test_new_metal_takes_the_field_out_of_a_saved_state(myoscale):
+    study = {"kind": "fdtd", "spacing": "1 mm", "cells": [6, 6, 6], "walls": "conducting"}
+    study["duration"] = "8 steps"
+    first = myoscale.run(study | {"initial": {"mode": [1, 1, 0]}})
+    study |= {"start_from": str(first.folder)}
+    study["objects"] = [{"material": "metal", "sphere": {"radius": "1 mm"}}]
+    assert myoscale.run(study).summary["energy_left"] == pytest.approx(1, rel=1e-4)
 
 
 def test_a_study_starts_from_the_fields_of_another(myoscale):

@@ -101,6 +101,21 @@ static void tissue_with_no_probe_and_no_step_still_has_its_results(void **state)
     myo_run_close(run);
 }
 
+static void fields_that_took_no_step_have_results_and_a_warning(void **state)
+{
+    myo_error error;
+    myo_run *run =
+        toy_open("{kind: fdtd, duration: 1 ns, spacing: 2 mm, cells: [4, 4, 4], walls: "
+                 "conducting, frequencies: 1 GHz, power: 1 W, objects: [{material: fat}],"
+                 " sources: [{node: [2, 2, 2], voltage: 1 V}],"
+                 " probes: {a: {node: [1, 1, 1]}}}");
+    assert_ok(myo_run_start(run, scratch_path(*state, "out").text, &error));
+    assert_ok(myo_run_finish(run, &error));
+    assert_contains(scratch_read(*state, "out/summary.json"), "duration was not reached");
+    assert_contains(scratch_read(*state, "out/summary.json"), "\"absorbed_W\": null");
+    myo_run_close(run);
+}
+
 static void calls_out_of_order_are_refused(void **state)
 {
     (void)state;
@@ -237,6 +252,7 @@ int main(void)
         scratch_test(a_request_for_a_checkpoint_that_the_study_forbids_gets_a_warning),
         cmocka_unit_test(progress_is_reported_during_an_endless_run),
         scratch_test(tissue_with_no_probe_and_no_step_still_has_its_results),
+        scratch_test(fields_that_took_no_step_have_results_and_a_warning),
         cmocka_unit_test(calls_out_of_order_are_refused),
         cmocka_unit_test(null_arguments_are_refused_or_ignored),
         cmocka_unit_test(a_device_that_a_kind_cannot_use_is_told_from_a_mistyped_one),
