@@ -40,7 +40,7 @@ yee_fields fields_lay_out(const fdtd_plan *plan, int ranks, int index, int64_t m
                        plan->frequency_count};
     at->profile_length =
         (int32_t)greater(at->pitch, groups_of(greater(at->rows, planes), YEE_GROUP) * YEE_GROUP);
-    at->memories[0] = (int64_t)(at->rows + 1) * YEE_COMPONENTS * at->pitch;
+    at->memories[0] = (int64_t)(at->rows + 2) * YEE_COMPONENTS * at->pitch;
     at->memories[1] = at->memories[0] + YEE_MEMORIES * yee_memory_stride(at, 0) * at->rows;
     const int64_t used = at->memories[1] +
                          YEE_MEMORIES * layer_slot(at->layers[1], at->rows) * at->pitch,

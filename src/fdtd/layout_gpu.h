@@ -1,6 +1,7 @@
 /* Where the fields of Yee's grid lie in memory, on the processor and on devices. All counts are of
- * values. A row of nodes holds its six components one after another. A plane holds a row of zeros,
- * its rows, and then what the absorbing layers of x and y remember; that of z follows all planes.
+ * values. A row of nodes holds its six components one after another. A plane holds its rows between
+ * two of zeros, and then what the absorbing layers of x and y remember; that of z follows all
+ * planes.
  */
 #ifndef FDTD_LAYOUT_GPU_H
 #define FDTD_LAYOUT_GPU_H

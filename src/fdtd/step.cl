@@ -7,7 +7,8 @@ LANE_INLINE bool find_node(const yee_layout *at, int32_t first_plane, int64_t no
     node[0] = gpu_global_id(0) % at->pitch;
     node[1] = gpu_global_id(0) / at->pitch;
     node[2] = first_plane + gpu_group_id(1);
-    return node[1] < at->rows;
+    /* The last column is padding, and its neighbour would be another component. */
+    return node[1] < at->rows && node[0] + 1 < at->pitch;
 }
 
 GPU_KERNEL void step_field(yee_layout at, int32_t field, double per_x, double per_y, double per_z,
