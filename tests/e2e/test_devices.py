@@ -20,7 +20,12 @@ def assert_same_on(myoscale, study, *devices, **options):
     return there.summary
 
 
-@pytest.mark.parametrize("name", STUDIES)
+def sanitized_if_mixed(name):
+    """Mixed tissue reaches the host's code for both kinds of cell."""
+    return pytest.param(name, marks=[] if name == "mixed tissue" else pytest.mark.unsanitized)
+
+
+@pytest.mark.parametrize("name", [sanitized_if_mixed(name) for name in STUDIES])
 def test_every_result_is_that_of_the_processor(myoscale, name):
     assert_same_on(myoscale, study_of(myoscale, name), DEVICE, f"cpu+{DEVICE}", SHARED)
 
