@@ -25,6 +25,13 @@ static void limit_width(const axis_needs *needs, int64_t begin, int64_t end, int
         needs->widest[i] = fmin(needs->widest[i], (double)width);
 }
 
+/* All that leaves the cleft turns the corners of its rim. Fine grids resolve that, with cells of a
+ * fifth of a site. */
+static int64_t rim_width(const spark_geometry *box)
+{
+    return box->site_voxels >= 5 ? box->site_voxels / 5 : SPARK_MAX_VOXELS;
+}
+
 static void find_needs_across(const spark_geometry *box, int axis, const axis_needs *needs)
 {
     const int64_t m = box->site_voxels, *size = box->footprint_size,
@@ -34,8 +41,10 @@ static void find_needs_across(const spark_geometry *box, int axis, const axis_ne
             const int64_t at = axis == 0 ? site % size[0] : site / size[0];
             if (plane->footprint[site])
                 limit_width(needs, at * m, (at + 1) * m, m);
-            needs->is_face[at * m] |=
-                at > 0 && plane->footprint[site] != plane->footprint[site - stride];
+            if (at > 0 && plane->footprint[site] != plane->footprint[site - stride]) {
+                needs->is_face[at * m] = true;
+                limit_width(needs, at * m - 1, at * m + 1, rim_width(box));
+            }
         }
     for (const spark_ryr *ryr = box->ryrs; ryr < box->ryrs + box->ryr_count; ryr++)
         limit_width(needs, (axis == 0 ? ryr->x : ryr->y) * m,
@@ -48,6 +57,7 @@ static void find_needs_along(const spark_geometry *box, const axis_needs *needs)
         const int64_t low = plane_low_layer(box, plane), high = plane->layer + box->store_layers;
         limit_width(needs, low, high, box->site_voxels);
         limit_width(needs, plane->layer - 1, plane->layer + 1, 1);
+        limit_width(needs, plane->layer - box->cleft_layers - 1, plane->layer, rim_width(box));
         if (plane > box->planes) {
             /* No cell may touch the walls of two planes. */
             const int64_t gap = plane[-1].layer + box->store_layers;

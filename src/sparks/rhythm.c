@@ -6,7 +6,7 @@
 static const double usual_share = 5.0 / 6, longest_share = 0.95;
 
 /* The longest waits that keep the forced release within its tolerance. */
-static const double fast_ms = 5e-4, slow_ms = 4e-3, store_ms = 5e-4;
+static const double fast_ms = 1.25e-4, slow_ms = 4e-3, store_ms = 5e-4;
 
 enum { LONGEST_DIFFUSION_PERIOD = 16 };
 
