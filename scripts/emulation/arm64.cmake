@@ -8,4 +8,5 @@ set(CMAKE_FIND_ROOT_PATH ${sysroot} /usr/aarch64-linux-gnu)
 set(CMAKE_FIND_ROOT_PATH_MODE_PROGRAM NEVER)
 set(CMAKE_FIND_ROOT_PATH_MODE_LIBRARY ONLY)
 set(CMAKE_FIND_ROOT_PATH_MODE_INCLUDE ONLY)
-set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${sysroot}/usr/include)
+set(CMAKE_C_STANDARD_INCLUDE_DIRECTORIES ${sysroot}/usr/include
+    ${sysroot}/usr/include/aarch64-linux-gnu)
