@@ -55,11 +55,13 @@ myo_status lookout_open(lookout *self, const geometry *tissue, myo_error *error)
         plane_rows_around(&self->view, self->share.rows, has_gaps, 1 + has_gaps);
     const team_range wanted = {rows.begin * width, rows.end * width};
     self->points.held = (team_range){lesser(own.begin, wanted.begin), greater(own.end, wanted.end)};
-    if (!(self->nodes = partition_allocate(&self->points, sizeof *self->nodes)) ||
+    const bool is_whole_sheet = !has_gaps && self->points.count == tissue->body.count;
+    if ((!is_whole_sheet &&
+         !(self->nodes = partition_allocate(&self->points, sizeof *self->nodes))) ||
         !(self->taken_mV = partition_allocate(&self->points, sizeof(double))) ||
         (has_gaps && !(self->filled_mV = partition_allocate(&self->points, sizeof(double)))))
         return FAIL_NO_MEMORY(error);
-    for (int64_t point = own.begin; point < own.end; point++) {
+    for (int64_t point = own.begin; self->nodes && point < own.end; point++) {
         const int64_t node = body_find(&tissue->body, place_of(&self->view, point));
         self->nodes[point] = node >= 0 && geometry_is_muscle(tissue, node) ? node : -1;
     }
@@ -92,8 +94,10 @@ static void fill_row(const lookout *self, int64_t j)
 myo_status lookout_gather(const lookout *self, const double *V_mV, const double **plane_mV,
                           myo_error *error)
 {
-    for (int64_t point = self->points.own.begin; point < self->points.own.end; point++)
-        self->taken_mV[point] = self->nodes[point] < 0 ? NAN : V_mV[self->nodes[point]];
+    for (int64_t point = self->points.own.begin; point < self->points.own.end; point++) {
+        const int64_t node = self->nodes ? self->nodes[point] : point;
+        self->taken_mV[point] = node < 0 ? NAN : V_mV[node];
+    }
     TRY(halo_fill(&self->around, self->taken_mV, sizeof(double), error));
     const team_range rows = plane_rows_around(&self->view, self->share.rows, 0, 1);
     for (int64_t j = rows.begin; self->filled_mV && j < rows.end; j++)

@@ -15,7 +15,7 @@ typedef struct {
     plane_share share;
     partition points;
     halo around;
-    int64_t *nodes;    /* -1 where there is no muscle */
+    int64_t *nodes;    /* -1 where there is no muscle; NULL if the points are the nodes */
     double *taken_mV;  /* NaN there */
     double *filled_mV; /* NULL if there is muscle everywhere */
 } lookout;

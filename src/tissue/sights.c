@@ -68,7 +68,7 @@ static voltage_scale scale_at_start(const tissue_plan *plan, double V_mV)
 
 static myo_status look_for_tips(sights *self, const double *V_mV, myo_error *error)
 {
-    if (self->watch.nodes)
+    if (self->watch.taken_mV)
         TRY(lookout_gather(&self->watch, V_mV, &V_mV, error));
     return tips_add(&self->tips, V_mV, error);
 }
